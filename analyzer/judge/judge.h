@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/check/script.h"
+#include "analyzer/torch/release.h"
+
+namespace scriptlint {
+
+class Project;
+
+enum class EntryScope : uint8_t { Auto, Scripted, Modules };
+enum class Target : uint8_t { Script, Lite, Android, Export, Tvm };
+enum class Verdict : uint8_t { Compiles, Fails, Undetermined };
+
+struct JudgeOptions {
+  torch::Version torch_version;
+  torch::Version tvm_version{0, 19};
+  EntryScope scope = EntryScope::Auto;
+  /// In place of the target that each entry's call implies.
+  std::optional<Target> target;
+  /// Such as "pkg.mod:Net(depth=50)".
+  std::vector<std::string> named_entries;
+  std::vector<Signature> custom_operators;
+  const SourceFile* record_types_in = nullptr;
+  /// Zero for one on each core.
+  unsigned threads = 0;
+  /// Called from any thread.
+  std::function<void(size_t done, size_t total)> on_progress;
+};
+
+/// One thing that is handed to a compiler, and what becomes of it.
+struct EntryResult {
+  /// The bare name of the class or function.
+  std::string name;
+  /// The compiler call, or the header of a class that nothing scripts.
+  Span span;
+  bool has_call = true;
+  Target target = Target::Script;
+  Verdict verdict = Verdict::Undetermined;
+  check::Outcome outcome;
+  std::vector<std::string> assumptions;
+};
+
+struct Judgement {
+  /// Sorted by path and place.
+  std::vector<EntryResult> entries;
+  /// Under `Auto`: the project scripts nothing, so every module was checked.
+  bool fell_back_to_modules = false;
+  size_t unchecked_modules = 0;
+  std::vector<check::TypedName> typed_names;
+  /// Requests that could not be met, such as an `--entry` that names nothing.
+  std::vector<std::string> usage_errors;
+  /// Faults of our own. Each cost one entry.
+  std::vector<Doubt> internal_faults;
+};
+
+/// Finds the project's entries and judges those that reach the selected files.
+Judgement judge(const Project& project, const JudgeOptions& options);
+
+}  // namespace scriptlint

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/syntax/parse.h"
+
+namespace scriptlint {
+
+class FileSystem;
+
+/// Where an import leads: a file, a package with its `__init__.py`, or a namespace package.
+struct ModuleLocation {
+  /// Empty for a namespace package.
+  std::string file;
+  /// Where its submodules are. Empty for a plain file.
+  std::vector<std::string> folders;
+};
+
+/// A file that was needed but could not be read, decoded or parsed.
+struct FileProblem {
+  enum class Kind { Unreadable, InvalidPython, OverLimit };
+  Kind kind = Kind::Unreadable;
+  std::string path;
+  std::string message;
+  Span span;
+};
+
+struct ProjectOptions {
+  /// The files and folders that the user named.
+  std::vector<std::string> paths;
+  /// Found from `paths` when empty.
+  std::string root;
+  /// Where dependencies are, in order.
+  std::vector<std::string> search_paths;
+  /// Patterns as in `.gitignore`, relative to the root.
+  std::vector<std::string> excludes;
+};
+
+/// The user's files and their dependencies, read and parsed on demand. Safe to share between
+/// threads.
+class Project {
+ public:
+  Project(const FileSystem& files, ProjectOptions options);
+  ~Project();
+
+  const std::string& root() const;
+  /// Every Python file of the project, sorted: those under the given paths and the others.
+  const std::vector<std::string>& files() const;
+  /// Whether this file is one of the given paths or under one.
+  bool is_selected(std::string_view path) const;
+  /// Whether this file is outside the project's own, and so is never edited.
+  bool is_dependency(std::string_view path) const;
+
+  /// Null, with a problem recorded, when the file cannot be read or decoded.
+  const SourceFile* source(const std::string& path) const;
+  /// Null, with a problem recorded, when the file cannot be read or is not valid Python.
+  const syntax::Tree* tree(const std::string& path) const;
+  /// Sorted by path.
+  std::vector<FileProblem> problems() const;
+
+  /// `import name`, for a name without dots, written in the file `importer`.
+  std::optional<ModuleLocation> find_top_level(std::string_view name,
+                                               std::string_view importer) const;
+  std::optional<ModuleLocation> find_submodule(const ModuleLocation& package,
+                                               std::string_view name) const;
+  /// The package that `level` leading dots name in the file `importer`.
+  std::optional<ModuleLocation> find_relative(int level, std::string_view importer) const;
+  /// The dotted name under which this file is imported.
+  std::string module_name(std::string_view path) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scriptlint

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace scriptlint {
+
+/// A place as people count it: from 1, with columns in Unicode code points.
+struct Position {
+  uint32_t line = 1;
+  uint32_t column = 1;
+};
+
+/// A file's text as Python sees it: UTF-8, no BOM, and every line end a single LF.
+class SourceFile {
+ public:
+  SourceFile(std::string path, std::string text);
+
+  /// Absolute and normalised.
+  const std::string& path() const { return path_; }
+  std::string_view text() const { return text_; }
+
+  Position position(uint32_t offset) const;
+  uint32_t line_count() const;
+  uint32_t line_start(uint32_t line) const;
+  /// Without its line end.
+  std::string_view line_text(uint32_t line) const;
+
+ private:
+  std::string path_;
+  std::string text_;
+  std::vector<uint32_t> line_starts_;
+};
+
+}  // namespace scriptlint

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/syntax/ast.h"
+
+namespace scriptlint::syntax {
+
+struct SyntaxError {
+  std::string message;
+  Span span;
+};
+
+/// A parsed file. Its source must outlive it.
+struct Tree {
+  const SourceFile* file = nullptr;
+  /// Empty when there is an error.
+  ast::Block body;
+  std::vector<Span> comments;
+  std::optional<SyntaxError> error;
+  std::pmr::monotonic_buffer_resource arena;
+};
+
+std::unique_ptr<Tree> parse(const SourceFile& file);
+
+/// An expression that stands inside a string or a comment, such as a quoted annotation.
+struct Fragment {
+  /// Null when the text is not one valid expression.
+  const ast::Expr* expression = nullptr;
+  std::string text;
+  std::pmr::monotonic_buffer_resource arena;
+};
+
+/// Every node of the result has the span `place`.
+std::unique_ptr<Fragment> parse_fragment(std::string text, Span place);
+
+}  // namespace scriptlint::syntax

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "analyzer/syntax/ast.h"
+
+namespace scriptlint::ast {
+
+/// Callbacks for a walk in source order. One that returns false skips the node's children;
+/// one that is left empty enters every node.
+struct Visitor {
+  std::function<bool(const Stmt&)> statement;
+  std::function<bool(const Expr&)> expression;
+};
+
+void walk(Block block, const Visitor& visitor);
+void walk(const Stmt& statement, const Visitor& visitor);
+void walk(const Expr& expression, const Visitor& visitor);
+
+/// "a.b.c" for a chain of attributes on a name; empty for anything else.
+std::string dotted_name(const Expr& expression);
+
+}  // namespace scriptlint::ast

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/source/span.h"
+
+namespace scriptlint {
+
+enum class Severity : uint8_t { Error, Warning };
+
+struct Note {
+  std::string message;
+  /// May be nowhere.
+  Span span;
+};
+
+/// Replaces a range, which is empty for an insertion.
+struct Edit {
+  Span span;
+  std::string replacement;
+};
+
+/// Edits that are applied all together or not at all. They may be in another file than the
+/// diagnostic, and two fixes may share an edit, such as an import that both need.
+struct Fix {
+  std::string title;
+  std::vector<Edit> edits;
+  /// It never changes what the model computes in Python.
+  bool is_safe = false;
+};
+
+struct Diagnostic {
+  std::string_view rule;
+  Severity severity = Severity::Error;
+  std::string message;
+  Span span;
+  /// A few words beside the carets. May be empty.
+  std::string label;
+  std::vector<Note> notes;
+  std::string help;
+  std::optional<Fix> fix;
+};
+
+}  // namespace scriptlint

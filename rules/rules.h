@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "rules/diagnostic.h"
+
+namespace scriptlint {
+class Project;
+struct EntryResult;
+struct FileProblem;
+namespace check {
+struct Finding;
+}
+}  // namespace scriptlint
+
+namespace scriptlint::rules {
+
+/// Sorted.
+std::span<const std::string_view> rule_names();
+
+/// The rule's page in Markdown. Empty for a name that is no rule.
+std::string_view page(std::string_view rule);
+
+/// Puts a finding of this entry into words.
+Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry,
+                    const Project& project);
+
+/// The `invalid-python` diagnostic for a problem that has a span.
+Diagnostic diagnose(const FileProblem& problem);
+
+/// The `unused-suppression` diagnostic for a `# scriptlint: ignore` comment that hides nothing.
+Diagnostic unused_suppression(Span comment, std::string_view rule);
+
+}  // namespace scriptlint::rules
