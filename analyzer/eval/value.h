@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "analyzer/syntax/ast.h"
@@ -47,6 +48,10 @@ struct Assumption {
 
 struct Object {
   Kind kind = Kind::Unknown;
+  /// Counts up as objects are made.
+  uint32_t serial = 0;
+  /// For a value that is not known: equal for equal computations, on every run of the code.
+  uint64_t fingerprint = 0;
   /// The expression or definition that made it. It stays as the value is passed around.
   Span origin;
   /// Set when it is, or is computed from, an argument that no call supplies.
@@ -79,6 +84,8 @@ struct ObjectOf : Object {
 /// Not even its type is known. With an `assumption`, it is taken to be what its use calls for.
 struct Unknown : ObjectOf<Kind::Unknown> {
   Doubt doubt;
+  /// The statement that should have made it raised an exception.
+  bool is_raised = false;
 };
 struct None : ObjectOf<Kind::None> {};
 
@@ -118,9 +125,27 @@ struct Dict : ObjectOf<Kind::Dict> {
   };
   std::vector<Item> items;
   bool is_complete = true;
+  /// What a `defaultdict` calls for a missing key.
+  Value default_factory = nullptr;
+  /// Positions in `items` by the key's hash; kept only for a large dict.
+  std::unordered_multimap<uint64_t, uint32_t> index;
 };
+
+/// What is known of the contents of a tensor or a NumPy array.
+struct Contents {
+  enum class Element : uint8_t { Unknown, Float, Int, Bool };
+  Element element = Element::Unknown;
+  /// One `Int` for each dimension.
+  std::optional<std::vector<Value>> shape;
+  /// Kept only for a short vector or a single number.
+  std::optional<std::vector<double>> numbers;
+};
+
 struct Tensor : ObjectOf<Kind::Tensor> {
   bool is_parameter = false;
+  /// Made by `nn.Buffer`, so assigning it registers a buffer.
+  bool is_buffer = false;
+  Contents contents;
 };
 
 /// A value of a known Python type that has no shape above: "set", "range", "numpy.ndarray",
@@ -143,6 +168,10 @@ struct Member {
 struct Members {
   std::vector<Member> all;
   const Member* find(std::string_view name) const;
+  Member* find(std::string_view name);
+  /// A name that is already there keeps its position.
+  void set(Member member);
+  bool erase(std::string_view name);
 };
 
 struct Scope;
@@ -173,6 +202,8 @@ struct Function : ObjectOf<Kind::Function> {
   bool is_scripted = false;
   /// It comes from a file with `from __future__ import annotations`.
   bool has_string_annotations = false;
+  /// What code has set on the function object.
+  Members attributes;
 };
 
 struct BoundMethod : ObjectOf<Kind::BoundMethod> {
@@ -242,6 +273,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   /// The result of `torch.jit.script` or `torch.jit.trace`, which is not compiled again.
   bool is_scripted = false;
   bool is_traced = false;
+  /// The dict, list, tuple, str or number that an instance of a subclass of one of these holds.
+  Value payload = nullptr;
   /// Set when code that we could not follow may have changed it.
   std::optional<Doubt> doubt;
 };

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/eval/value.h"
+#include "analyzer/torch/release.h"
+
+namespace scriptlint {
+class Project;
+}
+
+namespace scriptlint::eval {
+
+struct Argument {
+  Value value = nullptr;
+  /// The expression in the call. For one spread from `*args` or `**kwargs`, the value's origin.
+  Span span;
+  /// Empty for a positional argument.
+  std::string_view name;
+};
+
+struct Arguments {
+  std::vector<Argument> positional;
+  std::vector<Argument> keywords;
+  Span call;
+  /// The value of unknown length that was spread into the call, if any: a parameter that seems
+  /// to be left out may have come from it.
+  Value open_spread = nullptr;
+
+  /// The argument for the parameter at `index` called `name`. Null if it was left out.
+  const Argument* find(size_t index, std::string_view name) const;
+  Value get(size_t index, std::string_view name = {}) const;
+  Value keyword(std::string_view name) const;
+  size_t size() const { return positional.size(); }
+  /// Raises a TypeError if there is no such positional argument.
+  Value operator[](size_t index) const;
+
+  Arguments with_first(Value first) const;
+  Arguments without_first() const;
+};
+
+/// A Python exception on its way up.
+struct Raised {
+  /// Such as "ValueError"; for a user's class, its own name.
+  std::string type;
+  std::string message;
+  Span span;
+  /// The exception object, when a `raise` statement made one.
+  Value exception = nullptr;
+};
+
+/// A budget of steps, depth or size ran out. Python code cannot catch it.
+struct Exhausted {
+  Doubt doubt;
+};
+
+struct State;
+
+/// One run of Python code: its heap, its imported modules and its budgets. Not for sharing
+/// between threads.
+class Interpreter {
+ public:
+  /// `version` is what `torch.__version__` says; `release` supplies the facts.
+  Interpreter(const Project& project, const torch::Release& release, torch::Version version);
+  ~Interpreter();
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+
+  const Project& project() const { return project_; }
+  const torch::Release& release() const { return release_; }
+  torch::Version version() const { return version_; }
+  State& state() { return *state_; }
+
+  /// The expression being evaluated. It becomes the origin of each new value.
+  Span here;
+
+  template <class T>
+  T* make() {
+    auto object = std::make_unique<T>();
+    T* const made = object.get();
+    adopt(std::move(object), sizeof(T));
+    return made;
+  }
+
+  // An empty optional makes a value of which only the type is known.
+  None* none();
+  Bool* boolean(std::optional<bool> value);
+  Int* integer(std::optional<int64_t> value);
+  Float* real(std::optional<double> value);
+  Str* string(std::optional<std::string> value);
+  Tuple* tuple(std::vector<Value> items);
+  List* list(std::vector<Value> items);
+  Tensor* tensor(Contents contents = {});
+  Tensor* parameter(Contents contents = {});
+  Opaque* opaque(std::string type_name);
+  /// `reason` is a clause in the user's terms: "`yaml` is not installed".
+  Unknown* unknown(std::string reason);
+  /// An unknown that is computed from `cause`, and so shares its doubt and assumption.
+  Unknown* unknown_from(const Object& cause);
+
+  /// Counts work and memory against the budgets. Throws `Exhausted`.
+  void spend(uint64_t steps);
+
+ private:
+  void adopt(std::unique_ptr<Object> object, size_t size);
+
+  const Project& project_;
+  const torch::Release& release_;
+  torch::Version version_;
+  std::vector<std::unique_ptr<Object>> heap_;
+  std::unique_ptr<State> state_;
+};
+
+// Python's own operations. They happen at `Interpreter::here`, and throw `Raised` or `Exhausted`.
+
+[[noreturn]] void raise(Interpreter& in, std::string type, std::string message);
+
+/// Calls a function or a class.
+Value call(Interpreter& in, Value callee, const Arguments& arguments);
+Value call(Interpreter& in, Value callee, const std::vector<Value>& positional);
+
+Value get_attribute(Interpreter& in, Value object, std::string_view name);
+/// On a module instance, a parameter or a module gets its role as `nn.Module.__setattr__` gives it.
+void set_attribute(Interpreter& in, Value object, std::string_view name, Value value);
+/// Sets an attribute with this role, as `register_buffer` and its kin do. `value` may be None.
+void register_member(Interpreter& in, Instance& module, std::string_view name, Value value,
+                     Member::Role role);
+
+/// Python's `bool(value)`, or nothing when that is not known.
+std::optional<bool> known_truth(Interpreter& in, Value value);
+/// Python's `bool(value)`. When that is not known, this run takes one side and another the other.
+bool truth(Interpreter& in, Value value);
+
+Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right);
+/// Gives a `Bool`, whose value may not be known.
+Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right);
+
+/// Tells that a use calls for this kind, as a layer's size calls for an `Int`. An argument that
+/// no call supplies is then assumed to be one. It does nothing for any other value.
+void expect_kind(Interpreter& in, Value value, Kind kind);
+
+}  // namespace scriptlint::eval
