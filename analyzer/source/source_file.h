@@ -23,7 +23,9 @@ class SourceFile {
   std::string_view text() const { return text_; }
 
   Position position(uint32_t offset) const;
+  /// Counts the empty line after a final line end.
   uint32_t line_count() const;
+  /// Lines count from 1. One past the last starts at the end of the text.
   uint32_t line_start(uint32_t line) const;
   /// Without its line end.
   std::string_view line_text(uint32_t line) const;

@@ -1,0 +1,1 @@
+scriptlint_library(source PRIVATE Iconv::Iconv fmt::fmt)

@@ -1,0 +1,1 @@
+scriptlint_library(syntax PUBLIC source)

@@ -1,0 +1,22 @@
+# scriptlint_embed(LAYER NAME patterns...)
+# Puts the files that match into the layer's library. "embedded/NAME.h" then declares
+# `scriptlint::embedded::NAME()`, which lists them in order of path.
+function(scriptlint_embed layer name)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(definitions "")
+  set(rows "")
+  set(count 0)
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME file_name)
+    string(APPEND definitions "EMBED(scriptlint_${name}_${count}, \"${file}\")\n")
+    string(APPEND rows "      FILE_ROW(scriptlint_${name}_${count}, \"${file_name}\"),\n")
+    math(EXPR count "${count} + 1")
+  endforeach()
+
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}")
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.h.in" "${stem}.h" @ONLY)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.cpp.in" "${stem}.cpp" @ONLY)
+  set_source_files_properties("${stem}.cpp" PROPERTIES OBJECT_DEPENDS "${files}")
+  target_sources(scriptlint_${layer} PRIVATE "${stem}.cpp")
+  target_include_directories(scriptlint_${layer} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()

@@ -1,0 +1,37 @@
+# Links `target` to libraries, where a bare layer name such as `syntax` stands for its target.
+function(_scriptlint_link target scope)
+  foreach(library IN LISTS ARGN)
+    if(NOT library MATCHES "::|^scriptlint_")
+      set(library scriptlint_${library})
+    endif()
+    target_link_libraries(${target} ${scope} ${library})
+  endforeach()
+endfunction()
+
+# scriptlint_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
+# Makes `scriptlint_NAME` from every .cpp file under the current folder but main.cpp.
+function(scriptlint_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+  endif()
+  add_library(scriptlint_${name} STATIC ${sources})
+  target_include_directories(scriptlint_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  _scriptlint_link(scriptlint_${name} PUBLIC ${arg_PUBLIC})
+  _scriptlint_link(scriptlint_${name} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# scriptlint_test(NAME libraries...)
+# Makes the Catch2 program `test_NAME` from every .cpp file under the current folder.
+# ctest runs it from the repository's root.
+function(scriptlint_test name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  _scriptlint_link(test_${name} PRIVATE catch_main ${ARGN})
+  target_compile_options(test_${name} PRIVATE -O0)  # Optimising assertions costs more than it saves.
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endfunction()
