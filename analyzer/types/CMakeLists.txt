@@ -1,0 +1,1 @@
+scriptlint_library(types PUBLIC scriptlint_source)
