@@ -1,1 +1,1 @@
-scriptlint_library(syntax PUBLIC source)
+scriptlint_library(syntax PUBLIC source PRIVATE tree_sitter::python fmt::fmt utf8proc::utf8proc)

@@ -91,7 +91,7 @@ struct Node {
 
 struct Expr : Node<ExprKind> {};
 struct Stmt : Node<StmtKind> {
-  /// Up to the colon of a compound statement, without decorators; otherwise the whole statement.
+  /// Through the colon of a compound statement, without decorators; otherwise the whole statement.
   Span header;
 };
 

@@ -13,6 +13,8 @@ namespace scriptlint::syntax {
 struct SyntaxError {
   std::string message;
   Span span;
+  /// The code may be valid, but is past one of the limits in limits.h.
+  bool is_over_limit = false;
 };
 
 /// A parsed file. Its source must outlive it.

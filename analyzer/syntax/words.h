@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "analyzer/syntax/tokens.h"
+
+/// The spelling of single tokens. Each `end_of_` function takes the offset where one starts.
+namespace scriptlint::syntax {
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_ascii(char c) { return (c & 0x80) == 0; }
+inline char to_lower(char letter) { return static_cast<char>(letter | 0x20); }
+inline bool is_word_byte(char c) {
+  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c) || !is_ascii(c);
+}
+
+uint32_t end_of_word(std::string_view source, uint32_t begin);
+uint32_t end_of_number(std::string_view source, uint32_t begin);
+uint32_t end_of_operator(std::string_view source, uint32_t begin);
+
+/// `Name`, `Keyword` or `Constant`.
+TokenKind classify_word(std::string_view word);
+/// Python takes names that are equal under NFKC for the same name.
+std::string normalize_name(std::string_view name);
+
+/// How a string literal opens.
+struct Quoting {
+  bool is_raw = false;
+  bool is_bytes = false;
+  bool is_formatted = false;
+  /// One quote or three.
+  std::string_view quotes;
+  /// Of the prefix and the quotes together.
+  uint32_t length = 0;
+};
+
+bool is_string_prefix(std::string_view word);
+/// For text that starts with a string literal.
+Quoting quoting_of(std::string_view literal);
+
+}  // namespace scriptlint::syntax

@@ -1,0 +1,31 @@
+# tree-sitter and its Python grammar, built from their makers' source packages. Distributions'
+# own tree-sitter is often too old for this grammar.
+
+set(SCRIPTLINT_DOWNLOADS "${PROJECT_SOURCE_DIR}/build-downloads"
+    CACHE PATH "Where downloaded sources are kept")
+set(runtime "${SCRIPTLINT_DOWNLOADS}/tree-sitter-0.25.1")
+set(grammar "${SCRIPTLINT_DOWNLOADS}/tree_sitter_python-0.25.0")
+
+if(NOT EXISTS "${runtime}.tar.gz" OR NOT EXISTS "${grammar}.tar.gz")
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  message(STATUS "Downloading tree-sitter with pip")
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -m pip download --quiet --no-deps --require-hashes
+            --no-binary tree-sitter,tree-sitter-python --dest "${SCRIPTLINT_DOWNLOADS}"
+            --requirement "${CMAKE_CURRENT_LIST_DIR}/tree-sitter.txt"
+    COMMAND_ERROR_IS_FATAL ANY)
+endif()
+foreach(package "${runtime}" "${grammar}")
+  if(NOT EXISTS "${package}")
+    file(ARCHIVE_EXTRACT INPUT "${package}.tar.gz" DESTINATION "${SCRIPTLINT_DOWNLOADS}")
+  endif()
+endforeach()
+
+set(runtime "${runtime}/tree_sitter/core/lib")
+add_library(tree_sitter STATIC "${runtime}/src/lib.c" "${grammar}/src/parser.c")
+add_library(tree_sitter::python ALIAS tree_sitter)
+target_include_directories(tree_sitter SYSTEM PUBLIC "${runtime}/include" "${grammar}/src")
+target_include_directories(tree_sitter PRIVATE "${runtime}/src")
+target_compile_definitions(tree_sitter PRIVATE NDEBUG TREE_SITTER_HIDE_SYMBOLS)
+# Parsing is most of a run, so even debug builds optimise it.
+target_compile_options(tree_sitter PRIVATE $<$<NOT:$<CONFIG:Release>>:-O2>)
