@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reporters/excerpt.h"
+#include "reporters/reporters.h"
+
+namespace scriptlint::reporters {
+namespace {
+
+/// Help may go on over several lines, to show a rewrite. The bar keeps them from passing for
+/// anything else in a log.
+std::string help_lines(std::string_view help, const Presentation& presentation) {
+  std::string out;
+  std::string lead = presentation.paint(Ink::Note, "help:");
+  while (!help.empty()) {
+    const std::string_view line = help.substr(0, help.find('\n'));
+    out += fmt::format("{}{}{}\n", lead, line.empty() ? "" : " ", printable(line));
+    help.remove_prefix(std::min(help.size(), line.size() + 1));
+    lead = presentation.paint(Ink::Margin, "    |");
+  }
+  return out;
+}
+
+std::string in_full(const Diagnostic& diagnostic, const Presentation& presentation) {
+  size_t margin = margin_width(diagnostic.span);
+  for (const Note& note : diagnostic.notes) margin = std::max(margin, margin_width(note.span));
+
+  const Ink ink = ink_of(diagnostic.severity);
+  const std::string kind = fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.rule);
+  std::string out = fmt::format("{}: {}\n", presentation.paint(ink, kind),
+                                presentation.paint(Ink::Emphasis, printable(diagnostic.message)));
+  out += excerpt(diagnostic.span, diagnostic.label, ink, margin, presentation);
+  if (!diagnostic.notes.empty() || !diagnostic.help.empty() || diagnostic.fix) {
+    out += presentation.paint(Ink::Margin, fmt::format("{:{}} |", "", margin)) + '\n';
+  }
+  for (const Note& note : diagnostic.notes) {
+    out += fmt::format("{} {}\n", presentation.paint(Ink::Note, "note:"), printable(note.message));
+    if (note.span) out += excerpt(note.span, "", Ink::Note, margin, presentation);
+  }
+  out += help_lines(diagnostic.help, presentation);
+  if (diagnostic.fix) {
+    const std::string_view lead = diagnostic.fix->is_safe ? "fix:" : "unsafe fix:";
+    out += fmt::format("{} {}\n", presentation.paint(Ink::Success, lead),
+                       printable(diagnostic.fix->title));
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string full(const Report& report, const Presentation& presentation) {
+  std::string out;
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    out += in_full(diagnostic, presentation) + '\n';
+  }
+  return out;
+}
+
+}  // namespace scriptlint::reporters

@@ -1,0 +1,99 @@
+#include "reporters/json_value.h"
+#include "reporters/reporters.h"
+#include "reporters/statistics.h"
+
+namespace scriptlint::reporters {
+namespace {
+
+Json position(const SourceFile& file, uint32_t offset) {
+  const Position place = file.position(offset);
+  return {{"line", place.line}, {"column", place.column}};
+}
+
+/// The object with `path`, `start` and `end` added, which are null for a span that is nowhere.
+Json placed(Json object, Span span, const Presentation& presentation) {
+  object["path"] = span ? Json(presentation.path(span.file->path())) : Json();
+  object["start"] = span ? position(*span.file, span.begin) : Json();
+  object["end"] = span ? position(*span.file, span.end) : Json();
+  return object;
+}
+
+Json fix_object(const Fix& fix, const Presentation& presentation) {
+  Json edits = Json::array();
+  for (const Edit& edit : fix.edits) {
+    edits.push_back(placed({{"replacement", edit.replacement}}, edit.span, presentation));
+  }
+  return {{"title", fix.title}, {"safe", fix.is_safe}, {"edits", std::move(edits)}};
+}
+
+Json diagnostic_object(const Diagnostic& diagnostic, const Presentation& presentation) {
+  Json object = placed({{"rule", diagnostic.rule},
+                        {"severity", name_of(diagnostic.severity)},
+                        {"message", diagnostic.message}},
+                       diagnostic.span, presentation);
+  object["label"] = diagnostic.label;
+  object["notes"] = Json::array();
+  for (const Note& note : diagnostic.notes) {
+    object["notes"].push_back(placed({{"message", note.message}}, note.span, presentation));
+  }
+  object["help"] = diagnostic.help;
+  object["fix"] = diagnostic.fix ? fix_object(*diagnostic.fix, presentation) : Json();
+  return object;
+}
+
+Json entry_object(const ReportedEntry& entry, const Presentation& presentation) {
+  Json reasons = Json::array();
+  for (const Doubt& doubt : entry.reasons) {
+    reasons.push_back(placed({{"message", doubt.reason}}, doubt.span, presentation));
+  }
+  const Span span = entry.span;
+  return {{"name", entry.name},
+          {"path", span ? Json(presentation.path(span.file->path())) : Json()},
+          {"line", span ? Json(span.file->position(span.begin).line) : Json()},
+          {"target", name_of(entry.target)},
+          {"verdict", name_of(entry.verdict)},
+          {"diagnostics", entry.diagnostics},
+          {"reasons", std::move(reasons)},
+          {"assumptions", entry.assumptions}};
+}
+
+Json summary_object(const Report& report) {
+  Json versions = Json::array();
+  for (const torch::Version version : report.torch_versions) versions.push_back(version.str());
+  return {{"torch_versions", std::move(versions)},
+          {"fell_back_to_modules", report.fell_back_to_modules},
+          {"unchecked_modules", report.unchecked_modules},
+          {"suppressed", report.suppressed},
+          {"baselined", report.baselined},
+          {"fixed", report.fixed}};
+}
+
+}  // namespace
+
+std::string json(const Report& report, const Presentation& presentation) {
+  Json document{{"diagnostics", Json::array()},
+                {"entries", Json::array()},
+                {"failures", Json::array()},
+                {"summary", summary_object(report)}};
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    document["diagnostics"].push_back(diagnostic_object(diagnostic, presentation));
+  }
+  for (const ReportedEntry& entry : report.entries) {
+    document["entries"].push_back(entry_object(entry, presentation));
+  }
+  for (const Failure& failure : report.failures) {
+    const Json path = failure.path.empty() ? Json() : Json(presentation.path(failure.path));
+    document["failures"].push_back({{"message", failure.message}, {"path", path}});
+  }
+  return to_text(document) + '\n';
+}
+
+std::string statistics_json(const Report& report) {
+  Json rows = Json::array();
+  for (const RuleCount& row : count_by_rule(report)) {
+    rows.push_back({{"rule", row.rule}, {"count", row.count}, {"fixable", row.fixable}});
+  }
+  return to_text(rows) + '\n';
+}
+
+}  // namespace scriptlint::reporters
