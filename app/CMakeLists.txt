@@ -1,0 +1,9 @@
+scriptlint_library(app PUBLIC reporters rules judge project
+  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+          Threads::Threads)
+set_source_files_properties(options.cpp server/server.cpp PROPERTIES
+  COMPILE_DEFINITIONS SCRIPTLINT_VERSION="${PROJECT_VERSION}")
+
+add_executable(scriptlint main.cpp)
+target_link_libraries(scriptlint PRIVATE scriptlint_app)
+set_target_properties(scriptlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

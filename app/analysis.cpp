@@ -1,0 +1,214 @@
+#include "app/analysis.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "app/filter.h"
+#include "rules/rules.h"
+
+namespace scriptlint::app {
+namespace {
+
+JudgeOptions judge_options(const Settings& settings, const Controls& controls,
+                           const Project& project) {
+  JudgeOptions options;
+  options.torch_version =
+      settings.torch_version ? *settings.torch_version : torch::known_releases().back()->version();
+  options.tvm_version = settings.tvm_version;
+  options.scope = settings.scope;
+  options.target = settings.target;
+  options.named_entries = settings.entries;
+  options.custom_operators = settings.operators;
+  options.threads = controls.threads;
+  options.on_progress = controls.on_progress;
+  if (!controls.record_types_in.empty()) {
+    options.record_types_in = project.source(controls.record_types_in);
+  }
+  return options;
+}
+
+/// Points the entries at the diagnostics in their new places. One without a place is gone.
+void renumber(Report& report, std::span<const std::optional<size_t>> new_index) {
+  for (ReportedEntry& entry : report.entries) {
+    std::vector<size_t> indexes;
+    for (const size_t old : entry.diagnostics) {
+      if (new_index[old]) indexes.push_back(*new_index[old]);
+    }
+    std::ranges::sort(indexes);
+    indexes.erase(std::unique(indexes.begin(), indexes.end()), indexes.end());
+    entry.diagnostics = std::move(indexes);
+  }
+}
+
+auto cause_of(const Diagnostic& diagnostic) {
+  const Span span = diagnostic.span;
+  return std::tuple(std::string_view(span.file->path()), span.begin, span.end, diagnostic.rule);
+}
+
+/// Sorts the diagnostics and leaves one for each cause: the first entry's error, or else its
+/// warning.
+void sort_by_cause(Report& report) {
+  std::vector<Diagnostic> all = std::exchange(report.diagnostics, {});
+  std::vector<size_t> order(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t index) {
+    return std::tuple(cause_of(all[index]), all[index].severity, index);
+  });
+  std::vector<std::optional<size_t>> new_index(all.size());
+  for (const size_t old : order) {
+    if (report.diagnostics.empty() || cause_of(report.diagnostics.back()) != cause_of(all[old])) {
+      report.diagnostics.push_back(std::move(all[old]));
+    }
+    new_index[old] = report.diagnostics.size() - 1;
+  }
+  renumber(report, new_index);
+}
+
+void add_entry(const EntryResult& result, const Project& project, Report& report) {
+  ReportedEntry entry{result.name, result.span, result.target, result.verdict};
+  entry.assumptions = result.assumptions;
+  for (const Doubt& doubt : result.outcome.doubts) {
+    if (std::ranges::find(entry.reasons, doubt) == entry.reasons.end()) {
+      entry.reasons.push_back(doubt);
+    }
+  }
+  for (const check::Finding& finding : result.outcome.findings) {
+    Diagnostic diagnostic = rules::diagnose(finding, result, project);
+    if (!diagnostic.span) diagnostic.span = result.span;
+    const auto edits_dependency = [&](const Edit& edit) {
+      return project.is_dependency(edit.span.file->path());
+    };
+    if (diagnostic.fix && std::ranges::any_of(diagnostic.fix->edits, edits_dependency)) {
+      diagnostic.fix.reset();
+    }
+    entry.diagnostics.push_back(report.diagnostics.size());
+    report.diagnostics.push_back(std::move(diagnostic));
+  }
+  report.entries.push_back(std::move(entry));
+}
+
+/// Entries are looked for in the whole project, but a broken file that the user did not name is
+/// this run's concern only if it leaves an entry in doubt.
+bool is_needed(const FileProblem& problem, const Project& project, const Report& report) {
+  if (project.is_selected(problem.path)) return true;
+  if (project.is_dependency(problem.path)) return false;
+  const auto blames_file = [&](const Doubt& doubt) {
+    return doubt.span && doubt.span.file->path() == problem.path;
+  };
+  return std::ranges::any_of(report.entries, [&](const ReportedEntry& entry) {
+    return std::ranges::any_of(entry.reasons, blames_file);
+  });
+}
+
+void add_problems(const Project& project, Report& report) {
+  for (const FileProblem& problem : project.problems()) {
+    if (!is_needed(problem, project, report)) continue;
+    if (problem.kind == FileProblem::Kind::InvalidPython && problem.span) {
+      report.diagnostics.push_back(rules::diagnose(problem));
+    } else {
+      report.failures.push_back({problem.path, problem.message});
+    }
+  }
+}
+
+void add_faults(const Judgement& judgement, Report& report) {
+  for (const std::string& message : judgement.usage_errors)
+    report.failures.push_back({"", message});
+  for (const Doubt& fault : judgement.internal_faults) {
+    std::string message = "internal error in scriptlint, not in your code";
+    if (fault.span) {
+      message += ", near line " + std::to_string(fault.span.file->position(fault.span.begin).line);
+    }
+    report.failures.push_back(
+        {fault.span ? fault.span.file->path() : "", message + ": " + fault.reason});
+  }
+}
+
+/// Drops the diagnostics that the predicate holds for, and says how many they were.
+size_t drop_if(Report& report, const std::function<bool(const Diagnostic&)>& is_dropped) {
+  std::vector<Diagnostic> all = std::exchange(report.diagnostics, {});
+  std::vector<std::optional<size_t>> new_index(all.size());
+  for (size_t old = 0; old < all.size(); ++old) {
+    if (is_dropped(all[old])) continue;
+    new_index[old] = report.diagnostics.size();
+    report.diagnostics.push_back(std::move(all[old]));
+  }
+  renumber(report, new_index);
+  return all.size() - report.diagnostics.size();
+}
+
+void hide_unwanted(const Workspace& workspace, const Project& project, Report& report) {
+  Filter filter(workspace.settings, project);
+  report.suppressed = drop_if(report, [&](const Diagnostic& each) { return filter.hides(each); });
+  std::ranges::move(filter.unused_suppressions(), std::back_inserter(report.diagnostics));
+  sort_by_cause(report);
+
+  if (workspace.baseline.empty()) return;
+  Baseline remaining = workspace.baseline;
+  report.baselined = drop_if(report, [&](const Diagnostic& each) {
+    size_t& count = remaining[fingerprint(each, project)];
+    if (count == 0) return false;
+    --count;
+    return true;
+  });
+}
+
+}  // namespace
+
+Analysis analyze(const Workspace& workspace, const FileSystem& files, const Controls& controls) {
+  Analysis analysis{std::make_unique<Project>(files, workspace.project)};
+  const Project& project = *analysis.project;
+  const JudgeOptions options = judge_options(workspace.settings, controls, project);
+  Judgement judgement = judge(project, options);
+  analysis.typed_names = std::move(judgement.typed_names);
+
+  Report& report = analysis.report;
+  report.torch_versions = {options.torch_version};
+  report.fell_back_to_modules = judgement.fell_back_to_modules;
+  report.unchecked_modules = judgement.unchecked_modules;
+  for (const EntryResult& entry : judgement.entries) add_entry(entry, project, report);
+  add_problems(project, report);
+  add_faults(judgement, report);
+  sort_by_cause(report);
+  hide_unwanted(workspace, project, report);
+
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    if (!diagnostic.fix || !is_applicable(*diagnostic.fix, project)) continue;
+    const bool needs_no_flag = diagnostic.fix->is_safe || workspace.settings.unsafe_fixes;
+    ++(needs_no_flag ? report.safely_fixable : report.unsafely_fixable);
+  }
+  return analysis;
+}
+
+bool is_applicable(const Fix& fix, const Project& project) {
+  return !fix.edits.empty() && std::ranges::all_of(fix.edits, [&](const Edit& edit) {
+    const std::string& path = edit.span.file->path();
+    return project.is_selected(path) && !project.is_dependency(path);
+  });
+}
+
+void merge_into(Report& report, Report other) {
+  for (ReportedEntry& entry : other.entries) {
+    for (size_t& index : entry.diagnostics) index += report.diagnostics.size();
+    report.entries.push_back(std::move(entry));
+  }
+  std::ranges::move(other.diagnostics, std::back_inserter(report.diagnostics));
+  std::ranges::move(other.failures, std::back_inserter(report.failures));
+  sort_by_cause(report);
+  for (const torch::Version version : other.torch_versions) {
+    if (std::ranges::count(report.torch_versions, version) == 0) {
+      report.torch_versions.push_back(version);
+    }
+  }
+  report.fell_back_to_modules |= other.fell_back_to_modules;
+  report.unchecked_modules += other.unchecked_modules;
+  report.suppressed += other.suppressed;
+  report.baselined += other.baselined;
+  report.fixed += other.fixed;
+  report.safely_fixable += other.safely_fixable;
+  report.unsafely_fixable += other.unsafely_fixable;
+}
+
+}  // namespace scriptlint::app

@@ -1,0 +1,209 @@
+#include "app/command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "analyzer/source/path.h"
+#include "app/fixer.h"
+#include "app/usage_error.h"
+#include "reporters/diff.h"
+
+namespace scriptlint::app {
+namespace {
+
+using reporters::counted;
+using reporters::Presentation;
+
+/// One run of the command line, over any number of projects.
+struct Run {
+  const Options& options;
+  Overlay files{&disk()};
+  /// The path under which standard input is checked. Empty when it is not read.
+  std::string stdin_path;
+
+  std::vector<std::unique_ptr<Project>> projects;
+  Report report;
+  std::vector<FileChange> changes;
+  /// By path, since projects may be told to share one.
+  std::map<std::string, Baseline> new_baselines;
+  ExitStatus status = ExitStatus::Clean;
+
+  Presentation presentation(std::FILE* stream) const {
+    return {options.preferences.working_folder, wants_colour(stream, options.colour),
+            options.verbose};
+  }
+};
+
+std::string read_standard_input() {
+  std::string bytes;
+  std::array<char, BUFSIZ> block{};
+  while (const size_t count = std::fread(block.data(), 1, block.size(), stdin)) {
+    bytes.append(block.data(), count);
+    if (bytes.size() > max_file_bytes) {
+      throw UsageError(
+          fmt::format("standard input is over the limit of {} MiB", max_file_bytes >> 20U));
+    }
+  }
+  if (std::ferror(stdin) != 0) throw UsageError("standard input cannot be read");
+  return bytes;
+}
+
+/// The absolute paths to check. One that does not exist is a failure, and the others go on.
+std::vector<std::string> gather_paths(Run& run) {
+  const Options& options = run.options;
+  std::vector<std::string> written = options.paths;
+  if (written.empty()) written.emplace_back(options.stdin_filename.empty() ? "." : "-");
+
+  std::vector<std::string> found;
+  for (const std::string& each : written) {
+    const bool is_renamed = each == "-" && !options.stdin_filename.empty();
+    std::string path = paths::resolve(options.preferences.working_folder,
+                                      is_renamed ? options.stdin_filename : each);
+    if (each == "-" && run.stdin_path.empty()) {
+      run.stdin_path = path;
+      run.files.set(path, read_standard_input());
+    }
+    if (run.files.kind(path) == FileKind::Missing) {
+      run.report.failures.push_back(
+          {path, run.files.read(path).error.value_or(ReadError{}).message});
+    } else {
+      found.push_back(std::move(path));
+    }
+  }
+  return found;
+}
+
+/// Replaces the records of the named files, and keeps those of the others.
+void record_in_baseline(const Analysis& analysis, Baseline& baseline) {
+  const Project& project = *analysis.project;
+  std::erase_if(baseline, [&](const auto& record) {
+    const std::string path = paths::resolve(project.root(), record.first.path);
+    return project.is_selected(path) || disk().kind(path) == FileKind::Missing;
+  });
+  Baseline present;
+  for (const Diagnostic& each : analysis.report.diagnostics) ++present[fingerprint(each, project)];
+  for (const auto& [key, count] : present) baseline[key] = std::max(baseline[key], count);
+}
+
+void check_workspace(Workspace workspace, const Controls& controls, Run& run) {
+  const Options& options = run.options;
+  Baseline* new_baseline = nullptr;
+  if (options.preferences.writes_baseline) {
+    const auto slot = run.new_baselines.try_emplace(workspace.settings.baseline,
+                                                    std::exchange(workspace.baseline, {}));
+    new_baseline = &slot.first->second;
+  }
+  FixedProject result = options.fix || options.diff
+                            ? fix_until_settled(workspace, run.files, controls)
+                            : FixedProject{analyze(workspace, run.files, controls)};
+  if (options.fix && !options.diff) {
+    std::erase_if(result.changes,
+                  [&](const FileChange& change) { return change.path == run.stdin_path; });
+    if (const std::optional<Failure> failure = write_atomically(result.changes)) {
+      for (const FileChange& change : result.changes) run.files.erase(change.path);
+      result.analysis = analyze(workspace, run.files, controls);
+      result.analysis.report.failures.push_back(*failure);
+    }
+  }
+  if (new_baseline != nullptr) record_in_baseline(result.analysis, *new_baseline);
+
+  Analysis& analysis = result.analysis;
+  run.status = std::max(run.status, status_of(analysis.report, workspace.settings.strict));
+  std::ranges::move(result.changes, std::back_inserter(run.changes));
+  merge_into(run.report, std::move(analysis.report));
+  run.projects.push_back(std::move(analysis.project));
+}
+
+ExitStatus print_diff(const Run& run) {
+  const auto reader =
+      is_terminal(stdout) ? reporters::DiffReader::Person : reporters::DiffReader::Patch;
+  for (const FileChange& change : run.changes) {
+    print(stdout, reporters::unified_diff(change.path, *change.before, change.after, reader,
+                                          run.presentation(stdout)));
+  }
+  std::string outcome =
+      fmt::format("Would apply {} to {}", counted(run.report.fixed, "fix", "fixes"),
+                  counted(run.changes.size(), "file"));
+  if (run.report.unsafely_fixable > 0) {
+    outcome += fmt::format(" ({} more with --unsafe-fixes)", run.report.unsafely_fixable);
+  }
+  print(stderr, outcome + ".\n");
+  return run.changes.empty() ? ExitStatus::Clean : ExitStatus::Errors;
+}
+
+ExitStatus write_baselines(Run& run) {
+  if (!run.report.failures.empty()) {
+    run.report.failures.push_back({"", "the run was not whole, so no baseline was written"});
+    return ExitStatus::NotDone;
+  }
+  for (const auto& [path, baseline] : run.new_baselines) {
+    const FileChange change{path, std::nullopt, baseline_text(baseline)};
+    if (const std::optional<Failure> failure = write_atomically({&change, 1})) {
+      run.report.failures.push_back(*failure);
+      return ExitStatus::NotDone;
+    }
+    size_t total = 0;
+    for (const auto& [key, count] : baseline) total += count;
+    print(stderr, fmt::format("Recorded {} in {}.\n", counted(total, "diagnostic"),
+                              reporters::printable(run.presentation(stderr).path(path))));
+  }
+  return ExitStatus::Clean;
+}
+
+ExitStatus print_report(const Run& run) {
+  const Options& options = run.options;
+  // Fixed standard input takes standard output for itself.
+  const bool echoes_input = options.fix && !run.stdin_path.empty();
+  if (echoes_input) print(stdout, run.files.read(run.stdin_path).value);
+  std::FILE* stream = echoes_input ? stderr : stdout;
+  const Presentation presentation = run.presentation(stream);
+  if (!options.statistics) {
+    print(stream, reporters::render(run.report, options.format, presentation));
+  } else if (options.format == reporters::Format::Json) {
+    print(stream, reporters::statistics_json(run.report));
+  } else {
+    print(stream, reporters::statistics(run.report, presentation));
+  }
+  return run.status;
+}
+
+}  // namespace
+
+ExitStatus status_of(const Report& report, bool is_strict) {
+  if (!report.failures.empty()) return ExitStatus::NotDone;
+  const bool is_doubtful = !report.diagnostics.empty() || report.entries.empty() ||
+                           report.count(Verdict::Undetermined) > 0;
+  const bool fails = report.count(Severity::Error) > 0 || (is_strict && is_doubtful);
+  return fails ? ExitStatus::Errors : ExitStatus::Clean;
+}
+
+ExitStatus run_check(const Options& options) {
+  Run run{options};
+  const std::vector<std::string> given = gather_paths(run);
+  {
+    ProgressLine progress;
+    const Controls controls{options.threads,
+                            [&](size_t done, size_t total) { progress.update(done, total); }};
+    for (Workspace& workspace : open_workspaces(given, options.preferences, run.files)) {
+      check_workspace(std::move(workspace), controls, run);
+    }
+  }
+  ExitStatus status = ExitStatus::Clean;
+  if (options.diff) {
+    status = print_diff(run);
+  } else if (options.preferences.writes_baseline) {
+    status = write_baselines(run);
+  } else {
+    status = print_report(run);
+  }
+  for (const Failure& failure : run.report.failures) {
+    print(stderr, reporters::describe(failure, run.presentation(stderr)));
+  }
+  return run.report.failures.empty() ? status : ExitStatus::NotDone;
+}
+
+}  // namespace scriptlint::app

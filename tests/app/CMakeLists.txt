@@ -1,0 +1,1 @@
+scriptlint_test(app app nlohmann_json::nlohmann_json)
