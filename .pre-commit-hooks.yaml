@@ -1,0 +1,8 @@
+- id: scriptlint
+  name: scriptlint
+  description: Check that PyTorch models compile with TorchScript, without running them.
+  entry: scriptlint
+  language: python
+  types: [python]
+  # One process for all the files, so that a finding that several of them lead to is printed once.
+  require_serial: true

@@ -1,0 +1,107 @@
+"""What the tests of the binary share: the binary itself, and a small project to run it on."""
+
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+
+DETECTOR = """\
+import torch
+
+
+class Detector(torch.nn.Module):
+    def forward(self, x):
+        if x.size(0) == 0:
+            return None
+        return x
+"""
+
+READER = """\
+import torch
+
+from detector import Detector
+
+
+class Reader(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.detector = Detector()
+
+    def forward(self, x):
+        boxes = self.detector(x)
+        return boxes.shape[0]
+"""
+
+EXPORT = """\
+import torch
+
+from reader import Reader
+
+torch.jit.script(Reader())
+"""
+
+SCALE = """\
+import torch
+
+
+@torch.jit.script
+def scale(x, gain=2):
+    return x * gain
+"""
+
+
+class Project:
+    """A folder to run the binary in."""
+
+    def __init__(self, root, binary):
+        self.root = root
+        self.binary = binary
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text(encoding="utf-8")
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def add_model(self):
+        """Three files, with an `optional-value` error at reader.py:13:16."""
+        for name, text in {"detector": DETECTOR, "reader": READER, "export": EXPORT}.items():
+            self.write(f"{name}.py", text)
+
+    def add_fixable(self, name="scale.py"):
+        """One error, whose safe fix gives `gain: int = 2`."""
+        return self.write(name, SCALE)
+
+    def run(self, *arguments, **options):
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        options = {**defaults, "cwd": self.root, "env": {}, "timeout": 60, **options}
+        return subprocess.run([self.binary, *arguments], check=False, **options)
+
+    def report(self, *arguments, **options):
+        return json.loads(self.run("--output-format", "json", *arguments, **options).stdout)
+
+    def rules(self, *arguments):
+        return [each["rule"] for each in self.report(*arguments)["diagnostics"]]
+
+
+@pytest.fixture
+def repository():
+    return REPOSITORY
+
+
+@pytest.fixture
+def project(tmp_path):
+    root = tmp_path.resolve() / "project"
+    (root / ".git").mkdir(parents=True)
+    binary = os.environ.get("SCRIPTLINT", REPOSITORY / "build" / "scriptlint")
+    return Project(root, os.path.abspath(binary))

@@ -1,0 +1,82 @@
+"""Suppression comments, rule selection and baselines."""
+
+import pytest
+
+FAULT = "        return boxes.shape[0]"
+
+
+@pytest.fixture(autouse=True)
+def model(project):
+    project.add_model()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (FAULT, FAULT + "  # scriptlint: ignore[optional-value]"),
+        (FAULT, FAULT + "  # noqa  # scriptlint: ignore"),
+        (FAULT, "        #scriptlint:ignore[ optional-value ] never empty\n\n" + FAULT),
+        ("import torch", '"""A reader."""\n# scriptlint: ignore[optional-value]\nimport torch'),
+    ],
+)
+def test_a_comment_hides_the_diagnostic_but_not_the_verdict(project, old, new):
+    project.edit("reader.py", old, new)
+    report = project.report()
+    assert report["diagnostics"] == []
+    assert [(each["verdict"], each["diagnostics"]) for each in report["entries"]] == [("fails", [])]
+    assert project.run().returncode == 0
+
+
+def test_a_string_is_no_comment(project):
+    project.edit("reader.py", FAULT, FAULT + ', "# scriptlint: ignore"')
+    assert project.rules() == ["optional-value"]
+
+
+def test_an_unused_comment_is_reported(project):
+    project.edit("reader.py", FAULT, FAULT + "  # scriptlint: ignore[optinal-value]")
+    error, unused = project.report()["diagnostics"]
+    assert (error["rule"], unused["rule"]) == ("optional-value", "unused-suppression")
+    assert "did you mean `optional-value`?" in unused["help"]
+
+
+def test_fixing_keeps_a_comment_that_is_partly_used(project):
+    project.edit("reader.py", FAULT, FAULT + "  # scriptlint: ignore[invalid-python, optional-value]")
+    project.run("--fix", "--unsafe-fixes")
+    assert project.rules() == ["unused-suppression"]
+
+
+def test_rule_selection(project):
+    project.add_fixable()
+    assert project.rules("--select", "optional-value") == ["optional-value"]
+    assert project.rules("--ignore", "optional-value") == project.rules("scale.py")
+    assert project.rules("--exclude", "scale.py") == ["optional-value"]
+
+
+@pytest.mark.parametrize(("pattern", "left"), [("read*.py", []), ("other/*", ["optional-value"])])
+def test_per_file_ignores(project, pattern, left):
+    project.write("scriptlint.toml", f'[per-file-ignores]\n"{pattern}" = ["optional-value"]')
+    assert project.rules() == left
+
+
+def test_a_baseline_holds_when_lines_move_and_lets_new_faults_through(project):
+    assert project.run("--write-baseline").returncode == 0
+    project.edit("reader.py", "import torch", "import math\n\nimport torch")
+    run = project.run()
+    assert run.returncode == 0
+    assert "1 in the baseline" in run.stdout
+    project.add_fixable()
+    assert [each["path"] for each in project.report()["diagnostics"]] == ["scale.py"]
+
+
+def test_writing_a_baseline_for_one_file_keeps_the_others(project):
+    project.run("--baseline", "known.json", "--write-baseline")
+    project.add_fixable()
+    project.run("--baseline", "known.json", "--write-baseline", "scale.py")
+    assert project.rules("--baseline", "known.json") == []
+    assert len(project.rules()) == 2
+
+
+def test_a_file_that_is_no_baseline_is_not_overwritten(project):
+    before = (project.root / "reader.py").read_bytes()
+    assert project.run("--write-baseline", "--baseline", "reader.py").returncode == 2
+    assert (project.root / "reader.py").read_bytes() == before

@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.install
+def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(project, repository):
+    environment = {**os.environ, "PRE_COMMIT_HOME": str(project.root.parent / "hooks")}
+
+    def run(*command, check=True):
+        return subprocess.run(
+            command, cwd=project.root, env=environment, capture_output=True, text=True, check=check
+        )
+
+    def commit():
+        run("git", "add", ".")
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return run("git", *identity, "commit", "--message", "Change", check=False)
+
+    revision = run("git", "-C", str(repository), "rev-parse", "HEAD").stdout.strip()
+    project.write(
+        ".pre-commit-config.yaml",
+        f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: [{{id: scriptlint}}]}}]\n",
+    )
+    project.add_model()
+    project.edit("detector.py", "return None", "return x + 1")
+    run("git", "init")
+    run(sys.executable, "-m", "pre_commit", "install", "--install-hooks")
+    accepted = commit()
+    assert accepted.returncode == 0, accepted.stderr
+
+    project.edit("detector.py", "return x + 1", "return None")
+    project.edit("reader.py", "import torch", "import torch  # touched")
+    blocked = commit()
+    assert blocked.returncode != 0
+    assert blocked.stderr.count("error[optional-value]") == 1
