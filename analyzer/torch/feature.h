@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace scriptlint::torch {
 
@@ -75,5 +76,10 @@ enum class Feature : uint8_t {
   DropsConditionalExpressionArm,
   DropsAfterRaise,
 };
+
+inline constexpr int feature_count = static_cast<int>(Feature::DropsAfterRaise) + 1;
+
+/// As it is spelled above, which is also its key in the data.
+std::string_view name_of(Feature feature);
 
 }  // namespace scriptlint::torch

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,15 +32,32 @@ struct Function {
   std::vector<Signature> signatures;
   /// The bool parameter that picks the signature, and so must be a constant.
   std::string dispatch_flag;
-  /// The compiler's message, when its source does not compile.
+  /// With two flags, as `torch.unique` has, the signature is number `first + 2 * second`.
+  std::string second_dispatch_flag;
+  /// The compiler's message, when it refuses every call.
   std::string refusal;
+  /// It is not compiled but called back in Python, as an `@ignore`d function is. With no signature
+  /// it takes any number of Tensors. An unknown result is as many Tensors as the caller unpacks.
+  bool is_python_call = false;
+  /// A layer's method has the signature `variant` when this bool attribute of the layer is true.
+  std::string variant_attribute;
+  Signature variant;
+
+  /// False when it exists, but we could not learn what the compiler makes of it.
+  bool is_known() const { return !signatures.empty() || !refusal.empty() || is_python_call; }
+};
+
+struct Method {
+  std::string name;
+  Function function;
 };
 
 /// What a dotted name of torch, NumPy or the standard library is, as the compiler sees it.
 struct Symbol {
   enum class Kind {
     Module,
-    /// Bound to the operator `operator_name`.
+    /// Bound to the operator `operator_name`. If that has no overloads, as with `torch.Tensor`
+    /// and `torch.finfo`, a call is refused.
     Operator,
     /// Compiled from Python, or refused: see `function`.
     Function,
@@ -50,14 +68,17 @@ struct Symbol {
     /// A subclass of `nn.Module`: see `layer`.
     Layer,
     /// A class that compiles, such as `torch.no_grad`, or a NamedTuple such as `PackedSequence`.
-    /// `function` is its constructor and `type` the type of an instance.
+    /// `function` is its constructor, which may be refused, and `type` the type of an instance.
     ScriptClass,
     /// A class that the compiler tries to compile and refuses: see `function.refusal`.
     RefusedClass,
-    /// Any other class or callable object. A call to it is a call back into Python.
+    /// Any other class or callable object. A call to it is a call back into Python, or is
+    /// refused: see `function`.
     PythonCallable,
     /// Any other object. It has no TorchScript type.
     Object,
+    /// It exists, but what the compiler makes of it is not known.
+    Unknown,
   };
 
   Kind kind = Kind::Object;
@@ -69,13 +90,29 @@ struct Symbol {
   Type type;
   const Layer* layer = nullptr;
   /// For a module: whether all its attributes are listed, so that one not found does not exist.
+  /// It says nothing of names such as `__file__`.
   bool is_complete = false;
+  bool is_class = false;
+  bool is_exception = false;
+  /// For a constant that is not a plain value, "torch.dtype" or the like; for an object, its class.
+  std::string python_type;
+  /// The value of an int, bool or float constant, where it is the same on every machine.
+  std::optional<int64_t> int_value;
+  std::optional<double> float_value;
+  std::vector<Method> methods;
+
+  /// A method of a `ScriptClass`, or null.
+  const Function* method(std::string_view method_name) const;
 };
 
 /// What one release of torch knows. Decoded on first use, and safe to share between threads.
 class Release {
  public:
-  Version version() const;
+  /// Takes its facts about modules from `for_modules`.
+  Release(Version version, Version for_modules);
+  ~Release();
+
+  Version version() const { return version_; }
   bool has(Feature feature) const;
 
   /// The overloads of "aten::add" in matching order, then those that the compiler defines itself.
@@ -85,10 +122,21 @@ class Release {
 
   /// The type of `x.shape`, `x.T` and the like. Null when a Tensor has no such property.
   const Type* tensor_property(std::string_view name) const;
-  /// The operator behind a cast such as `x.float()`. Empty for any other name.
+  /// The operator behind a cast such as `x.float()` or `x.type(dtype)`. Empty for any other name.
   std::string_view tensor_cast(std::string_view name) const;
   /// Whether `torch.Tensor` has this attribute in Python, whether or not it compiles.
   bool is_eager_tensor_attribute(std::string_view name) const;
+
+ private:
+  struct Decoded;
+
+  /// Like `find`, for a name whose module is written in full.
+  const Symbol* find_member(std::string_view name) const;
+  const Layer* layer(std::string_view name) const;
+
+  Version version_;
+  Version for_modules_;
+  std::unique_ptr<Decoded> decoded_;
 };
 
 /// Every release that has data, oldest first.

@@ -1,0 +1,1 @@
+"""Generates analyzer/torch/data by asking real installations of torch."""
