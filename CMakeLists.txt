@@ -18,6 +18,8 @@ foreach(layer
 endforeach()
 file(GLOB layers CONFIGURE_DEPENDS analyzer/*/CMakeLists.txt rules/CMakeLists.tx[t] reporters/CMakeLists.tx[t] app/CMakeLists.tx[t])
 
+add_subdirectory(tools)
+
 if(SCRIPTLINT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -32,6 +32,7 @@ function(scriptlint_test name)
   add_executable(test_${name} ${sources})
   _scriptlint_link(test_${name} PRIVATE catch_main ${ARGN})
   target_compile_options(test_${name} PRIVATE -O0)  # Optimising assertions costs more than it saves.
+  target_compile_definitions(test_${name} PRIVATE SCRIPTLINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endfunction()

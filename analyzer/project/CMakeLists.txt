@@ -1,1 +1,1 @@
-scriptlint_library(project PUBLIC syntax)
+scriptlint_library(project PUBLIC syntax Threads::Threads)

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/project/parse_cache.h"
 #include "analyzer/syntax/parse.h"
 
 namespace scriptlint {
@@ -38,6 +39,8 @@ struct ProjectOptions {
   std::vector<std::string> search_paths;
   /// Patterns as in `.gitignore`, relative to the root.
   std::vector<std::string> excludes;
+  /// Optional. Saves parsing again what an earlier project has parsed.
+  ParseCache* cache = nullptr;
 };
 
 /// The user's files and their dependencies, read and parsed on demand. Safe to share between

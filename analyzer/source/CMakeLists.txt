@@ -1,1 +1,1 @@
-scriptlint_library(source PRIVATE Iconv::Iconv fmt::fmt)
+scriptlint_library(source PRIVATE Iconv::Iconv fmt::fmt utf8proc::utf8proc)

@@ -12,7 +12,7 @@
 namespace scriptlint {
 
 /// Larger files are refused unread.
-inline constexpr size_t max_file_bytes = size_t{4} << 20;
+inline constexpr size_t max_file_bytes = size_t{16} << 20;
 
 /// Symbolic links are followed. A pipe, socket or device is `Special`.
 enum class FileKind : uint8_t { Missing, File, Folder, Special };
@@ -28,6 +28,8 @@ struct ReadError {
   std::string message;
   bool is_over_limit = false;
 };
+
+ReadError file_too_large();
 
 /// What was read. `value` is empty when there is an error.
 template <class T>

@@ -1,0 +1,190 @@
+#include "analyzer/project/discovery.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "analyzer/project/ignore.h"
+#include "analyzer/source/file_system.h"
+#include "analyzer/source/path.h"
+
+namespace scriptlint {
+namespace {
+
+bool has(const FileSystem& files, std::string_view folder, std::string_view name) {
+  return files.kind(paths::join(folder, name)) != FileKind::Missing;
+}
+
+bool has(const std::vector<FolderEntry>& entries, std::string_view name) {
+  return std::ranges::binary_search(entries, name, std::less<>(), &FolderEntry::name);
+}
+
+bool is_root(const FileSystem& files, std::string_view folder) {
+  return has(files, folder, ".git") || has(files, folder, "scriptlint.toml") ||
+         files.read(paths::join(folder, "pyproject.toml")).value.find("[tool.scriptlint") !=
+             std::string::npos;
+}
+
+class Walker {
+ public:
+  Walker(const FileSystem& files, const ProjectOptions& options, Layout& layout)
+      : files_(files), excludes_(options.excludes), layout_(layout) {}
+
+  bool is_excluded(const std::string& path, bool is_folder) const {
+    const std::string& root = layout_.roots.front();
+    return paths::is_within(path, root) && excludes_.covers(paths::relative(path, root), is_folder);
+  }
+
+  /// A folder that the user names is entered even if git ignores it.
+  void walk_from(const std::string& folder) {
+    if (visited_.contains(folder)) return;
+    ignores_.clear();
+    inherit_ignores(folder);
+    walk(folder, true);
+  }
+
+ private:
+  struct FolderIgnores {
+    std::string folder;
+    IgnoreList list;
+  };
+
+  void read_ignores(std::string_view folder, std::string_view name) {
+    const Read<std::string> file = files_.read(paths::join(folder, name));
+    ignores_.push_back({std::string(folder), IgnoreList::from_file(file.value)});
+  }
+
+  /// Reads the `.gitignore` files above a folder, as far as its repository's top. Those that ignore
+  /// the folder itself were overruled when the user named it, so then none counts.
+  void inherit_ignores(std::string_view folder) {
+    std::vector<std::string_view> chain{folder};
+    while (!has(files_, chain.back(), ".git")) {
+      if (chain.back() == "/") return;
+      chain.push_back(paths::parent(chain.back()));
+    }
+    for (size_t above = chain.size() - 1; above > 0; --above) {
+      if (above == chain.size() - 1) read_ignores(chain[above], ".git/info/exclude");
+      read_ignores(chain[above], ".gitignore");
+      if (is_ignored(chain[above - 1], true)) return ignores_.clear();
+    }
+  }
+
+  bool is_ignored(std::string_view path, bool is_folder) const {
+    for (auto level = ignores_.rbegin(); level != ignores_.rend(); ++level) {
+      const auto decision = level->list.decide(paths::relative(path, level->folder), is_folder);
+      if (decision) return *decision;
+    }
+    return false;
+  }
+
+  bool is_selected(const std::string& path) const {
+    return std::ranges::any_of(layout_.selected,
+                               [&](const auto& given) { return paths::is_within(path, given); });
+  }
+
+  void walk(const std::string& folder, bool is_start) {
+    const auto [entries, error] = files_.list(folder);
+    if (error && is_selected(folder)) {
+      layout_.problems.push_back({FileProblem::Kind::Unreadable, folder, error->message});
+    }
+    const bool is_environment = has(entries, "pyvenv.cfg") || has(entries, "conda-meta");
+    // `python -m venv .` makes the project's own folder an environment.
+    if (is_environment && !is_start) return;
+    visited_.insert(folder);
+
+    const size_t inherited = ignores_.size();
+    if (has(entries, ".git")) read_ignores(folder, ".git/info/exclude");
+    if (has(entries, ".gitignore")) read_ignores(folder, ".gitignore");
+    for (const FolderEntry& entry : entries) visit(folder, entry);
+    ignores_.resize(inherited);
+  }
+
+  void visit(const std::string& folder, const FolderEntry& entry) {
+    // As in git, links to folders are not followed, so no walk can loop.
+    const bool is_folder = entry.kind == FileKind::Folder;
+    if (is_folder ? entry.is_link || is_foreign_folder(entry.name) : !entry.name.ends_with(".py")) {
+      return;
+    }
+    // Editors' lock files are links to nowhere, and macOS leaves `._x.py` beside copied files.
+    if (entry.name.starts_with(".#") || entry.name.starts_with("._")) return;
+    const std::string path = paths::join(folder, entry.name);
+    if (is_ignored(path, is_folder) || is_excluded(path, is_folder)) return;
+
+    if (is_folder) {
+      if (!visited_.contains(path)) walk(path, false);
+    } else if (entry.kind == FileKind::File) {
+      layout_.files.push_back(path);
+    } else if (is_selected(path)) {
+      const auto error = files_.read(path).error;
+      if (error) layout_.problems.push_back({FileProblem::Kind::Unreadable, path, error->message});
+    }
+  }
+
+  const FileSystem& files_;
+  IgnoreList excludes_;
+  Layout& layout_;
+  /// From the outermost folder inwards.
+  std::vector<FolderIgnores> ignores_;
+  std::set<std::string> visited_;
+};
+
+std::vector<std::string> find_roots(const FileSystem& files, const ProjectOptions& options) {
+  std::vector<std::string> roots;
+  if (!options.root.empty()) roots.push_back(options.root);
+  for (const std::string& path : options.paths) {
+    const auto holds_path = [&](const std::string& root) { return paths::is_within(path, root); };
+    const FileKind kind = files.kind(path);
+    if (kind == FileKind::Missing || std::ranges::any_of(roots, holds_path)) continue;
+    std::string root = options.root.empty() ? find_root(files, path) : "";
+    if (root.empty()) root = kind == FileKind::Folder ? path : paths::parent(path);
+    roots.push_back(std::move(root));
+  }
+  return roots;
+}
+
+}  // namespace
+
+bool is_foreign_folder(std::string_view name) {
+  static constexpr std::string_view names[] = {
+      ".direnv",       ".eggs",        ".git",         ".hg",           ".ipynb_checkpoints",
+      ".mypy_cache",   ".nox",         ".pixi",        ".pytest_cache", ".ruff_cache",
+      ".svn",          ".tox",         ".venv",        "__pycache__",   "__pypackages__",
+      "dist-packages", "node_modules", "site-packages"};
+  return std::ranges::find(names, name) != std::end(names);
+}
+
+std::string find_root(const FileSystem& files, const std::string& path) {
+  for (std::string_view folder = path;; folder = paths::parent(folder)) {
+    if (is_root(files, folder)) return std::string(folder);
+    if (folder == "/") return "";
+  }
+}
+
+Layout discover(const FileSystem& files, const ProjectOptions& options) {
+  Layout layout{.roots = find_roots(files, options)};
+  const bool has_root = !layout.roots.empty();
+  if (!has_root)
+    layout.roots.emplace_back(options.paths.empty() ? "/" : paths::parent(options.paths[0]));
+
+  Walker walker(files, options, layout);
+  std::vector<std::string> folders = has_root ? layout.roots : std::vector<std::string>();
+  for (const std::string& path : options.paths) {
+    const FileKind kind = files.kind(path);
+    if (walker.is_excluded(path, kind == FileKind::Folder)) continue;
+    layout.selected.push_back(path);
+    if (kind == FileKind::Folder) {
+      folders.push_back(path);
+    } else if (kind == FileKind::File) {
+      layout.files.push_back(path);
+    } else if (const auto error = files.read(path).error) {
+      layout.problems.push_back({FileProblem::Kind::Unreadable, path, error->message});
+    }
+  }
+  for (const std::string& folder : folders) walker.walk_from(folder);
+
+  std::ranges::sort(layout.files);
+  layout.files.erase(std::unique(layout.files.begin(), layout.files.end()), layout.files.end());
+  return layout;
+}
+
+}  // namespace scriptlint

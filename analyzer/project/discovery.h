@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/project/project.h"
+
+namespace scriptlint {
+
+struct Layout {
+  /// The project's root, or without one the given paths' own folders.
+  std::vector<std::string> roots;
+  /// The given paths, less those that are excluded.
+  std::vector<std::string> selected;
+  /// Sorted.
+  std::vector<std::string> files;
+  std::vector<FileProblem> problems;
+};
+
+/// Walks the project's folders. The options' paths must be normalised.
+Layout discover(const FileSystem& files, const ProjectOptions& options);
+
+/// The nearest folder at or above `path` with our configuration or a `.git`, or empty.
+std::string find_root(const FileSystem& files, const std::string& path);
+
+/// Whether a folder of this name holds tools' files or installed packages.
+bool is_foreign_folder(std::string_view name);
+
+}  // namespace scriptlint

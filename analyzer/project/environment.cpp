@@ -1,0 +1,139 @@
+#include "analyzer/project/environment.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "analyzer/source/file_system.h"
+#include "analyzer/source/path.h"
+
+namespace scriptlint {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+std::vector<std::string> lines_of(const FileSystem& files, const std::string& path) {
+  const std::string contents = files.read(path).value;
+  std::vector<std::string> lines;
+  for (size_t begin = 0; begin < contents.size();) {
+    const size_t end = std::min(contents.find('\n', begin), contents.size());
+    lines.emplace_back(trimmed(std::string_view(contents).substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return lines;
+}
+
+/// The value on a file's first line of the form `key: value` or `key = value`.
+std::string setting(const FileSystem& files, const std::string& path, std::string_view key) {
+  for (const std::string_view line : lines_of(files, path)) {
+    const size_t separator = line.find_first_of(":=");
+    if (separator != std::string_view::npos && trimmed(line.substr(0, separator)) == key) {
+      return std::string(trimmed(line.substr(separator + 1)));
+    }
+  }
+  return "";
+}
+
+void add_folder(const FileSystem& files, std::vector<std::string>& folders,
+                const std::string& folder) {
+  if (files.kind(folder) != FileKind::Folder) return;
+  const auto is_same = [real = files.real_path(folder), &files](const std::string& known) {
+    return files.real_path(known) == real;
+  };
+  if (std::ranges::none_of(folders, is_same)) folders.push_back(folder);
+}
+
+/// An editable install by setuptools keeps `MAPPING = {'package': '/its/folder'}` in a module.
+void add_editable_folders(const FileSystem& files, std::vector<std::string>& folders,
+                          const std::string& finder) {
+  for (const std::string& line : lines_of(files, finder)) {
+    if (!line.starts_with("MAPPING")) continue;
+    for (size_t at = line.find(": '/"); at != std::string::npos; at = line.find(": '/", at)) {
+      at += 3;
+      const std::string package = line.substr(at, line.find('\'', at) - at);
+      add_folder(files, folders, std::string(paths::parent(package)));
+    }
+  }
+}
+
+void add_site(const FileSystem& files, std::vector<std::string>& folders, const std::string& site) {
+  add_folder(files, folders, site);
+  for (const FolderEntry& entry : files.list(site).value) {
+    const std::string path = paths::join(site, entry.name);
+    if (entry.name.starts_with("__editable__") && entry.name.ends_with("_finder.py")) {
+      add_editable_folders(files, folders, path);
+    }
+    if (!entry.name.ends_with(".pth")) continue;
+    for (const std::string& line : lines_of(files, path)) {
+      if (line.empty() || line.starts_with('#') || line.starts_with("import ")) continue;
+      add_folder(files, folders, paths::resolve(site, line));
+    }
+  }
+}
+
+/// `python` starts the name of the library's folder, as in `lib/python3.12`.
+void add_sites(const FileSystem& files, std::vector<std::string>& folders, std::string_view prefix,
+               std::string_view python) {
+  for (const char* library : {"local/lib", "lib", "lib64"}) {
+    const std::string library_path = paths::join(prefix, library);
+    for (const FolderEntry& entry : files.list(library_path).value) {
+      // Debian shares `lib/python3` between its versions.
+      if (!entry.name.starts_with(python) && entry.name != "python3") continue;
+      const std::string version_path = paths::join(library_path, entry.name);
+      // conda links `python3.1` to `python3.12`.
+      if (entry.is_link) continue;
+      add_site(files, folders, paths::join(version_path, "site-packages"));
+      add_site(files, folders, paths::join(version_path, "dist-packages"));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Environment> open_environment(const FileSystem& files, const std::string& path) {
+  Environment environment{paths::absolute(path)};
+  std::string python = "python3";
+  if (files.kind(environment.prefix) == FileKind::File) {
+    const std::string interpreter = files.real_path(environment.prefix);
+    if (paths::name(interpreter).starts_with("python3.")) python = paths::name(interpreter);
+    environment.prefix = std::string(paths::parent(paths::parent(environment.prefix)));
+  }
+  add_sites(files, environment.search_paths, environment.prefix, python);
+
+  const std::string config = paths::join(environment.prefix, "pyvenv.cfg");
+  if (setting(files, config, "include-system-site-packages") == "true") {
+    const std::string home = paths::resolve("/", setting(files, config, "home"));
+    add_sites(files, environment.search_paths, paths::parent(home), python);
+  }
+  if (environment.search_paths.empty()) return std::nullopt;
+  environment.torch_version = installed_torch_version(files, environment.search_paths);
+  return environment;
+}
+
+std::optional<Environment> find_environment(const FileSystem& files, const std::string& root,
+                                            const ActiveEnvironments& active) {
+  for (const std::string& path : {active.virtual_env, paths::join(root, ".venv"),
+                                  paths::join(root, "venv"), active.conda_prefix}) {
+    if (path.empty()) continue;
+    if (auto environment = open_environment(files, path)) return environment;
+  }
+  return std::nullopt;
+}
+
+std::string installed_torch_version(const FileSystem& files,
+                                    const std::vector<std::string>& search_paths) {
+  for (const std::string& site : search_paths) {
+    for (const FolderEntry& entry : files.list(site).value) {
+      if (!entry.name.starts_with("torch-") && entry.name != "torch.egg-info") continue;
+      for (const char* metadata : {"/METADATA", "/PKG-INFO", ""}) {
+        std::string version = setting(files, paths::join(site, entry.name + metadata), "Version");
+        if (!version.empty()) return version;
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace scriptlint

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/project/project.h"
+#include "analyzer/source/file_system.h"
+
+namespace scriptlint {
+
+/// Finds modules as Python's path finder does. Safe to share between threads.
+///
+/// We cannot know how a file will be run, so its imports are looked for in each folder that could
+/// plausibly be on `sys.path`, nearest first:
+/// 1. the folder that holds its outermost package, or its own folder if it is in no package;
+/// 2. the folders above that, as far as the project's root, and the root's `src`;
+/// 3. the search paths;
+/// 4. the folders of its packages, for a script that is run from inside one.
+class ImportResolver {
+ public:
+  ImportResolver(const FileSystem& files, std::vector<std::string> roots,
+                 std::vector<std::string> search_paths);
+
+  std::optional<ModuleLocation> find_top_level(std::string_view name,
+                                               std::string_view importer) const;
+  std::optional<ModuleLocation> find_in(const std::vector<std::string>& folders,
+                                        std::string_view name) const;
+  std::optional<ModuleLocation> find_relative(int level, std::string_view importer) const;
+  std::string module_name(std::string_view path) const;
+
+ private:
+  FileKind kind(std::string_view folder, std::string_view name) const;
+  bool is_package(std::string_view folder) const;
+  std::string_view top_folder(std::string_view file) const;
+  std::string_view base_of(std::string_view file) const;
+
+  const FileSystem& files_;
+  std::vector<std::string> roots_;
+  std::vector<std::string> search_paths_;
+
+  mutable std::mutex mutex_;
+  /// Names are matched against listings, so that case counts on every file system, as in Python.
+  mutable std::map<std::string, std::vector<FolderEntry>, std::less<>> listings_;
+};
+
+}  // namespace scriptlint

@@ -1,0 +1,144 @@
+#include "analyzer/project/project.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+#include "analyzer/project/discovery.h"
+#include "analyzer/project/imports.h"
+#include "analyzer/source/encoding.h"
+#include "analyzer/source/file_system.h"
+#include "analyzer/source/path.h"
+
+namespace scriptlint {
+namespace {
+
+ProjectOptions with_absolute_paths(ProjectOptions options) {
+  if (!options.root.empty()) options.root = paths::absolute(options.root);
+  for (std::string& path : options.paths) path = paths::absolute(path);
+  for (std::string& path : options.search_paths) path = paths::absolute(path);
+  return options;
+}
+
+/// One file, read at most once.
+struct Slot {
+  std::once_flag loaded;
+  /// Kept even when it could not be decoded, for the problem's span to point into.
+  std::shared_ptr<const ParsedFile> file;
+  bool is_usable = false;
+};
+
+}  // namespace
+
+struct Project::State {
+  State(const FileSystem& files, ProjectOptions given)
+      : files(files),
+        options(with_absolute_paths(std::move(given))),
+        layout(discover(files, options)),
+        imports(files, layout.roots, options.search_paths) {
+    for (const FileProblem& problem : layout.problems) record(problem);
+  }
+
+  const FileSystem& files;
+  const ProjectOptions options;
+  const Layout layout;
+  const ImportResolver imports;
+
+  std::mutex mutex;
+  std::unordered_map<std::string, Slot> slots;
+  std::map<std::string, FileProblem> problems;
+
+  void record(const FileProblem& problem) {
+    const std::lock_guard lock(mutex);
+    problems.emplace(problem.path, problem);
+  }
+
+  const ParsedFile* open(const std::string& path) {
+    std::unique_lock lock(mutex);
+    Slot& slot = slots[path];
+    lock.unlock();
+    std::call_once(slot.loaded, [&] { load(path, slot); });
+    return slot.is_usable ? slot.file.get() : nullptr;
+  }
+
+  void load(const std::string& path, Slot& slot) {
+    using enum FileProblem::Kind;
+    auto [bytes, error] = files.read(path);
+    if (error) return record({error->is_over_limit ? OverLimit : Unreadable, path, error->message});
+
+    Decoded decoded = (files.is_decoded(path) ? decode_utf8 : decode)(std::move(bytes));
+    slot.file = options.cache ? options.cache->get(path, std::move(decoded.text))
+                              : std::make_shared<ParsedFile>(path, std::move(decoded.text));
+    slot.is_usable = !decoded.error;
+    if (decoded.error) {
+      const uint32_t offset = decoded.error->offset;
+      record({InvalidPython, path, decoded.error->message, {&slot.file->source(), offset, offset}});
+    }
+  }
+};
+
+Project::Project(const FileSystem& files, ProjectOptions options)
+    : state_(std::make_unique<State>(files, std::move(options))) {}
+
+Project::~Project() = default;
+
+const std::string& Project::root() const { return state_->layout.roots.front(); }
+
+const std::vector<std::string>& Project::files() const { return state_->layout.files; }
+
+bool Project::is_selected(std::string_view path) const {
+  return !is_dependency(path) &&
+         std::ranges::any_of(state_->layout.selected,
+                             [&](const auto& given) { return paths::is_within(path, given); });
+}
+
+bool Project::is_dependency(std::string_view path) const {
+  return !std::ranges::binary_search(files(), path, std::less<>());
+}
+
+const SourceFile* Project::source(const std::string& path) const {
+  const ParsedFile* file = state_->open(path);
+  return file ? &file->source() : nullptr;
+}
+
+const syntax::Tree* Project::tree(const std::string& path) const {
+  using enum FileProblem::Kind;
+  const ParsedFile* file = state_->open(path);
+  if (!file) return nullptr;
+  const syntax::Tree& tree = file->tree();
+  if (!tree.error) return &tree;
+  const syntax::SyntaxError& error = *tree.error;
+  state_->record(
+      {error.is_over_limit ? OverLimit : InvalidPython, path, error.message, error.span});
+  return nullptr;
+}
+
+std::vector<FileProblem> Project::problems() const {
+  const std::lock_guard lock(state_->mutex);
+  std::vector<FileProblem> problems;
+  problems.reserve(state_->problems.size());
+  for (const auto& [path, problem] : state_->problems) problems.push_back(problem);
+  return problems;
+}
+
+std::optional<ModuleLocation> Project::find_top_level(std::string_view name,
+                                                      std::string_view importer) const {
+  return state_->imports.find_top_level(name, importer);
+}
+
+std::optional<ModuleLocation> Project::find_submodule(const ModuleLocation& package,
+                                                      std::string_view name) const {
+  return state_->imports.find_in(package.folders, name);
+}
+
+std::optional<ModuleLocation> Project::find_relative(int level, std::string_view importer) const {
+  return state_->imports.find_relative(level, importer);
+}
+
+std::string Project::module_name(std::string_view path) const {
+  return state_->imports.module_name(path);
+}
+
+}  // namespace scriptlint
