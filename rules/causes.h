@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/check/findings/origin.h"
+#include "rules/diagnostic.h"
+
+/// Words for why a value has its type, and for how to give it another.
+namespace scriptlint::rules {
+
+/// Notes that lead to where the value got its type. None when there is nothing to add.
+std::vector<Note> why_typed(const check::Typed& value);
+
+/// Whether it is a Tensor only because it comes from a parameter with no annotation.
+bool is_tensor_by_default(const check::Typed& value);
+
+/// "annotate the parameter: `dim: int`", for a value of which `is_tensor_by_default` holds.
+std::string annotate_parameter(const check::Typed& value, std::string_view annotation);
+
+/// Help that turns the value into a `wanted`. Empty when there is no evident way.
+std::string how_to_convert(const check::Typed& value, const Type& wanted);
+
+/// As `how_to_convert`, with help to fall back on.
+std::string how_to_convert(const check::Typed& value, const Type& wanted, std::string otherwise);
+
+}  // namespace scriptlint::rules

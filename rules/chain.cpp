@@ -1,0 +1,80 @@
+#include "rules/chain.h"
+
+#include <fmt/core.h>
+
+#include "analyzer/judge/judge.h"
+#include "analyzer/project/project.h"
+#include "analyzer/source/path.h"
+#include "rules/phrases.h"
+
+namespace scriptlint::rules {
+namespace {
+
+/// "src/export.py:9", from the working directory as other paths in the output are.
+std::string place(Span span, const Project& project) {
+  std::string_view path = span.file->path();
+  for (const std::string& folder : {paths::absolute("."), project.root()}) {
+    if (!paths::is_within(path, folder)) continue;
+    path = paths::relative(path, folder);
+    break;
+  }
+  return fmt::format("{}:{}", path, span.file->position(span.begin).line);
+}
+
+/// The frames that lead to the one that holds the finding. The middle of a long way is left out.
+std::string way_there(const std::vector<check::Frame>& chain) {
+  std::vector<std::string> names;
+  for (const check::Frame& frame : chain) {
+    // A submodule's frame says nothing that the frame of its method does not.
+    if (!names.empty() && frame.name.starts_with(names.back() + ".")) names.pop_back();
+    if (names.empty() || names.back() != frame.name) names.push_back(frame.name);
+  }
+  if (names.size() > 5) {
+    names.erase(names.begin() + 2, names.end() - 3);
+    names[2] = "...";
+  }
+  return names.size() > 1 ? join(names, " > ") : "";
+}
+
+Note last_line_of_the_users(const Context& context) {
+  const auto is_own = [&](Span span) {
+    return span && !context.project.is_dependency(span.file->path());
+  };
+  if (!context.span || is_own(context.span)) return {};
+  const auto& chain = context.finding.chain;
+  for (auto frame = chain.rbegin(); frame != chain.rend(); ++frame) {
+    if (!is_own(frame->reached_from)) continue;
+    return {fmt::format("the fault is in a dependency, which your code reaches here through `{}`",
+                        frame->name),
+            frame->reached_from};
+  }
+  if (!is_own(context.entry.span)) return {};
+  return {"the fault is in a dependency, which your code reaches here", context.entry.span};
+}
+
+std::string_view verb_for(Target target) {
+  switch (target) {
+    case Target::Export:
+      return "exported";
+    case Target::Tvm:
+      return "imported";
+    default:
+      return "scripted";
+  }
+}
+
+}  // namespace
+
+std::vector<Note> chain_notes(const Context& context) {
+  const EntryResult& entry = context.entry;
+  std::vector<std::string> parts;
+  const std::string way = way_there(context.finding.chain);
+  if (!way.empty()) parts.push_back("compiled through " + way);
+  if (entry.has_call && entry.span && !entry.span.contains(context.span)) {
+    parts.push_back(fmt::format("{}{} at {}", way.empty() ? "`" + entry.name + "` is " : "",
+                                verb_for(entry.target), place(entry.span, context.project)));
+  }
+  return {last_line_of_the_users(context), {join(parts, ", "), {}}};
+}
+
+}  // namespace scriptlint::rules

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/types/type.h"
+#include "rules/diagnostic.h"
+
+/// Small pieces of English that many rules share.
+namespace scriptlint::rules {
+
+/// The user's code if it is short enough to stand in a sentence; otherwise `stand_in`.
+std::string_view code(Span span, std::string_view stand_in = "value");
+
+/// The user's code in backticks if it is short enough; otherwise `description`.
+std::string quoted(Span span, std::string_view description = "this value");
+
+/// "a list", "an ndarray".
+std::string with_article(std::string_view noun);
+
+/// "a Tensor", "an int", "None", "a module (Conv2d)".
+std::string a_type(const Type& type);
+
+/// "a Python `set`", or "None", from the name of a Python type.
+std::string a_python(std::string_view python_type);
+
+/// The label "its type is List[int]". Empty for the unknown type.
+std::string type_label(const Type& type);
+
+/// "1 item", "2 items".
+std::string counted(size_t count, std::string_view noun);
+
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// What follows the last dot.
+std::string_view last_name(std::string_view dotted_name);
+
+/// A note that only makes sense beside code, and so is left out when `span` is nowhere.
+Note note_at(Span span, std::string message);
+
+std::vector<Note> operator+(std::vector<Note> notes, const std::vector<Note>& more);
+
+/// The help of last resort, for code that no rewrite makes compile.
+inline constexpr std::string_view keep_out_of_script =
+    "if only Python needs this code, move it to a function marked `@torch.jit.unused` and call "
+    "that under `if not torch.jit.is_scripting():`";
+
+}  // namespace scriptlint::rules

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <any>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <vector>
+
+#include "analyzer/check/outcome.h"
+#include "rules/diagnostic.h"
+
+namespace scriptlint {
+class Project;
+struct EntryResult;
+}  // namespace scriptlint
+
+namespace scriptlint::rules {
+
+/// What a rule may consult beside its facts.
+struct Context {
+  /// Where the finding is.
+  Span span;
+  const check::Finding& finding;
+  const EntryResult& entry;
+  const Project& project;
+};
+
+/// What a rule has to say. Its name, severity and chain of calls are added for it.
+struct Wording {
+  /// The root cause, in the user's terms. It holds no line number, since baselines store it.
+  std::string message;
+  std::string label;
+  /// One without a message is left out.
+  std::vector<Note> notes;
+  /// A change that the compiler accepts.
+  std::string help;
+};
+
+struct Rule {
+  std::string_view name;
+  /// The struct of facts that selects this rule.
+  const std::type_info* facts = nullptr;
+  Wording (*word)(const std::any&, const Context&) = nullptr;
+  /// Null for a rule that never has a fix.
+  std::optional<Fix> (*fix)(const std::any&, const Context&) = nullptr;
+};
+
+namespace detail {
+template <class Facts>
+Facts facts_of(Wording (*)(const Facts&, const Context&));
+}
+
+/// The rule that `word` puts into words, for the facts that it takes, and that `fix` mends.
+template <auto word, auto fix = nullptr>
+Rule rule(std::string_view name) {
+  using Facts = decltype(detail::facts_of(word));
+  Rule made{name, &typeid(Facts)};
+  made.word = [](const std::any& facts, const Context& context) {
+    return word(std::any_cast<const Facts&>(facts), context);
+  };
+  if constexpr (!std::is_null_pointer_v<decltype(fix)>) {
+    made.fix = [](const std::any& facts, const Context& context) -> std::optional<Fix> {
+      return fix(std::any_cast<const Facts&>(facts), context);
+    };
+  }
+  return made;
+}
+
+}  // namespace scriptlint::rules

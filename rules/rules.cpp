@@ -1,0 +1,135 @@
+#include "rules/rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "analyzer/project/project.h"
+#include "embedded/rule_pages.h"
+#include "rules/chain.h"
+#include "rules/families.h"
+
+namespace scriptlint::rules {
+namespace {
+
+// These two are about files, not about findings, so no struct of facts selects them.
+constexpr std::string_view invalid_python_rule = "invalid-python";
+constexpr std::string_view unused_suppression_rule = "unused-suppression";
+
+const std::vector<Rule>& all_rules() {
+  static const std::vector<Rule> rules = [] {
+    std::vector<Rule> all;
+#define SCRIPTLINT_ADD(family) std::ranges::copy(family(), std::back_inserter(all));
+    SCRIPTLINT_RULE_FAMILIES(SCRIPTLINT_ADD)
+#undef SCRIPTLINT_ADD
+    return all;
+  }();
+  return rules;
+}
+
+const Rule& rule_for(const std::any& facts) {
+  for (const Rule& rule : all_rules()) {
+    if (*rule.facts == facts.type()) return rule;
+  }
+  throw std::logic_error(fmt::format("no rule words the facts {}", facts.type().name()));
+}
+
+std::string with_condition(std::string message, const check::Finding& finding) {
+  if (finding.condition.empty()) return message;
+  return fmt::format("{} ({}{})", message, finding.is_refusal ? "fails to compile " : "",
+                     finding.condition);
+}
+
+/// Shows no stretch of code twice.
+void add_notes(Diagnostic& diagnostic, std::vector<Note> notes) {
+  for (Note& note : notes) {
+    const auto says_the_same = [&](const Note& other) {
+      return other.message == note.message && (other.span == note.span || !other.span);
+    };
+    if (note.message.empty() || std::ranges::any_of(diagnostic.notes, says_the_same)) continue;
+    if (note.span == diagnostic.span) note.span = {};
+    diagnostic.notes.push_back(std::move(note));
+  }
+}
+
+bool edits_a_dependency(const Fix& fix, const Project& project) {
+  return std::ranges::any_of(
+      fix.edits, [&](const Edit& edit) { return project.is_dependency(edit.span.file->path()); });
+}
+
+}  // namespace
+
+std::span<const std::string_view> rule_names() {
+  static const std::vector<std::string_view> names = [] {
+    std::vector<std::string_view> all{invalid_python_rule, unused_suppression_rule};
+    for (const Rule& rule : all_rules()) all.push_back(rule.name);
+    std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+  }();
+  return names;
+}
+
+std::string_view page(std::string_view rule) {
+  if (!std::ranges::binary_search(rule_names(), rule)) return {};
+  const std::string file_name = fmt::format("{}.md", rule);
+  for (const embedded::File& file : embedded::rule_pages()) {
+    if (file.name == file_name) return file.contents;
+  }
+  return {};
+}
+
+Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry,
+                    const Project& project) {
+  const Rule& rule = rule_for(finding.facts);
+  const Context context{finding.span, finding, entry, project};
+  Wording wording = rule.word(finding.facts, context);
+
+  Diagnostic diagnostic;
+  diagnostic.rule = rule.name;
+  diagnostic.severity =
+      finding.is_refusal && finding.condition.empty() ? Severity::Error : Severity::Warning;
+  diagnostic.message = with_condition(std::move(wording.message), finding);
+  diagnostic.span = finding.span;
+  diagnostic.label = std::move(wording.label);
+  diagnostic.help = std::move(wording.help);
+  add_notes(diagnostic, std::move(wording.notes));
+  add_notes(diagnostic, chain_notes(context));
+
+  if (rule.fix && finding.span) diagnostic.fix = rule.fix(finding.facts, context);
+  if (diagnostic.fix && edits_a_dependency(*diagnostic.fix, project)) diagnostic.fix.reset();
+  return diagnostic;
+}
+
+Diagnostic diagnose(const FileProblem& problem) {
+  Diagnostic diagnostic;
+  diagnostic.rule = invalid_python_rule;
+  diagnostic.message = problem.message;
+  diagnostic.span = problem.span;
+  diagnostic.help = problem.kind == FileProblem::Kind::OverLimit
+                        ? "split the code up, or leave the file out with `--exclude`"
+                        : "nothing in this file is checked until Python can read it";
+  return diagnostic;
+}
+
+Diagnostic unused_suppression(Span comment, std::string_view rule) {
+  Diagnostic diagnostic;
+  diagnostic.rule = unused_suppression_rule;
+  diagnostic.severity = Severity::Warning;
+  diagnostic.span = comment;
+  if (rule.empty()) {
+    diagnostic.message = "this suppression hides nothing";
+    diagnostic.help = "remove the comment";
+  } else if (std::ranges::binary_search(rule_names(), rule)) {
+    diagnostic.message = fmt::format("there is no `{}` here to suppress", rule);
+    diagnostic.help = fmt::format("remove the suppression of `{}`", rule);
+  } else {
+    diagnostic.message = fmt::format("`{}` is not a rule, so it suppresses nothing", rule);
+    diagnostic.help =
+        "use the name that a diagnostic shows in brackets, as in `error[list-spread]`";
+  }
+  return diagnostic;
+}
+
+}  // namespace scriptlint::rules
