@@ -65,7 +65,8 @@ class Outliner {
 
   bool would_merge(char left, char right) const {
     if (is_word_byte(left)) return is_word_byte(right) || (left == '0' && right == '.');
-    return (kind() == Operator && (kind(-1) == Operator || left == ':')) || left == '.';
+    if (left == '.') return right == '.' || right == '0';
+    return kind() == Operator && (kind(-1) == Operator || left == ':');
   }
 
   void hide() { tokens_.list[at_++].is_unclaimed = true; }
