@@ -9,6 +9,7 @@
 #include "embedded/rule_pages.h"
 #include "rules/chain.h"
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 
 namespace scriptlint::rules {
 namespace {
@@ -53,11 +54,6 @@ void add_notes(Diagnostic& diagnostic, std::vector<Note> notes) {
   }
 }
 
-bool edits_a_dependency(const Fix& fix, const Project& project) {
-  return std::ranges::any_of(
-      fix.edits, [&](const Edit& edit) { return project.is_dependency(edit.span.file->path()); });
-}
-
 }  // namespace
 
 std::span<const std::string_view> rule_names() {
@@ -98,7 +94,6 @@ Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry,
   add_notes(diagnostic, chain_notes(context));
 
   if (rule.fix && finding.span) diagnostic.fix = rule.fix(finding.facts, context);
-  if (diagnostic.fix && edits_a_dependency(*diagnostic.fix, project)) diagnostic.fix.reset();
   return diagnostic;
 }
 
@@ -118,6 +113,7 @@ Diagnostic unused_suppression(Span comment, std::string_view rule) {
   diagnostic.rule = unused_suppression_rule;
   diagnostic.severity = Severity::Warning;
   diagnostic.span = comment;
+  diagnostic.fix = fixes::remove_suppression(comment);
   if (rule.empty()) {
     diagnostic.message = "this suppression hides nothing";
     diagnostic.help = "remove the comment";
@@ -125,6 +121,7 @@ Diagnostic unused_suppression(Span comment, std::string_view rule) {
     diagnostic.message = fmt::format("there is no `{}` here to suppress", rule);
     diagnostic.help = fmt::format("remove the suppression of `{}`", rule);
   } else {
+    diagnostic.fix.reset();
     diagnostic.message = fmt::format("`{}` is not a rule, so it suppresses nothing", rule);
     diagnostic.help =
         "use the name that a diagnostic shows in brackets, as in `error[list-spread]`";

@@ -7,6 +7,7 @@
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
@@ -275,10 +276,10 @@ Wording untyped_tolist(const UntypedToList&, const Context&) {
 
 std::vector<Rule> call_rules() {
   return {
-      rule<wrong_argument_type>("wrong-argument-type"),
-      rule<wrong_arguments>("wrong-arguments"),
-      rule<unsupported_operands>("unsupported-operands"),
-      rule<optional_value>("optional-value"),
+      rule<wrong_argument_type, fixes::mend_argument>("wrong-argument-type"),
+      rule<wrong_arguments, fixes::mend_argument_list>("wrong-arguments"),
+      rule<unsupported_operands, fixes::mend_operands>("unsupported-operands"),
+      rule<optional_value, fixes::narrow_optional>("optional-value"),
       rule<not_callable>("not-callable"),
       rule<non_constant_argument>("non-constant-argument"),
       rule<untyped_tolist>("untyped-tolist"),

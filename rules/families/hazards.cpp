@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules {
@@ -141,8 +142,8 @@ Wording method_not_exported(const MethodNotExported& facts, const Context&) {
 
 std::vector<Rule> hazard_rules() {
   return {
-      rule<untyped_none_default>("untyped-none-default"),
-      rule<number_for_tensor>("number-for-tensor"),
+      rule<untyped_none_default, fixes::annotate_none_default>("untyped-none-default"),
+      rule<number_for_tensor, fixes::annotate_from_python_call>("number-for-tensor"),
       rule<python_call_blocks_save>("python-call-blocks-save"),
       rule<unused_function_called>("unused-function-called"),
       rule<decorator_dropped>("decorator-dropped"),

@@ -5,6 +5,7 @@
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules {
@@ -318,14 +319,15 @@ Wording class_inheritance(const ClassInheritance& facts, const Context&) {
 
 std::vector<Rule> module_rules() {
   return {
-      rule<missing_attribute>("missing-attribute"),
-      rule<untyped_attribute>("untyped-attribute"),
-      rule<invalid_attribute_assignment>("invalid-attribute-assignment"),
-      rule<attribute_type_mismatch>("attribute-type-mismatch"),
+      rule<missing_attribute, fixes::guard_attribute>("missing-attribute"),
+      rule<untyped_attribute, fixes::give_attribute_a_type>("untyped-attribute"),
+      rule<invalid_attribute_assignment, fixes::declare_assigned_attribute>(
+          "invalid-attribute-assignment"),
+      rule<attribute_type_mismatch, fixes::allow_none_attribute>("attribute-type-mismatch"),
       rule<invalid_constant>("invalid-constant"),
-      rule<invalid_module_index>("invalid-module-index"),
+      rule<invalid_module_index, fixes::loop_over_modules>("invalid-module-index"),
       rule<invalid_unrolled_loop>("invalid-unrolled-loop"),
-      rule<invalid_layer_argument>("invalid-layer-argument"),
+      rule<invalid_layer_argument, fixes::mend_layer_argument>("invalid-layer-argument"),
       rule<unscriptable_module>("unscriptable-module"),
       rule<invalid_hook>("invalid-hook"),
       rule<class_inheritance>("class-inheritance"),

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
@@ -215,13 +216,13 @@ std::vector<Rule> name_rules() {
   return {
       rule<undefined_name>("undefined-name"),
       rule<hidden_by_decorator>("hidden-by-decorator"),
-      rule<possibly_undefined>("possibly-undefined"),
-      rule<global_value>("global-value"),
+      rule<possibly_undefined, fixes::define_on_every_path>("possibly-undefined"),
+      rule<global_value, fixes::pass_global_as_default>("global-value"),
       rule<not_a_value>("not-a-value"),
       rule<rebound_in_branch>("rebound-in-branch"),
-      rule<unsupported_function>("unsupported-function"),
-      rule<layer_built_in_forward>("layer-built-in-forward"),
-      rule<super_call>("super-call"),
+      rule<unsupported_function, fixes::replace_function>("unsupported-function"),
+      rule<layer_built_in_forward, fixes::call_functional>("layer-built-in-forward"),
+      rule<super_call, fixes::inline_super_forward>("super-call"),
       rule<recursive_call>("recursive-call"),
   };
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 #include "rules/releases.h"
 
@@ -307,11 +308,11 @@ Wording unsupported_in_release(const MissingFeature& facts, const Context&) {
 std::vector<Rule> syntax_rules() {
   return {
       rule<unsupported_syntax>("unsupported-syntax"),
-      rule<variadic_parameter>("variadic-parameter"),
-      rule<keyword_only_default>("keyword-only-default"),
+      rule<variadic_parameter, fixes::remove_variadic>("variadic-parameter"),
+      rule<keyword_only_default, fixes::remove_bare_star>("keyword-only-default"),
       rule<keyword_expansion>("keyword-expansion"),
-      rule<stray_type_comment>("stray-type-comment"),
-      rule<unindented_line>("unindented-line"),
+      rule<stray_type_comment, fixes::defuse_type_comment>("stray-type-comment"),
+      rule<unindented_line, fixes::indent_comment>("unindented-line"),
       rule<unsupported_in_release>("unsupported-in-release"),
   };
 }

@@ -5,6 +5,7 @@
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
+#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
@@ -386,18 +387,18 @@ Wording wrong_kind_of_object(const WrongKindOfObject& facts, const Context&) {
 std::vector<Rule> type_rules() {
   return {
       rule<invalid_annotation>("invalid-annotation"),
-      rule<unannotated_default>("unannotated-default"),
-      rule<invalid_default>("invalid-default"),
-      rule<branch_type_mismatch>("branch-type-mismatch"),
-      rule<return_type_mismatch>("return-type-mismatch"),
+      rule<unannotated_default, fixes::annotate_from_default>("unannotated-default"),
+      rule<invalid_default, fixes::allow_none_default>("invalid-default"),
+      rule<branch_type_mismatch, fixes::unify_branches>("branch-type-mismatch"),
+      rule<return_type_mismatch, fixes::unify_returns>("return-type-mismatch"),
       rule<annotation_mismatch>("annotation-mismatch"),
       rule<missing_return>("missing-return"),
-      rule<variable_changes_type>("variable-changes-type"),
-      rule<unknown_member>("unknown-member"),
-      rule<invalid_condition>("invalid-condition"),
-      rule<list_spread>("list-spread"),
-      rule<invalid_unpacking>("invalid-unpacking"),
-      rule<invalid_subscript>("invalid-subscript"),
+      rule<variable_changes_type, fixes::declare_variable>("variable-changes-type"),
+      rule<unknown_member, fixes::replace_method>("unknown-member"),
+      rule<invalid_condition, fixes::compare_with_none>("invalid-condition"),
+      rule<list_spread, fixes::join_lists>("list-spread"),
+      rule<invalid_unpacking, fixes::annotate_unpacked>("invalid-unpacking"),
+      rule<invalid_subscript, fixes::declare_container>("invalid-subscript"),
       rule<not_iterable>("not-iterable"),
       rule<wrong_kind_of_object>("wrong-kind-of-object"),
   };

@@ -1,0 +1,198 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/types/relations.h"
+#include "rules/causes.h"
+#include "rules/fixes/fixes.h"
+#include "rules/fixes/imports.h"
+#include "rules/fixes/shared.h"
+#include "rules/phrases.h"
+#include "rules/substitutes.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+/// `items.append(value)`, where `items = []` has no annotation.
+MaybeFix annotate_appended_list(const Context& context, const Call& call, const Type& item) {
+  const auto* method = call.callee->as<Attribute>();
+  const auto* function = Site(context, call.span).enclosing<FunctionDef>();
+  if (!method || !function || !method->value->is<Name>()) return {};
+
+  const Assign* latest = nullptr;
+  for (const Stmt* each : assignments_to(method->value->span.text(), function->body)) {
+    if (each->span.begin < call.span.begin) latest = each->as<Assign>();
+  }
+  if (!latest || latest->value->span.text() != "[]") return {};
+  return annotate_variable(context, latest->value->span, Type::list(item));
+}
+
+MaybeFix convert(const Site& site, std::string_view type) {
+  if (!site.expression() || site.expression()->is<Starred>()) return {};
+  if (const auto* call = site.expression()->as<Call>(); call && called_name(*call) == type)
+    return {};
+  return Patch(site).wrap(site.span, type).unsafe(fmt::format("convert it with `{}(...)`", type));
+}
+
+/// Where a layer's constructor takes the parameters that must be floats.
+std::optional<size_t> position_of(std::string_view layer, std::string_view parameter) {
+  if (layer.find("Dropout") != layer.npos || layer == "LeakyReLU" || layer == "ELU") return 0;
+  if (parameter == "min_val" || parameter == "threshold") return 0;
+  if (parameter == "max_val" || parameter == "value") return 1;
+  if (parameter == "eps" && layer.find("Norm") != layer.npos) return layer == "GroupNorm" ? 2 : 1;
+  if (parameter == "momentum") return 2;
+  return {};
+}
+
+const Expr* argument_for(const Call& call, const check::LayerArgument& facts) {
+  if (const Keyword* named = keyword(call, facts.parameter)) return named->value;
+  const std::optional<size_t> position = position_of(last_name(facts.layer), facts.parameter);
+  if (!position || *position >= call.arguments.size() || has_star(call.arguments)) return nullptr;
+  return call.arguments[*position];
+}
+
+}  // namespace
+
+MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
+  const Site site(context, literal);
+  const Expr* value = site.expression();
+  if (!value) return {};
+  const Exprs numbers = value->is<Tuple>()  ? value->to<Tuple>().items
+                        : value->is<List>() ? value->to<List>().items
+                                            : Exprs{&value, 1};
+  Patch patch(site);
+  for (const Expr* number : numbers) {
+    if (is_int_literal(*number)) {
+      patch.after(number->span, ".0");
+    } else if (!number->is<FloatLiteral>()) {
+      return {};
+    }
+  }
+  return patch.finish(is_int_literal(*value) ? fmt::format("write `{}.0`", literal.text())
+                                             : "write the numbers as floats",
+                      is_safe);
+}
+
+MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context) {
+  const check::Typed& argument = facts.argument;
+  if (facts.parameter.is_inferred && facts.parameter.span) {
+    return annotate_parameter(context, facts.parameter.span, argument.type, true);
+  }
+  const Site site(context, argument.span);
+  const Call* call = site.call_taking(site.expression());
+  if (!call) return {};
+  const Type wanted = without_none(facts.expected);
+
+  if (called_name(*call) == "append" && wanted.is(TypeKind::Tensor)) {
+    return annotate_appended_list(context, *call, argument.type);
+  }
+  if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
+      call->arguments.size() == 1 && call->keywords.empty() &&
+      !argument.span.text().starts_with('(')) {
+    Patch patch(site);
+    return patch.replace(call->callee->span, patch.name("torch.stack"))
+        .after(call->span, ".sum(0)")
+        .unsafe("use `torch.stack(...).sum(0)`");
+  }
+  if (is_tensor_by_default(argument)) return annotate_from_use(context, argument, wanted);
+  if (argument.origin.kind == check::Origin::Kind::EmptyContainer) {
+    return annotate_variable(context, argument.origin.span, wanted);
+  }
+
+  // torch's functions take the number as a float anyway. The user's own may compute with the int.
+  const bool is_torchs = !facts.parameter.span;
+  if (wanted.contains(TypeKind::Float) || facts.parameter.name == "scale_factor") {
+    if (MaybeFix fix = write_as_float(context, argument.span, is_torchs)) return fix;
+  }
+  const bool is_int = argument.type.is(TypeKind::Int);
+  if (is_int && wanted.is(TypeKind::Float)) return convert(site, "float");
+  if (is_int && wanted.is(TypeKind::Bool)) return convert(site, "bool");
+  // `n ** 2` is an int in Python and a float in TorchScript.
+  const bool has_power = argument.span.text().find("**") != std::string_view::npos;
+  if (argument.type.is(TypeKind::Float) && wanted.is(TypeKind::Int) && has_power && is_torchs) {
+    return convert(site, "int");
+  }
+  return {};
+}
+
+MaybeFix mend_argument_list(const check::ArgumentList& facts, const Context& context) {
+  using enum check::ArgumentList::Problem;
+  if (facts.problem == NoneDefault) {
+    return annotate_parameter(context, facts.culprit, Type(TypeKind::None), true);
+  }
+  const Site site(context, facts.problem == UnknownKeyword ? facts.culprit : context.span);
+  const auto* call = site.enclosing<Call>();
+  const bool is_operator = facts.signature.name.starts_with("aten::");
+  if (!call || !is_operator) return {};
+  Patch patch(site);
+
+  if (facts.signature.name == "aten::norm" && call->arguments.empty() && !keyword(*call, "p") &&
+      keyword(*call, "dim")) {
+    return patch.before(call->keywords.front().span, "p=2, ").safe("pass `p=2`");
+  }
+  const Keyword* given = facts.problem == UnknownKeyword ? keyword(*call, facts.name) : nullptr;
+  if (!given) return {};
+  const std::string_view spelling = torch_keyword(facts.name);
+  if (!spelling.empty() && !keyword(*call, spelling)) {
+    return patch.replace(given->name.span, std::string(spelling))
+        .safe(fmt::format("write `{}=`", spelling));
+  }
+  const std::string_view value = given->value->span.text();
+  if ((facts.name == "requires_grad" && value == "False") ||
+      (facts.name == "out" && value == "None")) {
+    return patch.remove_item(given->span)
+        .safe(fmt::format("remove `{}={}`, which is the default", facts.name, value));
+  }
+  if (facts.name == "requires_grad" && value == "True") {
+    return patch.remove_item(given->span)
+        .after(call->span, ".requires_grad_()")
+        .safe("call `.requires_grad_()` on the result");
+  }
+  return {};
+}
+
+MaybeFix mend_operands(const check::OperandTypes& facts, const Context& context) {
+  if (facts.operands.size() != 2) return {};
+  const check::Typed& left = facts.operands[0];
+  const check::Typed& right = facts.operands[1];
+  const bool is_equality = facts.op == "==" || facts.op == "!=";
+
+  if (is_equality && right.span.text() == "None") {
+    const Span between{left.span.file, left.span.end, right.span.begin};
+    const size_t at = between.text().find(facts.op);
+    if (at == std::string_view::npos) return {};
+    const std::string_view spelling = facts.op == "==" ? "is" : "is not";
+    const std::string_view before = between.text().substr(0, at);
+    const std::string_view after = between.text().substr(at + 2);
+    const Site site(context, between);
+    return Patch(site)
+        .replace(between, fmt::format("{}{}{}{}{}", before, before.ends_with(' ') ? "" : " ",
+                                      spelling, after.starts_with(' ') ? "" : " ", after))
+        .finish(fmt::format("write `{} None`", spelling),
+                without_none(left.type).kind() != TypeKind::Class);
+  }
+  if (is_equality && right.type.is(TypeKind::Str))
+    return annotate_from_use(context, left, right.type);
+  if (facts.op.ends_with("in") && right.type == Type::list(Type(TypeKind::Str))) {
+    return annotate_from_use(context, left, right.type.element());
+  }
+  return {};
+}
+
+MaybeFix mend_layer_argument(const check::LayerArgument& facts, const Context& context) {
+  if (facts.expected != "float" || facts.python_type != "int") return {};
+  const Site site(context, context.span);
+  // The innermost call that builds the layer, or that of its subclass's `super().__init__`.
+  const auto* call = site.enclosing<Call>();
+  const Expr* argument = call ? argument_for(*call, facts) : nullptr;
+  if (!argument) return {};
+  const bool is_the_layer = last_name(imported_name(site, *call->callee)) == last_name(facts.layer);
+  if (!is_the_layer && !keyword(*call, facts.parameter)) return {};
+
+  if (MaybeFix fix = write_as_float(context, argument->span, is_the_layer)) return fix;
+  return convert(Site(context, argument->span), "float");
+}
+
+}  // namespace scriptlint::rules::fixes

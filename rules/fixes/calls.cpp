@@ -1,0 +1,229 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/fixes/fixes.h"
+#include "rules/fixes/imports.h"
+#include "rules/fixes/patch.h"
+#include "rules/phrases.h"
+#include "rules/substitutes.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+bool has_arguments(const Call& call, size_t count) {
+  return call.arguments.size() == count && call.keywords.empty() && !has_star(call.arguments);
+}
+
+/// `Variable(x)` is `x.detach()`: it shares the data and cuts the graph.
+MaybeFix drop_variable(const Site& site, const Call& call) {
+  if (call.arguments.size() != 1 || has_star(call.arguments)) return {};
+  std::string text = as_operand(*call.arguments[0]) + ".detach()";
+  for (const Keyword& each : call.keywords) {
+    if (each.name.text != "requires_grad" || !each.value->is<BoolLiteral>()) return {};
+    if (each.value->to<BoolLiteral>().value) text += ".requires_grad_()";
+  }
+  return Patch(site).replace(call.span, text).safe("replace `Variable(x)` with `x.detach()`");
+}
+
+MaybeFix use_math(const Site& site, const Call& call, const check::UnsupportedFunction& facts) {
+  const std::string_view function = math_function(last_name(facts.name));
+  const auto is_number = [](const Type& type) {
+    return type.is(TypeKind::Int) || type.is(TypeKind::Float) || type.is(TypeKind::Scalar);
+  };
+  if (function.empty() || !has_arguments(call, function == "pow" ? 2 : 1) ||
+      facts.arguments.empty() || !std::ranges::all_of(facts.arguments, is_number)) {
+    return {};
+  }
+  // Outside its domain NumPy gives NaN, where `math` raises.
+  Patch patch(site);
+  const std::string name = fmt::format("math.{}", function);
+  return patch.replace(call.callee->span, patch.name(name)).unsafe(fmt::format("use `{}`", name));
+}
+
+/// `torch.FloatTensor(2, 3)` is uninitialised, and `torch.FloatTensor([2, 3])` holds the data.
+MaybeFix use_factory(const Site& site, const Call& call, const check::UnsupportedFunction& facts) {
+  const std::string_view name = facts.name;
+  const std::string_view dtype = name == "torch.Tensor" || name == "torch.FloatTensor" ? "float32"
+                                 : name == "torch.LongTensor"                          ? "int64"
+                                                                                       : "";
+  if (dtype.empty() || call.arguments.empty() || !call.keywords.empty()) return {};
+  const bool has_sizes = call.arguments.size() > 1 || has_star(call.arguments) ||
+                         (facts.arguments.size() == 1 && facts.arguments[0].is(TypeKind::Int));
+  if (!has_sizes && !call.arguments[0]->is<List>()) return {};
+  Patch patch(site);
+  const std::string_view factory = has_sizes ? "torch.empty" : "torch.tensor";
+  return patch.replace(call.callee->span, patch.name(factory))
+      .after(call.arguments.back()->span, ", dtype=" + patch.name(fmt::format("torch.{}", dtype)))
+      .unsafe(fmt::format("use `{}`", factory));
+}
+
+bool is_shape(const Expr& expression) {
+  const std::string_view text = expression.span.text();
+  return text.ends_with(".size()") || text.ends_with(".shape");
+}
+
+/// What `forward` of this layer of torch computes, with `{0}` for its input and `{1}` for
+/// `torch.nn.functional`.
+std::string_view forward_of(std::string_view layer) {
+  if (mentions("Conv1d Conv2d Conv3d", layer))
+    return "self._conv_forward({0}, self.weight, self.bias)";
+  if (layer == "Linear") return "{1}.linear({0}, self.weight, self.bias)";
+  if (layer == "LayerNorm") {
+    return "{1}.layer_norm({0}, self.normalized_shape, self.weight, self.bias, self.eps)";
+  }
+  if (layer == "GroupNorm")
+    return "{1}.group_norm({0}, self.num_groups, self.weight, self.bias, self.eps)";
+  return "";
+}
+
+/// For `y = super().forward(x)` or `return super().forward(x)` in a subclass of Sequential.
+MaybeFix loop_over_self(const Site& site, const Call& call) {
+  const Stmt& statement = *site.statement();
+  const FunctionDef& function = *site.enclosing<FunctionDef>();
+  const auto* assign = statement.as<Assign>();
+  const bool is_assigned = assign && assign->value == &call && assign->targets.size() == 1 &&
+                           assign->targets[0]->is<Name>();
+  const bool is_returned = statement.is<Return>() && statement.to<Return>().value == &call;
+  if (!is_assigned && !is_returned) return {};
+
+  const Expr& input = *call.arguments[0];
+  const std::string result = is_assigned        ? std::string(assign->targets[0]->span.text())
+                             : input.is<Name>() ? std::string(input.span.text())
+                                                : unused_name(function, "output");
+  const std::string module = unused_name(function, "module");
+  const std::string header = fmt::format("for {} in self:", module);
+  std::vector<std::string> lines{fmt::format("\t{0} = {1}({0})", result, module)};
+  if (is_returned) lines.push_back("return " + result);
+
+  Patch patch(site);
+  if (result == input.span.text()) {
+    patch.replace(statement.span, header);
+  } else {
+    patch.replace(statement.span, fmt::format("{} = {}", result, as_operand(input)));
+    lines.insert(lines.begin(), header);
+  }
+  return patch.lines_after(statement, lines).unsafe("loop over the modules of the Sequential");
+}
+
+}  // namespace
+
+MaybeFix replace_function(const check::UnsupportedFunction& facts, const Context& context) {
+  const Site site(context, facts.call);
+  const auto* call = as<Call>(site.expression());
+  if (!call) return {};
+  if (facts.name.starts_with("torch.") && last_name(facts.name) == "Variable") {
+    return drop_variable(site, *call);
+  }
+  if (facts.name.starts_with("numpy.")) return use_math(site, *call, facts);
+
+  Patch patch(site);
+  if (facts.name == "torch.spmm") {
+    return patch.replace(call->callee->span, patch.name("torch.mm")).safe("use `torch.mm`");
+  }
+  if (facts.name == "torch.is_tensor" && has_arguments(*call, 1)) {
+    return patch
+        .replace(call->span, fmt::format("isinstance({}, {})", as_operand(*call->arguments[0]),
+                                         patch.name("torch.Tensor")))
+        .safe("use `isinstance`");
+  }
+  return use_factory(site, *call, facts);
+}
+
+MaybeFix replace_method(const check::UnknownMember& facts, const Context& context) {
+  if (!facts.object.type.is(TypeKind::Tensor)) return {};
+  const Site site(context, facts.object.span);
+  const auto* member = as<Attribute>(site.parent_of(site.expression()));
+  const auto* call = as<Call>(site.parent_of(member));
+  if (!member || !call || call->callee != member || member->name.text != facts.name) return {};
+
+  Patch patch(site);
+  const auto rewrite = [&](const std::string& text) {
+    return patch.replace(member->name.span.through(call->span), text)
+        .safe(fmt::format("write `.{}`", text));
+  };
+  if (has_arguments(*call, 0)) {
+    if (facts.name == "bool" || facts.name == "bfloat16") {
+      return rewrite(fmt::format("to({})", patch.name("torch." + facts.name)));
+    }
+    if (facts.name == "nelement") return rewrite("numel()");
+    if (facts.name == "ndimension") return rewrite("dim()");
+  }
+  // With one argument that is no shape, `new` takes data.
+  const bool has_sizes = call->arguments.size() > 1 || has_star(call->arguments) ||
+                         (call->arguments.size() == 1 && is_shape(*call->arguments[0]));
+  if (facts.name == "new" && has_sizes && call->keywords.empty()) {
+    return patch.replace(member->name.span, "new_empty").safe("write `.new_empty`");
+  }
+  if (facts.name == "new_tensor" && has_arguments(*call, 1) && is_pure(*member->value)) {
+    return patch
+        .replace(
+            call->span,
+            fmt::format("{0}({1}, dtype={2}.dtype, device={2}.device)", patch.name("torch.tensor"),
+                        call->arguments[0]->span.text(), as_operand(*member->value)))
+        .safe("use `torch.tensor`");
+  }
+  return {};
+}
+
+MaybeFix call_functional(const check::LayerBuiltInForward& facts, const Context& context) {
+  const Site site(context, context.span);
+  const auto* build = site.enclosing<Call>();
+  const auto* call = as<Call>(site.parent_of(build));
+  const std::string_view layer = last_name(facts.layer);
+  if (!build || !call || call->callee != build || call->arguments.empty() ||
+      !has_arguments(*call, call->arguments.size()) ||
+      imported_name(site, *build->callee) != fmt::format("torch.nn.{}", layer)) {
+    return {};
+  }
+  // These take the same settings as their functions, in the same order, after the inputs.
+  const bool takes_same_settings = mentions(
+      "Softmax LogSoftmax ReLU ReLU6 LeakyReLU ELU SiLU Sigmoid "
+      "LogSigmoid Tanh Softplus MSELoss L1Loss",
+      layer);
+  if (!takes_same_settings || has_star(build->arguments)) return {};
+
+  std::vector<std::string> arguments;
+  for (const Expr* each : call->arguments) arguments.emplace_back(each->span.text());
+  for (const Expr* each : build->arguments) arguments.emplace_back(each->span.text());
+  for (const Keyword& each : build->keywords) arguments.emplace_back(each.span.text());
+  Patch patch(site);
+  const std::string function =
+      patch.name(fmt::format("torch.nn.functional.{}", functional_form(layer)));
+  return patch.replace(call->span, fmt::format("{}({})", function, join(arguments, ", ")))
+      .safe(fmt::format("call `{}`", function));
+}
+
+MaybeFix inline_super_forward(const check::SuperCall&, const Context& context) {
+  const Site site(context, context.span);
+  const auto* type = site.enclosing<ClassDef>();
+  if (!type || type->bases.size() != 1 || !site.parameter("self")) return {};
+  const std::string base = imported_name(site, *type->bases[0]);
+  if (!base.starts_with("torch.nn.")) return {};
+
+  const auto is_super_forward = [&](const Expr* each) {
+    if (!each->is<Call>() || !has_arguments(each->to<Call>(), 1)) return false;
+    const std::string_view callee = each->to<Call>().callee->span.text();
+    return callee == "super().forward" ||
+           callee == fmt::format("super({}, self).forward", type->name.text);
+  };
+  const auto found =
+      std::find_if(site.expressions.rbegin(), site.expressions.rend(), is_super_forward);
+  if (found == site.expressions.rend()) return {};
+  const Call& call = (*found)->to<Call>();
+  if (last_name(base) == "Sequential") return loop_over_self(site, call);
+
+  const std::string_view pattern = forward_of(last_name(base));
+  if (pattern.empty()) return {};
+  Patch patch(site);
+  const std::string functional =
+      pattern.starts_with("self") ? "" : patch.name("torch.nn.functional");
+  return patch
+      .replace(call.span,
+               fmt::format(fmt::runtime(pattern), call.arguments[0]->span.text(), functional))
+      .unsafe(fmt::format("write out what `{}.forward` does", last_name(base)));
+}
+
+}  // namespace scriptlint::rules::fixes

@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/types/relations.h"
+#include "rules/fixes/fixes.h"
+#include "rules/fixes/imports.h"
+#include "rules/fixes/shared.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+/// The value of `target = value` or `target: T = value`.
+const Expr* assigned_value(const Stmt* statement) {
+  if (const auto* assign = as<Assign>(statement)) {
+    return assign->targets.size() == 1 && !assign->targets[0]->is<Tuple>() ? assign->value
+                                                                           : nullptr;
+  }
+  return as<AnnAssign>(statement) ? statement->to<AnnAssign>().value : nullptr;
+}
+
+/// Declares, in the class whose `__init__` holds the site, the attribute that is set there. An
+/// annotation on the assignment is the user's own word on the type, so it is preferred.
+MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& type) {
+  const auto* owner = site.enclosing<ClassDef>();
+  if (!owner || declares(*owner, name) || has_string_annotations(site)) return {};
+  Patch patch(site);
+  const auto* annotated = as<AnnAssign>(site.statement());
+  // Python never looks at it there, but would in the class body, so its names must exist.
+  const auto is_unimported = [&](const Expr& each) {
+    return each.is<Name>() && !mentions("int float bool str self", each.to<Name>().id) &&
+           annotated->annotation->span.contains(each.span) && imported_name(site, each).empty();
+  };
+  const Stmt* statement = site.statement();
+  const bool is_usable = annotated && annotated->annotation->is<Subscript>() &&
+                         find_all({&statement, 1}, is_unimported).empty();
+  const std::string line = fmt::format(
+      "{}: {}", name, is_usable ? annotated->annotation->span.text() : patch.annotation(type));
+  return patch.declare(*owner, line).safe(fmt::format("declare `{}` in the class", line));
+}
+
+bool is_identity(const Expr& expression) {
+  const auto* lambda = expression.as<Lambda>();
+  return lambda && lambda->parameters.size() == 1 &&
+         lambda->parameters[0].span.text() == lambda->body->span.text();
+}
+
+/// The type of the items that the class appends to `self.name`, where that is plain to see.
+Type appended_type(const ClassDef& owner, std::string_view name) {
+  const auto appends = [&](const Expr& each) {
+    const auto* call = each.as<Call>();
+    return call && call->arguments.size() == 1 && call->callee->is<Attribute>() &&
+           called_name(*call) == "append" &&
+           self_attribute(*call->callee->to<Attribute>().value) == name;
+  };
+  const auto calls = find_all(owner.body, appends);
+  if (calls.empty()) return {};
+  const Expr& item = *calls.front()->to<Call>().arguments[0];
+  const std::string_view maker = item.is<Call>() ? called_name(item.to<Call>()) : "";
+  if (item.is<IntLiteral>() || maker == "int" || maker == "len") return Type(TypeKind::Int);
+  if (item.is<FloatLiteral>() || maker == "float" || maker == "item") return Type(TypeKind::Float);
+  return Type(item.is<StringLiteral>() ? TypeKind::Str : TypeKind::Tensor);
+}
+
+}  // namespace
+
+bool declares(const ClassDef& type, std::string_view name) {
+  return std::ranges::any_of(type.body, [&](const Stmt* statement) {
+    return !statement->is<FunctionDef>() && !assignments_to(name, {&statement, 1}).empty();
+  });
+}
+
+MaybeFix annotate_variable(const Context& context, Span value, const Type& type) {
+  const Site site(context, value);
+  const auto* assign = as<Assign>(site.statement());
+  if (!assign || !site.enclosing<FunctionDef>() || assign->value->span != value ||
+      assign->targets.size() != 1 || !assign->targets[0]->is<Name>()) {
+    return {};
+  }
+  const Span name = assign->targets[0]->span;
+  Patch patch(site);
+  const std::string annotation = patch.annotation(type);
+  return patch.after(name, ": " + annotation)
+      .safe(fmt::format("annotate `{}` as `{}`", name.text(), annotation));
+}
+
+MaybeFix declare_variable(const check::VariableChangesType& facts, const Context& context) {
+  const Type& before = facts.before.type;
+  const Type& after = facts.after.type;
+  const Expr* value = assigned_value(Site(context, facts.before.span).statement());
+  if (!value) return freeze_flags(Site(context, context.span));
+
+  if (value->is<NoneLiteral>()) {
+    return annotate_variable(context, value->span, Type::optional(without_none(after)));
+  }
+  if (before.is(TypeKind::Int) && after.is(TypeKind::Float)) {
+    return write_as_float(context, value->span, false);
+  }
+  if (facts.before.origin.kind == check::Origin::Kind::EmptyContainer &&
+      before.kind() == after.kind()) {
+    return annotate_variable(context, value->span, after);
+  }
+  return freeze_flags(Site(context, context.span));
+}
+
+MaybeFix declare_container(const check::InvalidSubscript& facts, const Context& context) {
+  using enum check::InvalidSubscript::Problem;
+  const Type& type = facts.object.type;
+  const Type& index = facts.index.type;
+  if (facts.problem == IndexType && index.is(TypeKind::Str)) {
+    return annotate_from_use(context, facts.object, Type::dict(index, type));
+  }
+  if (facts.object.origin.kind != check::Origin::Kind::EmptyContainer || !type.is(TypeKind::Dict)) {
+    return {};
+  }
+  if (facts.problem != IndexType && facts.problem != ItemType) return {};
+  return annotate_variable(context, facts.object.origin.span,
+                           facts.problem == IndexType ? Type::dict(index, type.parts()[1])
+                                                      : Type::dict(type.parts()[0], index));
+}
+
+MaybeFix declare_assigned_attribute(const check::AttributeAssignment& facts,
+                                    const Context& context) {
+  using enum check::AttributeAssignment::Problem;
+  const Type& type = facts.attribute.type;
+  const Type& assigned = facts.value.type;
+  const Site first_set(context, facts.attribute.origin.span);
+  if (facts.problem == Untyped) return declare_attribute(first_set, facts.name, assigned);
+  if (facts.problem != WrongType) return {};
+
+  const Expr* value = assigned_value(first_set.statement());
+  if (!value) return {};
+  if (type.is(TypeKind::None) || assigned.is(TypeKind::None)) {
+    return declare_attribute(first_set, facts.name, unify_or_union(type, assigned));
+  }
+  if (type.is(TypeKind::Int) && assigned.is(TypeKind::Float)) {
+    return write_as_float(context, value->span, false);
+  }
+  return {};
+}
+
+MaybeFix allow_none_attribute(const check::AttributeValue& facts, const Context& context) {
+  const Site site(context, facts.annotation);
+  const auto* declaration = as<AnnAssign>(site.statement());
+  if (!declaration || facts.python_type != "NoneType" || can_hold_none(facts.declared)) return {};
+  const Span annotation = declaration->annotation->span;
+  if (mentions(annotation.text(), "Final") || mentions(annotation.text(), "Optional")) return {};
+  Patch patch(site);
+  return patch
+      .replace(annotation, fmt::format("{}[{}]", patch.name("typing.Optional"), annotation.text()))
+      .safe(fmt::format("make `{}` Optional", facts.name));
+}
+
+MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Context& context) {
+  using enum check::UntypedAttribute::Why;
+  const Site site(context, facts.assignment);
+  const Expr* value = assigned_value(site.statement());
+  const auto* owner = site.enclosing<ClassDef>();
+  if (!value || !owner) return {};
+  Patch patch(site);
+
+  if (facts.why == EmptyContainer && (value->is<List>() || value->is<Dict>())) {
+    const Type item = value->is<List>() ? appended_type(*owner, facts.name) : Type();
+    return declare_attribute(site, facts.name, Type::list(item));
+  }
+  if (facts.why == ModulesInList && facts.python_type != "dict" && !value->is<Dict>() &&
+      (value->is<List>() || value->is<Comprehension>() || value->is<Name>())) {
+    return patch.wrap(value->span, patch.name("torch.nn.ModuleList"))
+        .unsafe("keep the modules in an `nn.ModuleList`");
+  }
+  if (facts.why == MixedItems) return write_as_float(context, value->span, false);
+  if (facts.why == Lambda) {
+    const Site made(context, facts.value ? facts.value : value->span);
+    if (!made.expression() || !value->span.contains(made.span) ||
+        !is_identity(*made.expression())) {
+      return {};
+    }
+    return patch.replace(made.span, patch.name("torch.nn.Identity") + "()")
+        .unsafe("use `nn.Identity()`");
+  }
+  for (const std::string_view number : {"int", "float"}) {
+    if (facts.python_type.starts_with(fmt::format("numpy.{}", number))) {
+      return patch.wrap(value->span, number)
+          .unsafe(fmt::format("convert it with `{}(...)`", number));
+    }
+  }
+  return {};
+}
+
+}  // namespace scriptlint::rules::fixes

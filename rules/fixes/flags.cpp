@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/fixes/imports.h"
+#include "rules/fixes/shared.h"
+#include "rules/phrases.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+/// Whether the text of `__init__` shows that this expression is a bool.
+bool is_bool(const Expr& value, const FunctionDef& init) {
+  if (const auto* logic = value.as<BoolOp>()) {
+    return is_bool(*logic->left, init) && is_bool(*logic->right, init);
+  }
+  if (const auto* choice = value.as<Conditional>()) {
+    return is_bool(*choice->then, init) && is_bool(*choice->otherwise, init);
+  }
+  if (const auto* unary = value.as<Unary>()) return unary->op == UnaryOp::Not;
+  if (const auto* call = value.as<Call>()) {
+    return mentions("bool isinstance hasattr", call->callee->span.text());
+  }
+  if (const auto* name = value.as<Name>()) {
+    return std::ranges::any_of(init.parameters, [&](const ast::Parameter& parameter) {
+      return parameter.name.text == name->id &&
+             (parameter.annotation ? parameter.annotation->span.text() == "bool"
+                                   : as<BoolLiteral>(parameter.default_value) != nullptr);
+    });
+  }
+  return value.is<BoolLiteral>() || value.is<Compare>();
+}
+
+const Expr* constants_list(const ClassDef& type) {
+  for (const Stmt* statement : type.body) {
+    const auto* assign = statement->as<Assign>();
+    if (assign && assign->targets[0]->span.text() == "__constants__") return assign->value;
+  }
+  return nullptr;
+}
+
+bool can_freeze(const Site& site, const ClassDef& type, std::string_view flag) {
+  const FunctionDef* init = method(type, "__init__");
+  const Expr* constants = constants_list(type);
+  if (!init || declares(type, flag) || (constants && mentions(constants->span.text(), flag))) {
+    return false;
+  }
+  const auto assignments = assignments_to(fmt::format("self.{}", flag), init->body);
+  const auto assigns_bool = [&](const Stmt* statement) {
+    const Expr* value = statement->is<Assign>()      ? statement->to<Assign>().value
+                        : statement->is<AnnAssign>() ? statement->to<AnnAssign>().value
+                                                     : nullptr;
+    return value && is_bool(*value, *init);
+  };
+  return flag != "training" && !assignments.empty() &&
+         std::ranges::all_of(assignments, assigns_bool) && is_only_set_in_init(*site.tree, flag);
+}
+
+/// The attributes that a test is made of with `not`, `and` and `or`.
+void collect_flags(const Expr& test, std::vector<std::string_view>& flags) {
+  if (const auto* logic = test.as<BoolOp>()) {
+    collect_flags(*logic->left, flags);
+    collect_flags(*logic->right, flags);
+  } else if (const auto* unary = test.as<Unary>(); unary && unary->op == UnaryOp::Not) {
+    collect_flags(*unary->operand, flags);
+  } else if (const std::string_view name = self_attribute(test); !name.empty()) {
+    flags.push_back(name);
+  }
+}
+
+/// The flags in the tests that decide whether the site runs, the nearest first.
+std::vector<std::string_view> deciding_flags(const Site& site) {
+  std::vector<std::string_view> flags;
+  for (const Stmt* statement : site.statements_in_function()) {
+    for (const Stmt* earlier : site.block_of(statement)) {
+      const auto* branch = earlier->as<If>();
+      if (branch && (earlier == statement || branch->body.back()->is<Return>())) {
+        collect_flags(*branch->test, flags);
+      }
+      if (earlier == statement) break;
+    }
+  }
+  for (const Expr* expression : site.expressions) {
+    if (const auto* choice = expression->as<Conditional>()) collect_flags(*choice->test, flags);
+  }
+  std::ranges::reverse(flags);
+  return flags;
+}
+
+}  // namespace
+
+MaybeFix freeze_flags(const Site& site) {
+  const auto* type = site.enclosing<ClassDef>();
+  if (!type) return {};
+  for (const std::string_view flag : deciding_flags(site)) {
+    if (!can_freeze(site, *type, flag)) continue;
+    Patch patch(site);
+    const auto* constants = as<List>(constants_list(*type));
+    if (constants && !constants->items.empty()) {
+      const Span last = constants->items.back()->span;
+      patch.after(last, fmt::format(", {0}{1}{0}", last.text().ends_with('\'') ? '\'' : '"', flag));
+    } else if (!has_string_annotations(site)) {
+      patch.declare(*type, fmt::format("{}: {}[bool]", flag, patch.name("torch.jit.Final")));
+    } else if (!constants_list(*type)) {
+      patch.declare(*type, fmt::format("__constants__ = [\"{}\"]", flag));
+    }
+    return patch.safe(fmt::format("make `{}` a constant, so that only one side is compiled", flag));
+  }
+  return {};
+}
+
+}  // namespace scriptlint::rules::fixes

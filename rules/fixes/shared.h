@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+
+#include "analyzer/check/findings/origin.h"
+#include "rules/fixes/patch.h"
+
+/// Edits that the fixes of several rules make.
+namespace scriptlint::rules::fixes {
+
+/// Gives a type to the unannotated parameter at `parameter`. With a default of None, an Optional.
+MaybeFix annotate_parameter(const Context& context, Span parameter, const Type& type, bool is_safe);
+
+/// The same, for a value that is a Tensor only for want of an annotation and is used as a `wanted`.
+MaybeFix annotate_from_use(const Context& context, const check::Typed& value, const Type& wanted);
+
+/// Annotates the assignment `name = value` whose value is at `value`.
+MaybeFix annotate_variable(const Context& context, Span value, const Type& type);
+
+/// Turns an int literal, or a tuple or list of them, into floats.
+MaybeFix write_as_float(const Context& context, Span literal, bool is_safe);
+
+/// Declares `Final` the flags that decide whether the site runs, so that the compiler drops the
+/// side that is not taken.
+MaybeFix freeze_flags(const Site& site);
+
+/// Whether the class's body has a statement that annotates or assigns this name.
+bool declares(const ast::ClassDef& type, std::string_view name);
+
+}  // namespace scriptlint::rules::fixes

@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/types/relations.h"
+#include "rules/causes.h"
+#include "rules/fixes/fixes.h"
+#include "rules/fixes/shared.h"
+#include "rules/phrases.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using Kind = ast::Parameter::Kind;
+
+const ast::Parameter* parameter_at(const Site& site) {
+  const auto* function = site.enclosing<ast::FunctionDef>();
+  if (!function) return nullptr;
+  for (const ast::Parameter& parameter : function->parameters) {
+    if (parameter.span.contains(site.span)) return &parameter;
+  }
+  return nullptr;
+}
+
+MaybeFix annotate(Patch& patch, const ast::Parameter& parameter, const std::string& annotation,
+                  bool is_safe) {
+  Span name = parameter.name.span;
+  std::string text = fmt::format("{}: {}", parameter.name.text, annotation);
+  if (parameter.default_value) {
+    const std::string_view whole = parameter.span.text();
+    name.end = parameter.span.begin + whole.find_first_not_of(' ', whole.find('=') + 1);
+    text += " = ";
+  }
+  return patch.replace(name, text)
+      .finish(fmt::format("annotate `{}` as `{}`", parameter.name.text, annotation), is_safe);
+}
+
+bool has_kind(const ast::FunctionDef& function, Kind kind) {
+  return std::ranges::count(function.parameters, kind, &ast::Parameter::kind) > 0;
+}
+
+/// Whether Python would accept the parameters with no `*` among them.
+bool defaults_come_last(const ast::FunctionDef& function) {
+  bool has_seen_default = false;
+  for (const ast::Parameter& parameter : function.parameters) {
+    if (parameter.kind == Kind::VarArgs || parameter.kind == Kind::VarKeywords) continue;
+    if (has_seen_default && !parameter.default_value) return false;
+    has_seen_default |= parameter.default_value != nullptr;
+  }
+  return true;
+}
+
+/// Whether the function reads an attribute of this name, or indexes it, as it would a Tensor's.
+bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) {
+  const auto is_member = [&](const ast::Expr& each) {
+    return each.is<ast::Attribute>() && each.to<ast::Attribute>().value->span.text() == name;
+  };
+  return assignments_to(name, function.body).empty() && !find_all(function.body, is_member).empty();
+}
+
+}  // namespace
+
+MaybeFix annotate_parameter(const Context& context, Span place, const Type& type, bool is_safe) {
+  const Site site(context, place);
+  const ast::Parameter* parameter = parameter_at(site);
+  if (!parameter || parameter->annotation) return {};
+  if (parameter->kind == Kind::VarArgs || parameter->kind == Kind::VarKeywords) return {};
+
+  const bool defaults_to_none = as<ast::NoneLiteral>(parameter->default_value) != nullptr;
+  // Any other default is a finding of its own, and says best what the type is.
+  if (parameter->default_value && !defaults_to_none) return {};
+  Type declared = type.is(TypeKind::None) ? Type::optional(Type(TypeKind::Tensor)) : type;
+  if (defaults_to_none && !can_hold_none(declared)) declared = Type::optional(declared);
+  Patch patch(site);
+  return annotate(patch, *parameter, patch.annotation(declared), is_safe);
+}
+
+MaybeFix annotate_from_use(const Context& context, const check::Typed& value, const Type& wanted) {
+  if (!is_tensor_by_default(value) || wanted.is(TypeKind::Tensor)) return {};
+  const Site site(context, value.origin.span);
+  const auto* function = site.enclosing<ast::FunctionDef>();
+  if (!function || is_used_as_object(*function, value.origin.name)) return {};
+  return annotate_parameter(context, value.origin.span, wanted, false);
+}
+
+MaybeFix annotate_from_default(const check::UnannotatedDefault& facts, const Context& context) {
+  if (facts.default_type.is(TypeKind::None)) {
+    return annotate_parameter(context, facts.parameter, facts.default_type, true);
+  }
+  const Site site(context, facts.parameter);
+  const ast::Parameter* parameter = parameter_at(site);
+  if (!parameter || parameter->annotation) return {};
+  Patch patch(site);
+  return annotate(patch, *parameter,
+                  facts.python_type == "torch.dtype" ? patch.name("torch.dtype")
+                                                     : patch.annotation(facts.default_type),
+                  true);
+}
+
+MaybeFix annotate_none_default(const check::NoneDefault& facts, const Context& context) {
+  const ast::Parameter* parameter = Site(context, context.span).parameter(facts.name);
+  if (!parameter) return {};
+  return annotate_parameter(context, parameter->span, Type(TypeKind::None), true);
+}
+
+MaybeFix annotate_from_python_call(const check::NumberForTensor& facts, const Context& context) {
+  return annotate_parameter(context, context.span, facts.argument.type, true);
+}
+
+MaybeFix allow_none_default(const check::InvalidDefault& facts, const Context& context) {
+  const Site site(context, facts.parameter);
+  const ast::Parameter* parameter = parameter_at(site);
+  if (!parameter || !parameter->annotation || !as<ast::NoneLiteral>(parameter->default_value) ||
+      parameter->annotation->is<ast::StringLiteral>() || can_hold_none(facts.declared)) {
+    return {};
+  }
+  Patch patch(site);
+  const Span annotation = parameter->annotation->span;
+  return patch
+      .replace(annotation, fmt::format("{}[{}]", patch.name("typing.Optional"), annotation.text()))
+      .safe(fmt::format("make `{}` Optional", facts.name));
+}
+
+MaybeFix annotate_unpacked(const check::InvalidUnpacking& facts, const Context& context) {
+  if (facts.targets == 0) return {};
+  return annotate_from_use(context, facts.value,
+                           Type::tuple(std::vector(facts.targets, Type(TypeKind::Tensor))));
+}
+
+MaybeFix remove_variadic(const check::VariadicParameter& facts, const Context& context) {
+  const Site site(context, context.span);
+  const ast::Parameter* parameter = site.parameter(facts.name);
+  if (!parameter || facts.is_used) return {};
+  const auto& function = *site.enclosing<ast::FunctionDef>();
+  // With no other input, its callers surely pass something.
+  const size_t inputs = std::ranges::count_if(function.parameters, [](const ast::Parameter& each) {
+    return each.kind != Kind::VarArgs && each.kind != Kind::VarKeywords && each.name.text != "self";
+  });
+  if (inputs == 0) return {};
+
+  Patch patch(site);
+  if (!facts.takes_keywords && has_kind(function, Kind::KeywordOnly)) {
+    patch.replace(parameter->span, "*");
+  } else {
+    patch.remove_item(parameter->span);
+  }
+  return patch.unsafe(fmt::format("remove `{}{}`", facts.takes_keywords ? "**" : "*", facts.name));
+}
+
+MaybeFix remove_bare_star(const check::KeywordOnlyDefault&, const Context& context) {
+  const Site site(context, context.span);
+  const auto* function = site.enclosing<ast::FunctionDef>();
+  if (!function || has_kind(*function, Kind::VarArgs) || !defaults_come_last(*function)) return {};
+  const auto first =
+      std::ranges::find(function->parameters, Kind::KeywordOnly, &ast::Parameter::kind);
+  if (first == function->parameters.end()) return {};
+
+  const std::string_view text = site.span.file->text();
+  const size_t comma = text.find_last_not_of(" \t\n", first->span.begin - 1);
+  const auto star = static_cast<uint32_t>(text.find_last_not_of(" \t\n", comma - 1));
+  const bool is_in_comment = std::ranges::any_of(site.tree->comments, [&](Span comment) {
+    return comment.begin <= star && star < comment.end;
+  });
+  if (text[comma] != ',' || text[star] != '*' || is_in_comment) return {};
+  return Patch(site).replace({site.span.file, star, first->span.begin}, "").safe("remove the `*`");
+}
+
+MaybeFix pass_global_as_default(const check::GlobalValue& facts, const Context& context) {
+  const Site site(context, context.span);
+  const auto* name = as<ast::Name>(site.expression());
+  const auto* function = site.enclosing<ast::FunctionDef>();
+  if (!name || !function || function->parameters.empty() || site.parameter(name->id)) return {};
+  if (!mentions("int float bool str", facts.python_type) || facts.python_type.empty()) return {};
+  if (function->parameters.back().kind != Kind::Ordinary || !function->decorators.empty())
+    return {};
+
+  // A default is read when `def` runs, so the global must have its one value by then.
+  const auto assignments = assignments_to(name->id, site.tree->body);
+  if (assignments.size() != 1 || assignments.front()->span.begin > function->span.begin) return {};
+  return Patch(site)
+      .after(function->parameters.back().span,
+             fmt::format(", {0}: {1} = {0}", name->id, facts.python_type))
+      .unsafe(fmt::format("pass `{}` as a default argument", name->id));
+}
+
+}  // namespace scriptlint::rules::fixes

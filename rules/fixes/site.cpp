@@ -1,0 +1,243 @@
+#include "rules/fixes/site.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "analyzer/project/project.h"
+#include "analyzer/syntax/walk.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+std::vector<Block> blocks_of(const Stmt& statement) {
+  if (const auto* branch = statement.as<If>()) return {branch->body, branch->otherwise};
+  if (const auto* loop = statement.as<For>()) return {loop->body, loop->otherwise};
+  if (const auto* loop = statement.as<While>()) return {loop->body, loop->otherwise};
+  if (const auto* with = statement.as<With>()) return {with->body};
+  if (const auto* function = statement.as<FunctionDef>()) return {function->body};
+  if (const auto* type = statement.as<ClassDef>()) return {type->body};
+  return {};
+}
+
+void flatten(const Expr* target, std::vector<const Expr*>& targets) {
+  const Exprs items = target->is<Tuple>()  ? target->to<Tuple>().items
+                      : target->is<List>() ? target->to<List>().items
+                                           : Exprs{};
+  if (items.empty())
+    targets.push_back(target->is<Starred>() ? target->to<Starred>().value : target);
+  for (const Expr* item : items) flatten(item, targets);
+}
+
+std::vector<const Expr*> targets_of(const Stmt& statement) {
+  std::vector<const Expr*> targets;
+  if (const auto* assign = statement.as<Assign>()) {
+    for (const Expr* target : assign->targets) flatten(target, targets);
+  }
+  if (const auto* assign = statement.as<AnnAssign>()) flatten(assign->target, targets);
+  if (const auto* assign = statement.as<AugAssign>()) flatten(assign->target, targets);
+  if (const auto* loop = statement.as<For>()) flatten(loop->target, targets);
+  return targets;
+}
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || (c & 0x80) != 0;
+}
+
+}  // namespace
+
+Site::Site(const Context& context, Span place) : span(place) {
+  if (place) tree = context.project.tree(place.file->path());
+  if (!tree || tree->file != place.file) {
+    tree = nullptr;
+    return;
+  }
+  const auto keep_in = [&](auto& nodes) {
+    return [&nodes, place](const auto& node) {
+      if (node.span.contains(place)) nodes.push_back(&node);
+      return node.span.contains(place);
+    };
+  };
+  walk(tree->body, {keep_in(statements), keep_in(expressions)});
+}
+
+const Expr* Site::expression() const {
+  return !expressions.empty() && expressions.back()->span == span ? expressions.back() : nullptr;
+}
+
+const Expr* Site::parent_of(const Expr* child) const {
+  const auto found = std::ranges::find(expressions, child);
+  return found == expressions.end() || found == expressions.begin() ? nullptr : *(found - 1);
+}
+
+const Call* Site::call_taking(const Expr* argument) const {
+  const auto* call = as<Call>(parent_of(argument));
+  return call && call->callee != argument ? call : nullptr;
+}
+
+Block Site::block_of(const Stmt* statement) const {
+  const auto found = std::ranges::find(statements, statement);
+  if (found == statements.end()) return {};
+  if (found == statements.begin()) return tree->body;
+  for (const Block block : blocks_of(**(found - 1))) {
+    if (std::ranges::count(block, statement) > 0) return block;
+  }
+  return {};
+}
+
+const ast::Parameter* Site::parameter(std::string_view name) const {
+  const auto* function = enclosing<FunctionDef>();
+  if (!function) return nullptr;
+  for (const ast::Parameter& parameter : function->parameters) {
+    if (parameter.name.text == name) return &parameter;
+  }
+  return nullptr;
+}
+
+std::vector<const Stmt*> Site::statements_in_function() const {
+  const auto function = std::ranges::find(statements, enclosing<FunctionDef>());
+  if (function == statements.end()) return {};
+  return {function + 1, statements.end()};
+}
+
+bool Site::is_always_evaluated() const {
+  if (const auto* check = as<Assert>(statement()); check && !check->test->span.contains(span)) {
+    return false;
+  }
+  return std::ranges::none_of(expressions, [&](const Expr* outer) {
+    if (const auto* choice = outer->as<Conditional>()) return !choice->test->span.contains(span);
+    if (const auto* logic = outer->as<BoolOp>()) return !logic->left->span.contains(span);
+    return outer->is<Comprehension>() || outer->is<Lambda>();
+  });
+}
+
+std::string_view self_attribute(const Expr& expression) {
+  const auto* attribute = expression.as<Attribute>();
+  return attribute && attribute->value->span.text() == "self" ? attribute->name.text : "";
+}
+
+std::string_view called_name(const Call& call) {
+  if (const auto* attribute = call.callee->as<Attribute>()) return attribute->name.text;
+  return call.callee->is<Name>() ? call.callee->to<Name>().id : "";
+}
+
+const Keyword* keyword(const Call& call, std::string_view name) {
+  for (const Keyword& each : call.keywords) {
+    if (each.name.text == name) return &each;
+  }
+  return nullptr;
+}
+
+bool has_star(Exprs items) {
+  return std::ranges::any_of(items, [](const Expr* item) { return item->is<Starred>(); });
+}
+
+bool is_int_literal(const Expr& expression) {
+  const auto* unary = expression.as<Unary>();
+  const Expr& number = unary && unary->op == UnaryOp::Minus ? *unary->operand : expression;
+  return number.is<IntLiteral>() && number.span.end == expression.span.end &&
+         number.span.text().find_first_not_of("0123456789_") == std::string_view::npos;
+}
+
+bool is_pure(const Expr& expression) {
+  bool pure = true;
+  walk(expression, {.expression = [&](const Expr& part) {
+         if (const auto* call = part.as<Call>()) {
+           const std::string_view name = called_name(*call);
+           pure &= name == "len" || name == "size" || name == "dim";
+         }
+         pure &= !part.is<Walrus>() && !part.is<Await>() && !part.is<Yield>();
+         return pure;
+       }});
+  return pure;
+}
+
+std::string as_operand(const Expr& expression) {
+  const std::string_view text = expression.span.text();
+  const bool binds_tightly = expression.is<Name>() || expression.is<Attribute>() ||
+                             expression.is<Call>() || expression.is<Subscript>();
+  return binds_tightly && text.find('\n') == text.npos ? std::string(text)
+                                                       : fmt::format("({})", text);
+}
+
+std::vector<const Expr*> find_all(Block block, const std::function<bool(const Expr&)>& matches) {
+  std::vector<const Expr*> found;
+  walk(block, {.expression = [&](const Expr& expression) {
+         if (matches(expression)) found.push_back(&expression);
+         return true;
+       }});
+  return found;
+}
+
+std::vector<const Stmt*> assignments_to(std::string_view target, Block block) {
+  std::vector<const Stmt*> found;
+  const auto is_target = [&](const Expr* each) { return dotted_name(*each) == target; };
+  walk(block, {[&](const Stmt& statement) {
+                 if (std::ranges::any_of(targets_of(statement), is_target)) {
+                   found.push_back(&statement);
+                 }
+                 return true;
+               },
+               [](const Expr&) { return false; }});
+  return found;
+}
+
+bool holds(Block block, StmtKind kind) {
+  bool found = false;
+  walk(block, {[&](const Stmt& statement) { return !(found |= statement.kind == kind); },
+               [](const Expr&) { return false; }});
+  return found;
+}
+
+const FunctionDef* method(const ClassDef& type, std::string_view name) {
+  const FunctionDef* last = nullptr;
+  for (const Stmt* statement : type.body) {
+    const auto* function = statement->as<FunctionDef>();
+    if (function && function->name.text == name) last = function;
+  }
+  return last;
+}
+
+bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute) {
+  bool is_set = false;
+  const auto look = [&](const Stmt& statement) {
+    for (const Expr* target : targets_of(statement)) {
+      is_set |= target->is<Attribute>() && target->to<Attribute>().name.text == attribute;
+    }
+    return !statement.is<FunctionDef>() || statement.to<FunctionDef>().name.text != "__init__";
+  };
+  walk(tree.body, {look, [](const Expr&) { return false; }});
+  return !is_set;
+}
+
+std::string unused_name(const FunctionDef& function, std::string_view wish) {
+  constexpr std::string_view keywords =
+      "and as assert async await break class continue def del elif else except finally for from "
+      "global if import in is lambda nonlocal not or pass raise return try while with yield";
+  const auto is_taken = [&](const std::string& name) {
+    const auto is_it = [&](const Expr& each) {
+      return each.is<Name>() && each.to<Name>().id == name;
+    };
+    return mentions(keywords, name) || mentions(function.header.text(), name) ||
+           !find_all(function.body, is_it).empty();
+  };
+  std::string name(wish);
+  for (int attempt = 2; is_taken(name); ++attempt) name = fmt::format("{}_{}", wish, attempt);
+  return name;
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_name_character(text[at - 1])) &&
+        (end == text.size() || !is_name_character(text[end]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace scriptlint::rules::fixes

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/syntax/parse.h"
+#include "rules/rule.h"
+
+namespace scriptlint::rules::fixes {
+
+/// A place in the user's code, with the syntax around it. Everything is empty or null for a place
+/// that is nowhere.
+struct Site {
+  Site(const Context& context, Span place);
+
+  Span span;
+  const syntax::Tree* tree = nullptr;
+  /// Those that hold the place, outermost first.
+  std::vector<const ast::Stmt*> statements;
+  std::vector<const ast::Expr*> expressions;
+
+  /// The expression that is exactly here.
+  const ast::Expr* expression() const;
+  /// The expression of which `child`, one of `expressions`, is a direct part.
+  const ast::Expr* parent_of(const ast::Expr* child) const;
+  /// The call that has `argument`, one of `expressions`, as an argument.
+  const ast::Call* call_taking(const ast::Expr* argument) const;
+  const ast::Stmt* statement() const { return statements.empty() ? nullptr : statements.back(); }
+  /// The statements in which `statement`, one of `statements`, stands.
+  ast::Block block_of(const ast::Stmt* statement) const;
+
+  /// The innermost statement or expression of this kind that holds the place.
+  template <class T>
+  const T* enclosing() const {
+    if constexpr (std::is_base_of_v<ast::Stmt, T>) {
+      return innermost<T>(statements);
+    } else {
+      return innermost<T>(expressions);
+    }
+  }
+
+  /// The parameter of this name, in the function that holds the place.
+  const ast::Parameter* parameter(std::string_view name) const;
+  /// The statements inside the function that hold the place, outermost first.
+  std::vector<const ast::Stmt*> statements_in_function() const;
+  /// Whether the place is evaluated whenever its statement is.
+  bool is_always_evaluated() const;
+
+ private:
+  template <class T, class Nodes>
+  static const T* innermost(const Nodes& nodes) {
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+      if (const T* found = (*node)->template as<T>()) return found;
+    }
+    return nullptr;
+  }
+};
+
+/// Null for no node, too.
+template <class T, class Node>
+const T* as(const Node* node) {
+  return node ? node->template as<T>() : nullptr;
+}
+
+/// The `name` of `self.name`. Empty for any other expression.
+std::string_view self_attribute(const ast::Expr& expression);
+
+/// The `f` of `f(...)` or `x.f(...)`.
+std::string_view called_name(const ast::Call& call);
+
+const ast::Keyword* keyword(const ast::Call& call, std::string_view name);
+
+bool has_star(ast::Exprs items);
+
+/// `3` or `-3`, in decimal digits.
+bool is_int_literal(const ast::Expr& expression);
+
+/// Whether evaluating it again gives the same, with no effect: names, attributes, arithmetic,
+/// sizes.
+bool is_pure(const ast::Expr& expression);
+
+/// Its text, in parentheses unless `.name` can follow it as it is.
+std::string as_operand(const ast::Expr& expression);
+
+/// Every expression in the block for which `matches` holds.
+std::vector<const ast::Expr*> find_all(ast::Block block,
+                                       const std::function<bool(const ast::Expr&)>& matches);
+
+/// Every statement in the block, at any depth, that assigns to `target`, such as "self.flag".
+std::vector<const ast::Stmt*> assignments_to(std::string_view target, ast::Block block);
+
+/// Whether the block holds a statement of this kind, at any depth.
+bool holds(ast::Block block, ast::StmtKind kind);
+
+const ast::FunctionDef* method(const ast::ClassDef& type, std::string_view name);
+
+/// Whether no statement of the file assigns to an attribute of this name, save in an `__init__`.
+bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute);
+
+/// `wish`, or a variant of it, that the function does not yet use.
+std::string unused_name(const ast::FunctionDef& function, std::string_view wish);
+
+/// Whether the text holds `word` as a whole name.
+bool mentions(std::string_view text, std::string_view word);
+
+}  // namespace scriptlint::rules::fixes

@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/fixes/fixes.h"
+#include "rules/fixes/imports.h"
+#include "rules/fixes/patch.h"
+#include "rules/phrases.h"
+
+namespace scriptlint::rules::fixes {
+namespace {
+
+using namespace ast;
+
+/// Whether it takes sizes, or dimensions, one by one or in a list alike.
+bool takes_sizes(const Site& site, const Call& call) {
+  const std::string_view name = called_name(call);
+  const std::string function = imported_name(site, *call.callee);
+  if (!function.empty()) {
+    return function == fmt::format("torch.{}", name) &&
+           mentions("zeros ones empty rand randn", name);
+  }
+  return call.callee->is<Attribute>() && self_attribute(*call.callee).empty() &&
+         mentions(
+             "view reshape expand repeat permute flip tile new_zeros new_ones new_empty resize_",
+             name);
+}
+
+/// Whether the expression is an argument of a function of torch, to which a list is as a tuple.
+bool goes_to_torch(const Site& site, const Expr* expression) {
+  const Call* call = site.call_taking(expression);
+  return call &&
+         (takes_sizes(site, *call) || imported_name(site, *call->callee).starts_with("torch."));
+}
+
+/// `[a, b] + list(rest) + [c]` for `a, b, *rest, c`. In Python a shape is a tuple, which `+` does
+/// not join with a list.
+std::string joined(Exprs items) {
+  std::vector<std::string> lists;
+  std::vector<std::string> singles;
+  const auto flush = [&] {
+    if (!singles.empty()) lists.push_back(fmt::format("[{}]", join(singles, ", ")));
+    singles.clear();
+  };
+  for (const Expr* item : items) {
+    if (const auto* starred = item->as<Starred>()) {
+      flush();
+      const Span list = starred->value->span;
+      lists.push_back(starred->value->is<List>() ? std::string(list.text())
+                                                 : fmt::format("list({})", list.text()));
+    } else {
+      singles.emplace_back(item->span.text());
+    }
+  }
+  flush();
+  return join(lists, " + ");
+}
+
+/// From the first argument through the last, or nowhere if either end is in parentheses.
+Span argument_span(const Call& call) {
+  const Span span = call.arguments.front()->span.through(call.arguments.back()->span);
+  const Span before{span.file, call.callee->span.end, span.begin};
+  const std::string_view rest = span.file->text().substr(span.end, call.span.end - span.end);
+  const std::string_view closing = call.keywords.empty() ? rest : rest.substr(0, rest.find(','));
+  const bool is_bare = std::ranges::count(before.text(), '(') == 1 &&
+                       std::ranges::count(closing, ')') == (call.keywords.empty() ? 1 : 0);
+  const bool is_in_order = call.keywords.empty() || call.keywords.front().span.begin > span.end;
+  return is_bare && is_in_order ? span : Span{};
+}
+
+MaybeFix join_arguments(const Site& site) {
+  const auto* call = as<Call>(site.expression());
+  if (!call || !has_star(call->arguments) || !takes_sizes(site, *call)) return {};
+  const Span arguments = argument_span(*call);
+  if (!arguments) return {};
+  const std::string list = call->arguments.size() == 1 ? std::string(arguments.text().substr(1))
+                                                       : joined(call->arguments);
+  return Patch(site).replace(arguments, list).safe("pass the sizes as one list");
+}
+
+MaybeFix join_items(const Site& site) {
+  const Expr* literal = site.expression();
+  if (!as<Tuple>(literal) && !as<List>(literal)) return {};
+  const Exprs items = literal->is<Tuple>() ? literal->to<Tuple>().items : literal->to<List>().items;
+  if (!has_star(items)) return {};
+
+  const auto* assign = as<Assign>(site.statement());
+  const bool is_unpacked = assign && assign->value == literal && assign->targets.size() == 1 &&
+                           assign->targets[0]->is<Tuple>();
+  const Expr* parent = site.parent_of(literal);
+  // As an index, a list means something else than a tuple.
+  if (as<Subscript>(parent)) return {};
+  const std::string list = joined(items);
+  const bool needs_parentheses =
+      (parent && !site.call_taking(literal)) || (!parent && list.find('\n') != list.npos);
+  return Patch(site)
+      .replace(literal->span, needs_parentheses ? fmt::format("({})", list) : list)
+      .finish("join the lists with `+`",
+              literal->is<List>() || is_unpacked || goes_to_torch(site, literal));
+}
+
+MaybeFix slice_for_targets(const Site& site) {
+  const auto* assign = as<Assign>(site.statement());
+  if (!assign || assign->targets.size() != 1 || !assign->targets[0]->is<Tuple>() ||
+      !is_pure(*assign->value)) {
+    return {};
+  }
+  const Exprs targets = assign->targets[0]->to<Tuple>().items;
+  const auto star =
+      std::ranges::find_if(targets, [](const Expr* each) { return each->is<Starred>(); });
+  if (star == targets.end() || targets.size() < 2) return {};
+  const auto leading = star - targets.begin();
+  const auto trailing = targets.end() - star - 1;
+
+  const std::string list = as_operand(*assign->value);
+  std::vector<std::string> values;
+  for (int i = 0; i < leading; ++i) values.push_back(fmt::format("{}[{}]", list, i));
+  values.push_back(fmt::format("list({}[{}:{}])", list, leading ? std::to_string(leading) : "",
+                               trailing ? std::to_string(-trailing) : ""));
+  for (auto i = -trailing; i < 0; ++i) values.push_back(fmt::format("{}[{}]", list, i));
+  return Patch(site)
+      .replace((*star)->span, std::string((*star)->to<Starred>().value->span.text()))
+      .replace(assign->value->span, join(values, ", "))
+      .unsafe("index and slice the list");
+}
+
+MaybeFix keep_list(const Site& site) {
+  const auto* call = site.enclosing<Call>();
+  if (!call || call->callee->span.text() != "tuple") return {};
+  // A list never equals a tuple in Python, and cannot be a key or follow `%`.
+  const Expr* parent = site.parent_of(call);
+  if (parent && !parent->is<Call>() && !parent->is<Tuple>()) return {};
+  return Patch(site)
+      .replace(call->callee->span, "list")
+      .finish("make it a list", goes_to_torch(site, call));
+}
+
+}  // namespace
+
+MaybeFix join_lists(const check::ListSpread& facts, const Context& context) {
+  const Site site(context, facts.enclosing ? facts.enclosing : context.span);
+  if (!site.tree) return {};
+  switch (facts.form) {
+    case check::ListSpread::Form::Argument:
+      return join_arguments(site);
+    case check::ListSpread::Form::Item:
+      return join_items(site);
+    case check::ListSpread::Form::Target:
+      return slice_for_targets(site);
+    case check::ListSpread::Form::TupleCall:
+      return keep_list(site);
+  }
+  return {};
+}
+
+}  // namespace scriptlint::rules::fixes
