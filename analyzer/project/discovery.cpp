@@ -19,6 +19,16 @@ bool has(const std::vector<FolderEntry>& entries, std::string_view name) {
   return std::ranges::binary_search(entries, name, std::less<>(), &FolderEntry::name);
 }
 
+/// Whether a folder of this name holds tools' files or installed packages.
+bool is_foreign_folder(std::string_view name) {
+  static constexpr std::string_view names[] = {
+      ".direnv",       ".eggs",        ".git",         ".hg",           ".ipynb_checkpoints",
+      ".mypy_cache",   ".nox",         ".pixi",        ".pytest_cache", ".ruff_cache",
+      ".svn",          ".tox",         ".venv",        "__pycache__",   "__pypackages__",
+      "dist-packages", "node_modules", "site-packages"};
+  return std::ranges::find(names, name) != std::end(names);
+}
+
 bool is_root(const FileSystem& files, std::string_view folder) {
   return has(files, folder, ".git") || has(files, folder, "scriptlint.toml") ||
          files.read(paths::join(folder, "pyproject.toml")).value.find("[tool.scriptlint") !=
@@ -143,15 +153,6 @@ std::vector<std::string> find_roots(const FileSystem& files, const ProjectOption
 }
 
 }  // namespace
-
-bool is_foreign_folder(std::string_view name) {
-  static constexpr std::string_view names[] = {
-      ".direnv",       ".eggs",        ".git",         ".hg",           ".ipynb_checkpoints",
-      ".mypy_cache",   ".nox",         ".pixi",        ".pytest_cache", ".ruff_cache",
-      ".svn",          ".tox",         ".venv",        "__pycache__",   "__pypackages__",
-      "dist-packages", "node_modules", "site-packages"};
-  return std::ranges::find(names, name) != std::end(names);
-}
 
 std::string find_root(const FileSystem& files, const std::string& path) {
   for (std::string_view folder = path;; folder = paths::parent(folder)) {

@@ -23,7 +23,4 @@ Layout discover(const FileSystem& files, const ProjectOptions& options);
 /// The nearest folder at or above `path` with our configuration or a `.git`, or empty.
 std::string find_root(const FileSystem& files, const std::string& path);
 
-/// Whether a folder of this name holds tools' files or installed packages.
-bool is_foreign_folder(std::string_view name);
-
 }  // namespace scriptlint

@@ -10,15 +10,17 @@ namespace {
 
 constexpr std::string_view package_file = "__init__.py";
 
-/// The standard modules whose names projects are likely to give to modules of their own.
-bool is_standard_module(std::string_view name) {
+/// Modules that are never read from a search path, and whose names projects give to their own.
+bool is_well_known(std::string_view name) {
   constexpr std::string_view names =
       " abc argparse array ast asyncio base64 bisect builtins calendar cmath code collections "
       "concurrent contextlib copy csv dataclasses datetime decimal enum fractions functools gc "
       "glob gzip hashlib heapq html http importlib inspect io itertools json keyword locale "
-      "logging math multiprocessing numbers operator os pathlib pickle platform pprint profile "
+      "logging math multiprocessing numbers numpy operator os pathlib pickle platform pprint "
+      "profile "
       "queue random re select shutil signal socket statistics string struct subprocess sys "
-      "tempfile threading time timeit token tokenize trace traceback types typing unittest urllib "
+      "tempfile threading time timeit token tokenize torch trace traceback types typing unittest "
+      "urllib "
       "uuid warnings weakref xml zipfile ";
   return names.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
@@ -34,9 +36,9 @@ std::string_view innermost(const std::vector<std::string>& folders, std::string_
 
 }  // namespace
 
-ImportResolver::ImportResolver(const FileSystem& files, std::vector<std::string> roots,
+ImportResolver::ImportResolver(const FileSystem& files, const Layout& layout,
                                std::vector<std::string> search_paths)
-    : files_(files), roots_(std::move(roots)), search_paths_(std::move(search_paths)) {}
+    : files_(files), layout_(layout), search_paths_(std::move(search_paths)) {}
 
 FileKind ImportResolver::kind(std::string_view folder, std::string_view name) const {
   const std::lock_guard lock(mutex_);
@@ -53,23 +55,23 @@ bool ImportResolver::is_package(std::string_view folder) const {
   return folder != "/" && kind(folder, package_file) == FileKind::File;
 }
 
-/// The root or search path that a file belongs to, or empty.
-std::string_view ImportResolver::base_of(std::string_view file) const {
-  const std::string_view root = innermost(roots_, file);
-  const std::string_view search_path = innermost(search_paths_, file);
-  return root.size() > search_path.size() ? root : search_path;
+/// The search path that holds a dependency. Empty for the project's own files, which an editable
+/// install also puts on a search path.
+std::string_view ImportResolver::site_of(std::string_view file) const {
+  const bool is_own = std::ranges::binary_search(layout_.files, file, std::less<>());
+  return is_own ? "" : innermost(search_paths_, file);
 }
 
 /// The folder that holds the file's outermost package. Folders without `__init__.py` may lie
 /// between the two.
 std::string_view ImportResolver::top_folder(std::string_view file) const {
-  const std::string_view base = base_of(file);
-  if (std::ranges::find(search_paths_, base) != search_paths_.end()) return base;
+  if (const std::string_view site = site_of(file); !site.empty()) return site;
+  const std::string_view root = innermost(layout_.roots, file);
   std::string_view top = paths::parent(file);
   for (std::string_view folder = top; folder != "/"; folder = paths::parent(folder)) {
     if (is_package(folder)) {
       top = paths::parent(folder);
-    } else if (base.empty() || folder.size() <= base.size()) {
+    } else if (root.empty() || folder.size() <= root.size()) {
       break;
     }
   }
@@ -96,42 +98,46 @@ std::optional<ModuleLocation> ImportResolver::find_in(const std::vector<std::str
   return portions;
 }
 
-std::optional<ModuleLocation> ImportResolver::find_top_level(std::string_view name,
-                                                             std::string_view importer) const {
+std::vector<std::string> ImportResolver::likely_path(std::string_view importer) const {
   const std::string_view top = top_folder(importer);
-  const std::string_view base = base_of(importer);
-  if (innermost(roots_, importer) != base) {  // A dependency never sees the project.
-    std::vector<std::string> folders{std::string(base)};
-    folders.insert(folders.end(), search_paths_.begin(), search_paths_.end());
-    return find_in(folders, name);
-  }
-
+  const std::string_view root = innermost(layout_.roots, importer);
   std::vector<std::string> folders;
-  // A root with an `__init__.py` is still where its scripts are run from.
-  if (base.size() > top.size() && !is_standard_module(name)) folders.emplace_back(base);
+  // A repository's scripts are run from its top, even if an `__init__.py` has strayed there.
+  if (root.size() > top.size() && kind(root, ".git") != FileKind::Missing)
+    folders.emplace_back(root);
   folders.emplace_back(top);
-  for (std::string_view above = top; !base.empty() && above.size() > base.size();) {
+  for (std::string_view above = top; !root.empty() && above.size() > root.size();) {
     above = paths::parent(above);
     folders.emplace_back(above);
   }
-  for (const std::string& root : roots_) {
-    if (!is_package(root)) folders.push_back(root);
-    if (kind(root, "src") == FileKind::Folder) folders.push_back(paths::join(root, "src"));
+  for (const std::string& other : layout_.roots) {
+    folders.emplace_back(top_folder(paths::join(other, package_file)));
+    if (kind(other, "src") == FileKind::Folder) folders.push_back(paths::join(other, "src"));
   }
   folders.insert(folders.end(), search_paths_.begin(), search_paths_.end());
-  std::optional<ModuleLocation> found = find_in(folders, name);
-  // A package's own `types.py` or `math.py` must not stand in for the standard library's.
-  if (found || is_standard_module(name)) return found;
-
-  folders.clear();
   for (auto folder = paths::parent(importer); folder.size() > top.size();
        folder = paths::parent(folder)) {
     folders.emplace_back(folder);
   }
-  found = find_in(folders, name);
+  return folders;
+}
+
+std::optional<ModuleLocation> ImportResolver::find_top_level(std::string_view name,
+                                                             std::string_view importer) const {
+  std::vector<std::string> folders{std::string(top_folder(importer))};
+  const bool is_dependency = !site_of(importer).empty();
+  if (is_well_known(name)) {
+    // A guess must not let a project's `types.py` or `backends/torch/` stand in for the real one.
+    const std::optional<ModuleLocation> found = find_in(folders, name);
+    return found && !found->file.empty() && !is_dependency ? found : std::nullopt;
+  }
+  if (is_dependency) {
+    folders.insert(folders.end(), search_paths_.begin(), search_paths_.end());
+    return find_in(folders, name);
+  }
+  const std::optional<ModuleLocation> found = find_in(likely_path(importer), name);
   // `import yaml` in a package's own `yaml.py` means another module.
-  if (found && (found->file == importer || found->file.empty())) return std::nullopt;
-  return found;
+  return found && found->file == importer && !find_in(folders, name) ? std::nullopt : found;
 }
 
 std::optional<ModuleLocation> ImportResolver::find_relative(int level,

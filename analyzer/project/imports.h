@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/project/project.h"
+#include "analyzer/project/discovery.h"
 #include "analyzer/source/file_system.h"
 
 namespace scriptlint {
@@ -22,7 +22,8 @@ namespace scriptlint {
 /// 4. the folders of its packages, for a script that is run from inside one.
 class ImportResolver {
  public:
-  ImportResolver(const FileSystem& files, std::vector<std::string> roots,
+  /// The layout must outlive it.
+  ImportResolver(const FileSystem& files, const Layout& layout,
                  std::vector<std::string> search_paths);
 
   std::optional<ModuleLocation> find_top_level(std::string_view name,
@@ -36,10 +37,11 @@ class ImportResolver {
   FileKind kind(std::string_view folder, std::string_view name) const;
   bool is_package(std::string_view folder) const;
   std::string_view top_folder(std::string_view file) const;
-  std::string_view base_of(std::string_view file) const;
+  std::string_view site_of(std::string_view file) const;
+  std::vector<std::string> likely_path(std::string_view importer) const;
 
   const FileSystem& files_;
-  std::vector<std::string> roots_;
+  const Layout& layout_;
   std::vector<std::string> search_paths_;
 
   mutable std::mutex mutex_;

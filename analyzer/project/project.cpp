@@ -37,7 +37,7 @@ struct Project::State {
       : files(files),
         options(with_absolute_paths(std::move(given))),
         layout(discover(files, options)),
-        imports(files, layout.roots, options.search_paths) {
+        imports(files, layout, options.search_paths) {
     for (const FileProblem& problem : layout.problems) record(problem);
   }
 

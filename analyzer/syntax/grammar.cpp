@@ -211,7 +211,7 @@ TSTree* parse_watchfully(const Tokens& tokens, const Skeleton& skeleton) {
     watch.has_failed = message.starts_with("resume version");
     if (message.starts_with("process version")) {  // It ends with the column, on our only row.
       watch.offset =
-          std::max(watch.offset, std::strtoul(line + message.rfind(':') + 1, nullptr, 10));
+          std::max<size_t>(watch.offset, std::strtoul(line + message.rfind(':') + 1, nullptr, 10));
     }
   };
   const auto has_failed = [](TSParseState* state) {

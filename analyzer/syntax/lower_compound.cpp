@@ -146,11 +146,17 @@ const Stmt* lower_try(Lowering& l, const Node& node) {
   if (!children.next_is(Rule::ExceptClause) && !children.next_is(Rule::FinallyClause)) {
     Lowering::refuse(statement->header, "this `try` has no `except` or `finally`");
   }
+  const auto is_group = [&](const Node& clause) { return l.text(clause.first + 1) == "*"; };
+  const bool are_groups = children.next_is(Rule::ExceptClause) && is_group(children.peek());
   const auto handlers = l.array<ast::Try::Handler>(children.count());
   size_t count = 0;
   while (children.next_is(Rule::ExceptClause)) {
     if (count > 0 && !handlers[count - 1].type) {
       Lowering::refuse(handlers[count - 1].header, "a bare `except` must come last");
+    }
+    if (is_group(children.peek()) != are_groups) {
+      l.refuse(children.peek().first, children.peek().first,
+               "`except` and `except*` cannot be mixed");
     }
     handlers[count++] = lower_handler(l, children.take());
   }
