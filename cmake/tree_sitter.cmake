@@ -1,8 +1,7 @@
 # tree-sitter and its Python grammar, built from their makers' source packages. Distributions'
-# own tree-sitter is often too old for this grammar.
+# own tree-sitter is often too old for this grammar. The grammar's package has no scanner.c;
+# analyzer/syntax/grammar.cpp stands in for it.
 
-set(SCRIPTLINT_DOWNLOADS "${PROJECT_SOURCE_DIR}/build-downloads"
-    CACHE PATH "Where downloaded sources are kept")
 set(runtime "${SCRIPTLINT_DOWNLOADS}/tree-sitter-0.25.1")
 set(grammar "${SCRIPTLINT_DOWNLOADS}/tree_sitter_python-0.25.0")
 

@@ -1,5 +1,3 @@
-find_package(Catch2 2.13 REQUIRED)
-
 add_library(scriptlint_catch_main STATIC catch_main.cpp)
 target_link_libraries(scriptlint_catch_main PUBLIC Catch2::Catch2)
 target_compile_definitions(scriptlint_catch_main PUBLIC CATCH_CONFIG_FAST_COMPILE)

@@ -1,0 +1,18 @@
+# The program goes in bin/, with copies of its shared libraries in lib/scriptlint/, so that it
+# still runs where they are not installed.
+
+if(SKBUILD)
+  set(program_folder "${SKBUILD_SCRIPTS_DIR}")
+  set(library_folder "${SKBUILD_DATA_DIR}/lib/scriptlint")
+else()
+  set(program_folder bin)
+  set(library_folder lib/scriptlint)
+endif()
+
+set_target_properties(scriptlint PROPERTIES
+  INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../lib/scriptlint")
+install(TARGETS scriptlint RUNTIME_DEPENDENCY_SET libraries DESTINATION "${program_folder}")
+install(RUNTIME_DEPENDENCY_SET libraries
+  PRE_INCLUDE_REGEXES "lib(fmt|tomlplusplus|utf8proc)"
+  PRE_EXCLUDE_REGEXES ".*"
+  DESTINATION "${library_folder}")

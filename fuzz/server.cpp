@@ -1,0 +1,23 @@
+// The language server's handling of messages, one on each line. It sees no file on disk.
+
+#include "app/server/server.h"
+
+#include <algorithm>
+
+#include "fuzz/fuzz.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace scriptlint;
+  const Overlay files;
+  app::Server server(files, {.working_folder = "/project"}, 1, [](const std::string& message) {
+    fuzz::require(message.starts_with('{') && message.ends_with('}'), "a message is an object");
+  });
+  server.receive(R"({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {}})");
+  for (std::string_view rest = fuzz::as_text(data, size); !rest.empty();) {
+    const std::string_view message = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(message.size() + 1, rest.size()));
+    server.receive(message);
+    server.publish();
+  }
+  return 0;
+}
