@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analyzer/source/file_system.h"
 #include "app/filter.h"
 #include "rules/rules.h"
 
@@ -102,9 +103,11 @@ bool is_needed(const FileProblem& problem, const Project& project, const Report&
   });
 }
 
-void add_problems(const Project& project, Report& report) {
+void add_problems(const Project& project, const FileSystem& files, Report& report) {
   for (const FileProblem& problem : project.problems()) {
-    if (!is_needed(problem, project, report)) continue;
+    // A pipe or an unreadable folder is none of the project's files, but was met under the paths.
+    const bool is_file = files.kind(problem.path) == FileKind::File;
+    if (is_file && !is_needed(problem, project, report)) continue;
     if (problem.kind == FileProblem::Kind::InvalidPython && problem.span) {
       report.diagnostics.push_back(rules::diagnose(problem));
     } else {
@@ -148,7 +151,7 @@ void hide_unwanted(const Workspace& workspace, const Project& project, Report& r
   if (workspace.baseline.empty()) return;
   Baseline remaining = workspace.baseline;
   report.baselined = drop_if(report, [&](const Diagnostic& each) {
-    size_t& count = remaining[fingerprint(each, project)];
+    size_t& count = remaining[fingerprint(each, project, workspace.settings.root)];
     if (count == 0) return false;
     --count;
     return true;
@@ -158,7 +161,9 @@ void hide_unwanted(const Workspace& workspace, const Project& project, Report& r
 }  // namespace
 
 Analysis analyze(const Workspace& workspace, const FileSystem& files, const Controls& controls) {
-  Analysis analysis{std::make_unique<Project>(files, workspace.project)};
+  ProjectOptions layout = workspace.project;
+  layout.cache = controls.cache;
+  Analysis analysis{std::make_unique<Project>(files, std::move(layout))};
   const Project& project = *analysis.project;
   const JudgeOptions options = judge_options(workspace.settings, controls, project);
   Judgement judgement = judge(project, options);
@@ -169,7 +174,7 @@ Analysis analyze(const Workspace& workspace, const FileSystem& files, const Cont
   report.fell_back_to_modules = judgement.fell_back_to_modules;
   report.unchecked_modules = judgement.unchecked_modules;
   for (const EntryResult& entry : judgement.entries) add_entry(entry, project, report);
-  add_problems(project, report);
+  add_problems(project, files, report);
   add_faults(judgement, report);
   sort_by_cause(report);
   hide_unwanted(workspace, project, report);
@@ -184,8 +189,7 @@ Analysis analyze(const Workspace& workspace, const FileSystem& files, const Cont
 
 bool is_applicable(const Fix& fix, const Project& project) {
   return !fix.edits.empty() && std::ranges::all_of(fix.edits, [&](const Edit& edit) {
-    const std::string& path = edit.span.file->path();
-    return project.is_selected(path) && !project.is_dependency(path);
+    return project.is_selected(edit.span.file->path());
   });
 }
 

@@ -17,6 +17,8 @@ struct Controls {
   std::function<void(size_t done, size_t total)> on_progress;
   /// The path of the file whose names' types are wanted.
   std::string record_types_in;
+  /// Keeps the trees of unchanged files from one run to the next.
+  ParseCache* cache = nullptr;
 };
 
 struct Analysis {

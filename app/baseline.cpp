@@ -17,16 +17,16 @@ constexpr int format_version = 1;
 
 }  // namespace
 
-Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project) {
+Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
+                        std::string_view root) {
   const SourceFile& file = *diagnostic.span.file;
   std::string_view code = file.line_text(file.position(diagnostic.span.begin).line);
   code.remove_prefix(std::min(code.find_first_not_of(" \t"), code.size()));
   code = code.substr(0, code.find_last_not_of(" \t") + 1);
 
-  const std::string path =
-      project.is_dependency(file.path()) || !paths::is_within(file.path(), project.root())
-          ? project.module_name(file.path())
-          : std::string(paths::relative(file.path(), project.root()));
+  const std::string path = project.is_dependency(file.path())
+                               ? project.module_name(file.path())
+                               : std::string(paths::relative(file.path(), root));
   return {reporters::printable(path), std::string(diagnostic.rule), reporters::printable(code)};
 }
 

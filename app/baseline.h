@@ -31,7 +31,8 @@ struct Fingerprint {
 /// The diagnostics that a project has accepted for now, and how many of each.
 using Baseline = std::map<Fingerprint, size_t>;
 
-Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project);
+Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
+                        std::string_view root);
 
 /// Throws a `UsageError` that names `path` when the text is no baseline.
 Baseline parse_baseline(std::string_view text, std::string_view path);

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "analyzer/project/parse_cache.h"
 #include "analyzer/source/path.h"
 #include "app/fixer.h"
 #include "app/usage_error.h"
@@ -78,14 +79,18 @@ std::vector<std::string> gather_paths(Run& run) {
 }
 
 /// Replaces the records of the named files, and keeps those of the others.
-void record_in_baseline(const Analysis& analysis, Baseline& baseline) {
-  const Project& project = *analysis.project;
+void record_in_baseline(const Analysis& analysis, const Workspace& workspace, Baseline& baseline) {
+  const std::string& root = workspace.settings.root;
   std::erase_if(baseline, [&](const auto& record) {
-    const std::string path = paths::resolve(project.root(), record.first.path);
-    return project.is_selected(path) || disk().kind(path) == FileKind::Missing;
+    const std::string path = paths::resolve(root, record.first.path);
+    return std::ranges::any_of(workspace.project.paths, [&](const std::string& given) {
+      return paths::is_within(path, given);
+    });
   });
   Baseline present;
-  for (const Diagnostic& each : analysis.report.diagnostics) ++present[fingerprint(each, project)];
+  for (const Diagnostic& each : analysis.report.diagnostics) {
+    ++present[fingerprint(each, *analysis.project, root)];
+  }
   for (const auto& [key, count] : present) baseline[key] = std::max(baseline[key], count);
 }
 
@@ -109,7 +114,7 @@ void check_workspace(Workspace workspace, const Controls& controls, Run& run) {
       result.analysis.report.failures.push_back(*failure);
     }
   }
-  if (new_baseline != nullptr) record_in_baseline(result.analysis, *new_baseline);
+  if (new_baseline != nullptr) record_in_baseline(result.analysis, workspace, *new_baseline);
 
   Analysis& analysis = result.analysis;
   run.status = std::max(run.status, status_of(analysis.report, workspace.settings.strict));
@@ -186,8 +191,11 @@ ExitStatus run_check(const Options& options) {
   const std::vector<std::string> given = gather_paths(run);
   {
     ProgressLine progress;
-    const Controls controls{options.threads,
-                            [&](size_t done, size_t total) { progress.update(done, total); }};
+    ParseCache cache;
+    const Controls controls{
+        .threads = options.threads,
+        .on_progress = [&](size_t done, size_t total) { progress.update(done, total); },
+        .cache = options.fix || options.diff ? &cache : nullptr};
     for (Workspace& workspace : open_workspaces(given, options.preferences, run.files)) {
       check_workspace(std::move(workspace), controls, run);
     }

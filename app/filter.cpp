@@ -1,9 +1,8 @@
 #include "app/filter.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
+#include "analyzer/project/ignore.h"
 #include "analyzer/project/project.h"
 #include "analyzer/source/path.h"
 #include "app/usage_error.h"
@@ -12,19 +11,14 @@
 namespace scriptlint::app {
 namespace {
 
-bool matches(const std::string& pattern, std::string_view relative) {
-  const std::string path = "/" + std::string(relative);
-  return fnmatch((pattern.starts_with('/') ? pattern : "*/" + pattern).c_str(), path.c_str(),
-                 FNM_LEADING_DIR) == 0;
-}
-
 bool names(const std::vector<std::string>& rules, const Diagnostic& diagnostic) {
   return std::ranges::find(rules, diagnostic.rule) != rules.end();
 }
 
 Diagnostic report_unused(const Suppression& suppression) {
   Diagnostic diagnostic = rules::unused_suppression(suppression.comment, suppression.rule);
-  if (!suppression.rule.empty() && rules::page(suppression.rule).empty()) {
+  if (!suppression.rule.empty() &&
+      !std::ranges::binary_search(rules::rule_names(), suppression.rule)) {
     diagnostic.help = unknown_name("rule", suppression.rule, rules::rule_names());
     diagnostic.fix.reset();
   }
@@ -84,7 +78,7 @@ bool Filter::is_deselected(const Diagnostic& diagnostic) const {
   return paths::is_within(path, settings_.root) &&
          std::ranges::any_of(settings_.per_file_ignores, [&](const PerFileIgnore& ignore) {
            return names(ignore.rules, diagnostic) &&
-                  matches(ignore.pattern, paths::relative(path, settings_.root));
+                  IgnoreList({ignore.pattern}).covers(paths::relative(path, settings_.root));
          });
 }
 

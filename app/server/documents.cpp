@@ -8,7 +8,9 @@
 namespace scriptlint::app {
 
 Documents::Documents(const FileSystem& below, Preferences preferences, unsigned threads)
-    : files_(&below), preferences_(std::move(preferences)), controls_{threads} {}
+    : files_(&below),
+      preferences_(std::move(preferences)),
+      controls_{.threads = threads, .cache = &cache_} {}
 
 void Documents::update(const std::string& path, Document document, std::string text) {
   open_[path] = std::move(document);

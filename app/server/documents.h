@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/project/parse_cache.h"
 #include "analyzer/source/file_system.h"
 #include "app/analysis.h"
 
@@ -43,6 +44,7 @@ class Documents {
 
   Overlay files_;
   Preferences preferences_;
+  ParseCache cache_;
   Controls controls_;
   std::map<std::string, Document> open_;
 
