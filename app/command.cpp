@@ -147,6 +147,10 @@ ExitStatus write_baselines(Run& run) {
   }
   for (const auto& [path, baseline] : run.new_baselines) {
     const FileChange change{path, std::nullopt, baseline_text(baseline)};
+    if (change.after.size() > max_file_bytes) {
+      run.report.failures.push_back({path, "would be too large to read back; exclude some files"});
+      return ExitStatus::NotDone;
+    }
     if (const std::optional<Failure> failure = write_atomically({&change, 1})) {
       run.report.failures.push_back(*failure);
       return ExitStatus::NotDone;

@@ -83,8 +83,7 @@ void declare_rules(const Section& section) {
 void declare_fixes(const Section& section) {
   section.flag("--fix", section.options.fix, "Apply the safe fixes");
   section.switch_on("unsafe-fixes", "Include fixes that may change what the model computes");
-  section.flag("--diff", section.options.diff, "Print the fixes as a patch and write nothing")
-      ->excludes("--write-baseline");
+  section.flag("--diff", section.options.diff, "Print the fixes as a patch and write nothing");
 }
 
 void declare_output(const Section& section) {
@@ -145,6 +144,9 @@ Options parse_options(int argc, const char* const* argv) {
     options.answer = std::string(version.what()) + '\n';
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+  if (options.diff && options.preferences.writes_baseline) {
+    throw UsageError("--diff writes nothing, so it cannot go with --write-baseline");
   }
   return options;
 }

@@ -11,15 +11,9 @@ namespace {
 /// Help may go on over several lines, to show a rewrite. The bar keeps them from passing for
 /// anything else in a log.
 std::string help_lines(std::string_view help, const Presentation& presentation) {
-  std::string out;
-  std::string lead = presentation.paint(Ink::Note, "help:");
-  while (!help.empty()) {
-    const std::string_view line = help.substr(0, help.find('\n'));
-    out += fmt::format("{}{}{}\n", lead, line.empty() ? "" : " ", printable(line));
-    help.remove_prefix(std::min(help.size(), line.size() + 1));
-    lead = presentation.paint(Ink::Margin, "    |");
-  }
-  return out;
+  if (help.empty()) return {};
+  return fmt::format("{} {}\n", presentation.paint(Ink::Note, "help:"),
+                     printable_lines(help, '\n' + presentation.paint(Ink::Margin, "    | ")));
 }
 
 std::string in_full(const Diagnostic& diagnostic, const Presentation& presentation) {

@@ -42,7 +42,7 @@ std::string message(const Diagnostic& diagnostic, const Presentation& presentati
     out += "\nnote: " + printable(note.message);
     if (note.span) out += fmt::format(" ({})", presentation.place(note.span));
   }
-  if (!diagnostic.help.empty()) out += "\nhelp: " + printable(diagnostic.help);
+  if (!diagnostic.help.empty()) out += "\nhelp: " + printable_lines(diagnostic.help, "\n    | ");
   return escaped(out, special_in_message);
 }
 

@@ -79,6 +79,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string printable_lines(std::string_view text, std::string_view line_break) {
+  std::string result;
+  for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    result.append(printable(text.substr(0, end))).append(line_break);
+    text.remove_prefix(end + 1);
+  }
+  return result + printable(text);
+}
+
 std::string counted(size_t count, std::string_view singular, std::string_view plural) {
   if (count == 1) return fmt::format("1 {}", singular);
   return plural.empty() ? fmt::format("{} {}s", count, singular)
