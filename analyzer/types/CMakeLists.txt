@@ -1,1 +1,1 @@
-scriptlint_library(types PUBLIC scriptlint_source)
+scriptlint_library(types PUBLIC source)

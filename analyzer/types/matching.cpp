@@ -237,8 +237,9 @@ Match match_overloads(std::span<const Signature> overloads, std::span<const Argu
         first->result = Type();
       }
     }
+    if (first) return *first;
   }
-  return first ? *first : nearest_miss(overloads, arguments, rules);
+  return nearest_miss(overloads, arguments, rules);
 }
 
 bool has_receiver(std::span<const Signature> overloads, const Type& receiver) {

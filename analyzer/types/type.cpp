@@ -11,9 +11,14 @@ struct Type::Details {
   std::string name;
   std::vector<std::string> fields;
   const void* identity = nullptr;
+  /// A bit for each kind among the parts, at any depth.
+  uint32_t kinds = 0;
+  size_t size = 1;
 };
 
 namespace {
+
+uint32_t bit(TypeKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 std::string subscripted(const std::string& base, std::span<const Type> parts) {
   std::string text;
@@ -37,8 +42,13 @@ void add_member(std::vector<Type>& members, const Type& type) {
 
 }  // namespace
 
-Type::Type(TypeKind kind, Details details)
-    : kind_(kind), details_(std::make_shared<const Details>(std::move(details))) {}
+Type::Type(TypeKind kind, Details details) : kind_(kind) {
+  for (const Type& part : details.parts) {
+    details.kinds |= bit(part.kind_) | (part.details_ ? part.details_->kinds : 0);
+    details.size += part.size();
+  }
+  details_ = std::make_shared<const Details>(std::move(details));
+}
 
 Type Type::list(Type element) { return {TypeKind::List, {.parts = {std::move(element)}}}; }
 
@@ -83,9 +93,10 @@ Type Type::named(TypeKind kind, std::string name, const void* identity) {
 }
 
 bool Type::contains(TypeKind kind) const {
-  return kind_ == kind ||
-         std::ranges::any_of(parts(), [&](const Type& part) { return part.contains(kind); });
+  return kind_ == kind || (details_ && (details_->kinds & bit(kind)) != 0);
 }
+
+size_t Type::size() const { return details_ ? details_->size : 1; }
 
 std::span<const Type> Type::parts() const {
   return details_ ? details_->parts : std::span<const Type>();

@@ -67,6 +67,8 @@ class Type {
   bool is_unknown() const { return kind_ == TypeKind::Unknown; }
   /// Whether it or any of its parts has this kind.
   bool contains(TypeKind kind) const;
+  /// How many types it is written with, itself included.
+  size_t size() const;
 
   /// The element of a list, Optional or Future; key and value; a tuple's items; a Union's members.
   std::span<const Type> parts() const;

@@ -17,6 +17,8 @@ struct ArgumentType {
   Parameter parameter;
   Type expected;
   Span call;
+  /// `out` in `out.append(n)`. Its span is nowhere unless the callee is a builtin's method.
+  Typed receiver;
 };
 
 struct ArgumentList {

@@ -120,6 +120,8 @@ struct InvalidSubscript {
     OutOfRange,
     SeveralIndices,
     SeveralEllipses,
+    /// `x[..., indices]` with a Tensor or a list.
+    TensorAfterEllipsis,
     SliceAssignment,
     /// A tuple or string is assigned to.
     Immutable,

@@ -1,0 +1,1 @@
+scriptlint_library(check PUBLIC types PRIVATE eval torch syntax fmt::fmt)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "analyzer/check/environment.h"
+#include "analyzer/check/globals.h"
+#include "analyzer/check/program.h"
+
+namespace scriptlint::check {
+
+/// The state of the typing phase within one function.
+struct Body : Context {
+  const FunctionSource& source;
+  const ast::FunctionDef& definition;
+  Environment locals;
+
+  std::optional<Type> declared_result;
+  Span result_annotation;
+  /// The unified type of the returns so far. Its span is the first of them.
+  std::optional<Typed> result;
+
+  /// The iterable of the innermost loop, if that loop is unrolled.
+  Span unrolled_loop;
+  int loop_depth = 0;
+  /// Set in the `__init__` of a script class, whose assignments declare the attributes.
+  ClassType* initialised_class = nullptr;
+  /// Some run may have returned before it gets here.
+  bool may_have_returned = false;
+};
+
+}  // namespace scriptlint::check

@@ -1,0 +1,185 @@
+#include "analyzer/check/calls.h"
+
+#include <algorithm>
+
+#include "analyzer/check/assignments.h"
+#include "analyzer/check/attributes.h"
+#include "analyzer/check/builtins.h"
+#include "analyzer/check/findings/calls.h"
+#include "analyzer/check/findings/hazards.h"
+#include "analyzer/check/module_access.h"
+#include "analyzer/check/python_objects.h"
+
+namespace scriptlint::check {
+namespace {
+
+using Difference = DifferentResult::Kind;
+using enum TypeKind;
+
+bool changes_container(std::string_view operator_name) {
+  constexpr std::string_view names[] = {"aten::append", "aten::extend",  "aten::insert",
+                                        "aten::pop",    "aten::clear",   "aten::remove",
+                                        "aten::sort",   "aten::reverse", "aten::update"};
+  return std::ranges::find(names, operator_name) != std::end(names);
+}
+
+/// Whether a format string has a field such as `{:.2f}` or `{0}`. The compiler fills in only `{}`.
+bool has_format_spec(std::string_view format) {
+  for (size_t open = format.find('{'); open != std::string_view::npos;
+       open = format.find('{', open + 1)) {
+    if (format.substr(open).starts_with("{:") || format.substr(open).starts_with("{!")) return true;
+  }
+  return false;
+}
+
+/// Operators that compile, and then do something else than in Python.
+void warn_of_operator(Body& body, const Callable& callee, const Call& call) {
+  const std::string_view name = callee.signatures.front().name;
+  const Data* first = call.arguments.empty() ? nullptr : &call.arguments.front().data;
+  if (name == "aten::view" && first && first->origin.kind == Origin::Kind::Dtype) {
+    warn(body, call.span, DifferentResult{Difference::ViewAsDtype});
+  } else if (name == "aten::tensor" && first && first->type.is(List) &&
+             first->type.contains(Union)) {
+    warn(body, call.span, DifferentResult{Difference::MixedTensorData});
+  } else if (callee.receiver && changes_container(name)) {
+    warn_of_copied_argument(body, *callee.receiver, call.span);
+  } else if (name == "aten::format" && callee.receiver) {
+    const auto* format = std::get_if<std::string_view>(&callee.receiver->constant);
+    if (format && has_format_spec(*format))
+      warn(body, callee.receiver->span, DifferentResult{Difference::FormatSpec});
+  }
+}
+
+/// What the compiler knows of some operators' results beyond their types.
+void describe_result(std::string_view name, Data& result) {
+  if (name == "aten::size" && result.type.is(List))
+    result.origin = {Origin::Kind::Shape, {}, result.span};
+  if (name == "aten::is_scripting" || name == "aten::has_torch_function") {
+    result.is_constant = true;
+    result.constant = name == "aten::is_scripting";
+  }
+}
+
+Data call_callable(Body& body, const Callable& callee, const Call& call) {
+  const bool is_operator = callee.role == Callable::Role::Operator;
+  if (is_operator && callee.signatures.empty()) {
+    UnsupportedFunction facts{callee.name, UnsupportedFunction::Why::NoOperator, {}, call.span};
+    for (const Passed& passed : call.arguments) {
+      if (passed.keyword.text.empty()) facts.arguments.push_back(passed.data.type);
+    }
+    refuse(body, call.callee, std::move(facts));
+    return unknown(call.span);
+  }
+  Data result = call_signatures(body, callee, call);
+  if (is_operator) {
+    warn_of_operator(body, callee, call);
+    describe_result(callee.signatures.front().name, result);
+  }
+  if (callee.role == Callable::Role::Unused && body.locals.is_top_level() &&
+      !body.may_have_returned) {
+    warn_python_callers(body, call.span, UnusedFunctionCalled{call.callee_name()});
+  }
+  return result;
+}
+
+Data call_data(Body& body, const Data& callee, const Call& call) {
+  if (callee.type.is(Class)) {
+    const std::optional<Value> method = find_data_attribute(body, callee, "__call__", call.callee);
+    if (method)
+      return method->as<Callable>() ? call_callable(body, *method->as<Callable>(), call)
+                                    : unknown(call.span);
+  }
+  if (callee.type.is(Module) || (callee.type.is(Tuple) && callee.type.contains(Module))) {
+    refuse(body, call.callee, ModuleIndex{ModuleIndex::Problem::CalledFromSlice, callee.span});
+  } else if (is_optional_value(callee)) {
+    refuse(body, call.callee, OptionalValue{callee, OptionalValue::Use::Call},
+           cause_of(body, callee));
+  } else if (!callee.type.is_unknown()) {
+    refuse(body, call.callee, NotCallable{callee}, cause_of(body, callee));
+  } else if (callee.origin.kind == Origin::Kind::Attribute) {
+    // Even an assumed argument is code that the compiler must compile, and we have not seen it.
+    doubt(
+        body,
+        "we cannot see the module or function that `" + std::string(callee.origin.name) + "` holds",
+        call.callee);
+  }
+  return unknown(call.span);
+}
+
+void describe_refused_call(Report& report, const Call& call) {
+  auto* facts = std::any_cast<UnsupportedFunction>(&report.finding.facts);
+  if (!facts || facts->call) return;
+  facts->call = call.span;
+  for (const Passed& passed : call.arguments) {
+    if (passed.keyword.text.empty()) facts->arguments.push_back(passed.data.type);
+  }
+}
+
+/// The arguments of `next(self.parameters())` or `map(f, items)` are not data, and need not be.
+bool takes_iterators(const Value& callee) {
+  const RefusedFunction* refused = callee.as<RefusedFunction>();
+  const auto* facts = refused && refused->report
+                          ? std::any_cast<UnsupportedFunction>(&refused->report->finding.facts)
+                          : nullptr;
+  return facts && facts->name.starts_with("builtins.");
+}
+
+}  // namespace
+
+Value apply(Body& body, const Value& callee, const ast::Call& node, Wanted wanted) {
+  if (const Builtin* builtin = callee.as<Builtin>())
+    return call_builtin(body, builtin->name, node, wanted.hint);
+  Call call;
+  {
+    // Whatever we do not know may be like `isinstance` or `fork`, whose arguments are not all data.
+    const bool may_be_special = callee.as<Data>() && callee.is_unknown() &&
+                                callee.as<Data>()->origin.kind != Origin::Kind::Attribute;
+    const Speculation speculation(body, takes_iterators(callee));
+    call = check_arguments(body, node, 0, may_be_special);
+  }
+  call.targets = wanted.targets;
+  return call_value(body, callee, call);
+}
+
+Call check_arguments(Body& body, const ast::Call& node, size_t first, bool takes_anything) {
+  Call call{.span = node.span, .callee = node.callee->span};
+  const auto check_argument = [&](const ast::Expr& argument) {
+    const Value value = check_expression(body, argument);
+    return takes_anything && !value.as<Data>() ? unknown(argument.span)
+                                               : as_data(body, value, argument.span);
+  };
+  for (const ast::Expr* argument : node.arguments.subspan(first)) {
+    const auto* starred = argument->as<ast::Starred>();
+    if (!starred) {
+      call.arguments.push_back({check_argument(*argument)});
+      continue;
+    }
+    const auto items = spread(body, check_expression(body, *starred->value), starred->value->span,
+                              ListSpread::Form::Argument, node.span);
+    call.is_open |= !items;
+    for (const Value& item : items.value_or(std::vector<Value>()))
+      call.arguments.push_back({as_data(body, item, argument->span)});
+  }
+  for (const ast::Keyword& keyword : node.keywords) {
+    if (keyword.name.text.empty()) {
+      call.is_open = true;
+    } else {
+      call.arguments.push_back({check_argument(*keyword.value), keyword.name});
+    }
+  }
+  return call;
+}
+
+Value call_value(Body& body, const Value& callee, const Call& call) {
+  if (const Callable* callable = callee.as<Callable>()) return call_callable(body, *callable, call);
+  if (const ModuleRef* module = callee.as<ModuleRef>())
+    return call_module(body, *module->type, call);
+  if (const ModuleView* view = callee.as<ModuleView>()) return view->result;
+  if (const PythonObject* object = callee.as<PythonObject>())
+    return call_python_object(body, *object->object, call);
+  if (const RefusedFunction* refused = callee.as<RefusedFunction>(); refused && refused->report)
+    describe_refused_call(*refused->report, call);
+  return call_data(body, as_data(body, callee, call.callee), call);
+}
+
+}  // namespace scriptlint::check

@@ -1,0 +1,105 @@
+#include "analyzer/check/gather.h"
+
+#include <algorithm>
+#include <set>
+
+namespace scriptlint::check {
+namespace {
+
+struct Reached {
+  const Report* report;
+  std::vector<Frame> chain;
+};
+
+class Walk {
+ public:
+  Walk(const std::vector<const Unit*>& entry_points, ScriptResult& result)
+      : entry_points_(entry_points), result_(result) {}
+
+  std::vector<Reached> run(const Unit& root) && {
+    visit(root, {}, true);
+    // What only an uncertain edge leads to comes last, so that a certain way to it wins.
+    while (!uncertain_.empty()) {
+      const Unit* unit = uncertain_.back();
+      uncertain_.pop_back();
+      visit(*unit, {}, false);
+    }
+    return std::move(reached_);
+  }
+
+ private:
+  void visit(const Unit& unit, Span from, bool is_certain) {
+    if (!seen_.insert(&unit).second) return;
+    const std::vector<Frame> outer = chain_;
+    enter(unit, from);
+    for (const Report& report : unit.reports) take(unit, report, is_certain);
+    for (const Doubt& doubt : unit.doubts) add_doubt(doubt);
+    for (const Use& use : unit.uses) {
+      if (is_certain) result_.uses.push_back({use.kind, use.span, chain_});
+    }
+    for (const Unit::Edge& edge : unit.edges) {
+      if (edge.is_certain) {
+        visit(*edge.target, edge.span, is_certain);
+      } else {
+        uncertain_.push_back(edge.target);
+      }
+    }
+    chain_ = outer;
+  }
+
+  /// A method stands in for its class in the chain.
+  void enter(const Unit& unit, Span from) {
+    if (unit.name.empty()) return;
+    if (!chain_.empty() && !from && unit.name.starts_with(chain_.back().name)) {
+      chain_.back().name = unit.name;
+    } else {
+      chain_.push_back({unit.name, chain_.empty() ? Span() : from});
+    }
+  }
+
+  void take(const Unit& unit, const Report& report, bool is_certain) {
+    if (report.needs_python_caller && std::ranges::count(entry_points_, &unit) == 0) return;
+    if (is_certain) {
+      reached_.push_back({&report, chain_});
+    } else if (report.finding.is_refusal) {
+      add_doubt(
+          {"this is refused unless a test that we cannot decide drops it", report.finding.span});
+    }
+  }
+
+  void add_doubt(const Doubt& doubt) {
+    std::vector<Doubt>& doubts = result_.outcome.doubts;
+    if (std::ranges::find(doubts, doubt) == doubts.end()) doubts.push_back(doubt);
+  }
+
+  const std::vector<const Unit*>& entry_points_;
+  ScriptResult& result_;
+  std::set<const Unit*> seen_;
+  std::vector<const Unit*> uncertain_;
+  std::vector<Frame> chain_;
+  std::vector<Reached> reached_;
+};
+
+bool repeats(const Report& report, const Report& earlier) {
+  if (report.cause && report.cause == earlier.cause) return true;
+  return report.finding.span == earlier.finding.span &&
+         report.finding.facts.type() == earlier.finding.facts.type();
+}
+
+}  // namespace
+
+void gather(const Unit& root, const std::vector<const Unit*>& entry_points, ScriptResult& result) {
+  std::vector<Reached> reached = Walk(entry_points, result).run(root);
+  std::ranges::sort(reached, {}, [](const Reached& item) { return item.report->order; });
+  std::vector<const Report*> kept;
+  for (Reached& item : reached) {
+    if (std::ranges::any_of(kept,
+                            [&](const Report* earlier) { return repeats(*item.report, *earlier); }))
+      continue;
+    kept.push_back(item.report);
+    result.outcome.findings.push_back(item.report->finding);
+    result.outcome.findings.back().chain = std::move(item.chain);
+  }
+}
+
+}  // namespace scriptlint::check

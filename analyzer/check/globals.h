@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+
+#include "analyzer/check/program.h"
+
+namespace scriptlint::check {
+
+/// A function as the compiler sees it through its decorators: the innermost source, read with the
+/// outermost wrapper's globals.
+struct FunctionSource {
+  explicit FunctionSource(const eval::Function& function);
+
+  const eval::Function& outer;
+  const eval::Function& inner;
+
+  eval::Function::Marking marking() const;
+  bool is_ignored() const;
+  bool is_wrapped() const { return &outer != &inner; }
+  /// The decorator that wraps it, if one does.
+  Span wrapping_decorator() const;
+};
+
+/// A name that is not local, as the compiler resolves it. Null when it finds nothing.
+eval::Value find_global(Program& program, const FunctionSource& source, std::string_view name);
+
+/// The public name of a library's object or class. Empty for anything of the user's.
+std::string_view library_name(const eval::Object& object);
+
+}  // namespace scriptlint::check

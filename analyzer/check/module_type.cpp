@@ -1,0 +1,285 @@
+#include "analyzer/check/module_type.h"
+
+#include <algorithm>
+
+#include "analyzer/check/annotations.h"
+#include "analyzer/check/findings/types.h"
+#include "analyzer/check/globals.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/torch/layer.h"
+
+namespace scriptlint::check {
+namespace {
+
+using Role = eval::Member::Role;
+
+Container container_of(const eval::Class& cls) {
+  if (cls.derives_from("torch.nn.Sequential")) return Container::Sequential;
+  if (cls.derives_from("torch.nn.ModuleList")) return Container::List;
+  if (cls.derives_from("torch.nn.ModuleDict")) return Container::Dict;
+  if (cls.derives_from("torch.nn.ParameterList")) return Container::ParameterList;
+  if (cls.derives_from("torch.nn.ParameterDict")) return Container::ParameterDict;
+  return Container::None;
+}
+
+const eval::Member* own_or_shared(const eval::Instance& instance, std::string_view name) {
+  const eval::Member* own = instance.attributes.find(name);
+  return own ? own : instance.cls->find(name);
+}
+
+std::vector<std::string_view> listed_names(const eval::Member* member) {
+  std::vector<std::string_view> names;
+  if (!member) return names;
+  const auto add = [&](const std::vector<eval::Value>& items) {
+    for (const eval::Value item : items) {
+      if (const auto* text = item->as<eval::Str>(); text && text->value)
+        names.emplace_back(*text->value);
+    }
+  };
+  if (const auto* items = member->value->as<eval::List>()) add(items->items);
+  if (const auto* items = member->value->as<eval::Tuple>()) add(items->items);
+  return names;
+}
+
+/// Only the nearest class with any annotations counts, and it hides those of its bases.
+const eval::Class* annotated_class(const eval::Class& cls) {
+  const auto found = std::ranges::find_if(cls.mro, [](const eval::Class* base) {
+    return base->layer || !base->annotations.all.empty();
+  });
+  return found == cls.mro.end() ? nullptr : *found;
+}
+
+std::vector<std::string_view> constant_names(eval::Instance& instance,
+                                             const eval::Class* annotated) {
+  std::vector<std::string_view> names = listed_names(own_or_shared(instance, "__constants__"));
+  const auto lister = std::ranges::find_if(instance.cls->mro, [](const eval::Class* base) {
+    return (base->layer && !base->layer->constants.empty()) || base->members.find("__constants__");
+  });
+  if (lister != instance.cls->mro.end() && (*lister)->layer) {
+    names.assign((*lister)->layer->constants.begin(), (*lister)->layer->constants.end());
+  }
+  if (!annotated) return names;
+  for (const eval::Member& annotation : annotated->annotations.all) {
+    if (is_final(*annotation.value)) names.emplace_back(annotation.name);
+  }
+  return names;
+}
+
+bool is_function(const eval::Object& value) {
+  using enum torch::Symbol::Kind;
+  const auto* external = value.as<eval::External>();
+  if (!external) return value.is<eval::Function>();
+  return external->name.starts_with("torch.ops.") ||
+         (external->symbol &&
+          (external->symbol->kind == Operator || external->symbol->kind == Function));
+}
+
+bool is_same(const Attribute& first, const Attribute& second) {
+  if (first.name != second.name || first.kind != second.kind) return false;
+  if (first.kind == Attribute::Kind::Function) {
+    const std::string_view name = library_name(*first.value);
+    return first.value == second.value || (!name.empty() && name == library_name(*second.value));
+  }
+  return first.submodule == second.submodule && first.data.type == second.data.type &&
+         first.data.constant == second.data.constant &&
+         first.inferred.failure == second.inferred.failure;
+}
+
+bool is_same(const ModuleType& first, const ModuleType& second) {
+  const eval::Instance& a = first.instance;
+  const eval::Instance& b = second.instance;
+  return a.doubt == b.doubt && a.has_assumed_length == b.has_assumed_length &&
+         a.is_traced == b.is_traced &&
+         std::ranges::equal(a.hooks, b.hooks, {}, &eval::Instance::Hook::callable,
+                            &eval::Instance::Hook::callable) &&
+         std::ranges::equal(first.attributes, second.attributes,
+                            [](const Attribute& x, const Attribute& y) { return is_same(x, y); });
+}
+
+/// Builds one instance's type, reporting on that instance's own unit.
+class Declaration {
+ public:
+  Declaration(Context& context, eval::Instance& instance)
+      : context_(context), instance_(instance), annotated_(annotated_class(*instance.cls)) {}
+
+  std::vector<Attribute> attributes() && {
+    const std::vector<std::string_view> constants = constant_names(instance_, annotated_);
+    const std::vector<std::string_view> ignored =
+        listed_names(own_or_shared(instance_, "__jit_ignored_attributes__"));
+    for (const eval::Member& member : instance_.attributes.all) {
+      if (member.name.starts_with("__") || std::ranges::count(ignored, member.name) > 0) continue;
+      if (member.role == Role::Plain && std::ranges::count(constants, member.name) > 0) {
+        add_constant(member);
+      } else {
+        add(member);
+      }
+    }
+    for (const std::string_view name : constants) {
+      const eval::Member* shared =
+          instance_.attributes.find(name) ? nullptr : instance_.cls->find(name);
+      if (shared && !shared->value->is<eval::Property>()) add_constant(*shared);
+    }
+    return std::move(attributes_);
+  }
+
+ private:
+  Attribute& start(const eval::Member& member, Attribute::Kind kind) {
+    return attributes_.emplace_back(
+        Attribute{member.name, kind, member.role, member.value, member.assigned_at});
+  }
+
+  void add_constant(const eval::Member& member) {
+    Attribute& attribute = start(member, Attribute::Kind::Constant);
+    const std::optional<Data> constant = constant_of(*member.value, {}, true);
+    if (!constant) {
+      refuse(context_, member.assigned_at,
+             InvalidConstant{instance_.cls->name, member.name,
+                             eval::python_type_name(*member.value), member.value->origin},
+             {member.value->origin, "constant"});
+      return;
+    }
+    attribute.data = *constant;
+    if (constant->type.contains(TypeKind::Unknown)) attribute.inferred.culprit = member.value;
+  }
+
+  void add(const eval::Member& member) {
+    const eval::Member* annotation =
+        annotated_ ? annotated_->annotations.find(member.name) : nullptr;
+    auto* child = member.value->as<eval::Instance>();
+    if (child && member.role == Role::Submodule) return add_submodule(member, *child, annotation);
+    if (is_function(*member.value)) {
+      start(member, Attribute::Kind::Function);
+      return;
+    }
+    Attribute& attribute = start(member, Attribute::Kind::Data);
+    const Type* built_in =
+        annotated_ && annotated_->layer ? annotated_->layer->annotation(member.name) : nullptr;
+    const auto* wrapped = member.value->as<eval::JitAttribute>();
+    if (wrapped) attribute.value = wrapped->value;
+
+    if (annotation) {
+      declare(attribute, resolve_annotation(context_, *annotation->value, annotation->assigned_at),
+              annotation->assigned_at);
+    } else if (wrapped) {
+      declare(attribute, resolve_annotation(context_, *wrapped->annotation, member.assigned_at),
+              member.assigned_at);
+    } else if (built_in) {
+      declare(attribute, *built_in, {});
+    } else {
+      infer(attribute);
+    }
+  }
+
+  void declare(Attribute& attribute, const Type& type, Span annotation) {
+    attribute.data.type = type;
+    if (const auto misfit = find_misfit(context_.program, *attribute.value, type)) {
+      refuse(context_, attribute.assigned_at,
+             AttributeValue{instance_.cls->name, std::string(attribute.name), misfit->expected,
+                            eval::python_type_name(*misfit->value),
+                            misfit->declared_at ? misfit->declared_at : annotation});
+    }
+  }
+
+  void infer(Attribute& attribute) {
+    attribute.inferred = infer_type(context_, *attribute.value, attribute.assigned_at);
+    if (attribute.inferred.failure) {
+      attribute.kind = Attribute::Kind::Untyped;
+    } else if (attribute.inferred.type.contains(TypeKind::Class)) {
+      declare(attribute, attribute.inferred.type, {});
+    } else {
+      attribute.data.type = attribute.inferred.type;
+    }
+    // It may be a submodule, which is compiled even if nothing reads it.
+    if (const auto* unknown = attribute.value->as<eval::Unknown>())
+      doubt(context_, *unknown, attribute.assigned_at);
+  }
+
+  void add_submodule(const eval::Member& member, eval::Instance& child,
+                     const eval::Member* annotation) {
+    if (annotation) {
+      const auto* cls = annotation->value->as<eval::Class>();
+      if (cls && !cls->is_interface && is_module_class(*cls)) {
+        refuse(context_, annotation->assigned_at,
+               InvalidAnnotation{InvalidAnnotation::Problem::Submodule, cls->name});
+      } else if (const Type type =
+                     resolve_annotation(context_, *annotation->value, annotation->assigned_at);
+                 !type.is(TypeKind::Interface) && !type.is_unknown()) {
+        refuse(context_, annotation->assigned_at,
+               InvalidAnnotation{InvalidAnnotation::Problem::Submodule, type.str()});
+      }
+    }
+    const DeclaredModule declared = declare_module(context_.program, child);
+    if (!declared.type)
+      return doubt(context_, "a module that holds itself is not modelled", member.assigned_at);
+    Attribute& attribute = start(member, Attribute::Kind::Submodule);
+    attribute.submodule = declared.type;
+    attribute.data.type = declared.type->type;
+    if (annotation && annotation->value->is<eval::Class>() &&
+        annotation->value->as<eval::Class>()->is_interface) {
+      attribute.data.type =
+          resolve_annotation(context_, *annotation->value, annotation->assigned_at);
+    }
+    reach(context_, *declared.unit, member.assigned_at);
+  }
+
+  Context& context_;
+  eval::Instance& instance_;
+  const eval::Class* annotated_;
+  std::vector<Attribute> attributes_;
+};
+
+}  // namespace
+
+const Attribute* ModuleType::find(std::string_view name) const {
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+DeclaredModule declare_module(Program& program, eval::Instance& instance) {
+  const auto [slot, is_new] = program.instances.try_emplace(&instance);
+  if (!is_new) return slot->second;
+  const Nesting nesting(program, instance.origin);
+  Unit& unit = program.add_unit(instance.cls->name);
+  Context context{program, unit};
+
+  auto made = std::make_unique<ModuleType>(ModuleType{instance, {}, container_of(*instance.cls)});
+  if (const auto& reason = made->doubt()) unit.doubts.push_back(*reason);
+  if (!instance.is_traced) made->attributes = Declaration(context, instance).attributes();
+
+  auto& known = program.module_types[instance.cls];
+  auto same = std::ranges::find_if(known, [&](const auto& type) { return is_same(*type, *made); });
+  if (same == known.end()) {
+    made->type = Type::named(TypeKind::Module, instance.cls->name, made.get());
+    made->roots = &program.add_unit("");
+    same = known.insert(known.end(), std::move(made));
+  }
+  // Methods come before submodules, so that a finding's chain follows calls where it can.
+  unit.edges.insert(unit.edges.begin(), {(*same)->roots});
+  slot->second = {same->get(), &unit};
+  return slot->second;
+}
+
+bool is_module_class(const eval::Class& cls) {
+  return cls.layer || cls.derives_from("torch.nn.Module");
+}
+
+const ModuleType* first_type_of(const Program& program, const eval::Class& cls) {
+  const auto found = program.module_types.find(&cls);
+  return found == program.module_types.end() || found->second.empty() ? nullptr
+                                                                      : found->second.front().get();
+}
+
+ModuleType* module_of(Program& program, const Type& type) {
+  for (const auto& [cls, types] : program.module_types) {
+    for (const auto& module : types) {
+      if (module.get() == type.identity()) return module.get();
+    }
+  }
+  return nullptr;
+}
+
+bool is_listed(const eval::Member* list, std::string_view name) {
+  return std::ranges::count(listed_names(list), name) > 0;
+}
+
+}  // namespace scriptlint::check

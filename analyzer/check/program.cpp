@@ -1,0 +1,115 @@
+#include "analyzer/check/program.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analyzer/check/class_type.h"
+#include "analyzer/check/findings/syntax.h"
+#include "analyzer/check/module_type.h"
+#include "analyzer/syntax/parse.h"
+#include "analyzer/torch/release.h"
+
+namespace scriptlint::check {
+namespace {
+
+constexpr int max_depth = 100;
+constexpr int max_underlined_lines = 6;
+
+/// A long statement is underlined on its first line, which is the one that the compiler names.
+Span clipped(Span span) {
+  const std::string_view text = span.text();
+  if (std::ranges::count(text, '\n') >= max_underlined_lines) {
+    span.end = span.begin + static_cast<uint32_t>(text.find('\n'));
+  }
+  return span;
+}
+
+Report& add_report(Context& context, Span span, std::any facts, bool is_refusal) {
+  Report& report = context.unit.reports.emplace_back();
+  report.finding = {.facts = std::move(facts), .span = clipped(span), .is_refusal = is_refusal};
+  report.order = context.program.reports_made++;
+  return report;
+}
+
+}  // namespace
+
+Program::Program(eval::Interpreter& interpreter, const ScriptOptions& options)
+    : interpreter(interpreter), options(options), release(*options.release) {}
+
+Program::~Program() = default;
+
+Unit& Program::add_unit(std::string name, Span header) {
+  return units.emplace_back(Unit{.name = std::move(name), .header = header});
+}
+
+Nesting::Nesting(Program& program, Span place) : program_(program) {
+  if (program.depth >= max_depth) {
+    throw OverBudget{{"calls or submodules nest more than 100 deep", place}};
+  }
+  ++program.depth;
+}
+
+bool Context::has(torch::Feature feature) const { return program.release.has(feature); }
+
+Conversions Context::conversions() const {
+  return {.bool_as_number = has(torch::Feature::BoolAsNumber)};
+}
+
+Report* refuse(Context& context, Span span, std::any facts, Cause cause) {
+  if (context.is_speculative) {
+    doubt(context, "this is refused unless a test that we cannot decide drops it", span);
+    return nullptr;
+  }
+  Report& report = add_report(context, span, std::move(facts), true);
+  report.cause = std::move(cause);
+  return &report;
+}
+
+void warn(Context& context, Span span, std::any facts) {
+  if (!context.is_speculative) add_report(context, span, std::move(facts), false);
+}
+
+void warn_python_callers(Context& context, Span span, std::any facts) {
+  if (context.is_speculative) return;
+  add_report(context, span, std::move(facts), false).needs_python_caller = true;
+}
+
+bool require(Context& context, torch::Feature feature, Span span) {
+  if (context.has(feature)) return true;
+  refuse(context, span, MissingFeature{feature});
+  return false;
+}
+
+void doubt(Context& context, std::string reason, Span span) {
+  context.unit.doubts.push_back({std::move(reason), clipped(span)});
+}
+
+void doubt(Context& context, const eval::Unknown& value, Span place) {
+  if (value.assumption) return;
+  doubt(context, value.doubt.reason, value.doubt.span ? value.doubt.span : place);
+}
+
+void note_use(Context& context, Use::Kind kind, Span span) {
+  if (!context.is_speculative) context.unit.uses.push_back({kind, clipped(span)});
+}
+
+void reach(Context& context, const Unit& target, Span span) {
+  context.unit.edges.push_back({&target, clipped(span), !context.is_speculative});
+}
+
+bool is_refused(const Unit& unit) {
+  std::vector<const Unit*> waiting{&unit};
+  std::set<const Unit*> seen{&unit};
+  while (!waiting.empty()) {
+    const Unit& next = *waiting.back();
+    waiting.pop_back();
+    if (std::ranges::any_of(next.reports, [](const Report& r) { return r.finding.is_refusal; }))
+      return true;
+    for (const Unit::Edge& edge : next.edges) {
+      if (edge.is_certain && seen.insert(edge.target).second) waiting.push_back(edge.target);
+    }
+  }
+  return false;
+}
+
+}  // namespace scriptlint::check

@@ -1,0 +1,296 @@
+#include "analyzer/check/python_types.h"
+
+#include <algorithm>
+
+#include "analyzer/check/class_type.h"
+#include "analyzer/check/globals.h"
+#include "analyzer/check/module_type.h"
+#include "analyzer/torch/release.h"
+
+namespace scriptlint::check {
+namespace {
+
+using Why = UntypedAttribute::Why;
+using enum TypeKind;
+
+/// Deeper than any real attribute, and so the mark of a container that holds itself.
+constexpr int max_nesting = 16;
+
+/// The type of a value that has no parts.
+std::optional<Type> scalar_type(const eval::Object& value) {
+  switch (value.kind) {
+    case eval::Kind::None:
+      return Type(None);
+    case eval::Kind::Bool:
+      return Type(Bool);
+    case eval::Kind::Float:
+      return Type(Float);
+    case eval::Kind::Str:
+      return Type(Str);
+    case eval::Kind::Int:
+      return value.as<eval::Int>()->is_numpy ? std::nullopt : std::optional(Type(Int));
+    default:
+      break;
+  }
+  if (const auto* external = value.as<eval::External>();
+      external && external->symbol && external->symbol->kind == torch::Symbol::Kind::Constant) {
+    return external->symbol->type;
+  }
+  const auto* opaque = value.as<eval::Opaque>();
+  const std::string_view name = opaque ? std::string_view(opaque->type_name) : "";
+  if (name == "torch.dtype" || name == "torch.layout" || name == "torch.memory_format" ||
+      name == "torch.qscheme")
+    return Type(Int);
+  if (name == "torch.device") return Type(Device);
+  if (name == "torch.Generator") return Type(Generator);
+  if (name == "complex") return Type(Complex);
+  return std::nullopt;
+}
+
+/// The items of a tuple or list. Null for any other value.
+const std::vector<eval::Value>* items_of(const eval::Object& value) {
+  if (const auto* tuple = value.as<eval::Tuple>()) return &tuple->items;
+  const auto* list = value.as<eval::List>();
+  return list ? &list->items : nullptr;
+}
+
+bool is_complete(const eval::Object& value) {
+  if (const auto* tuple = value.as<eval::Tuple>()) return tuple->is_complete;
+  if (const auto* list = value.as<eval::List>()) return list->is_complete;
+  const auto* dict = value.as<eval::Dict>();
+  return !dict || dict->is_complete;
+}
+
+class Inference {
+ public:
+  Inference(Context& context, Span place) : context_(context), place_(place) {}
+
+  Inferred infer(const eval::Object& value, int depth) {
+    if (value.is<eval::Unknown>() || depth > max_nesting || --budget_ < 0)
+      return {.culprit = &value};
+    if (value.is<eval::Tensor>()) return {Type(Tensor)};
+    if (const std::optional<Type> scalar = scalar_type(value)) return {*scalar};
+    if (const auto* tuple = value.as<eval::Tuple>()) return of_tuple(*tuple, depth);
+    if (const auto* list = value.as<eval::List>()) {
+      Inferred element = common_type(*list, list->items, depth);
+      if (!element.culprit) element.type = Type::list(element.type);
+      return element;
+    }
+    if (const auto* dict = value.as<eval::Dict>()) return of_dict(*dict, depth);
+    if (const auto* instance = value.as<eval::Instance>()) return of_instance(*instance, depth);
+    const auto* external = value.as<eval::External>();
+    if (external && !external->symbol) return {.culprit = &value};
+    return {.failure = Why::PythonType, .culprit = &value};
+  }
+
+ private:
+  /// A named tuple loses its names here.
+  Inferred of_tuple(const eval::Tuple& tuple, int depth) {
+    std::vector<Type> types;
+    const eval::Object* unsure = tuple.is_complete ? nullptr : &tuple;
+    for (const eval::Value item : tuple.items) {
+      const Inferred part = infer(*item, depth + 1);
+      if (part.failure) return part;
+      if (part.culprit) unsure = part.culprit;
+      types.push_back(part.type);
+    }
+    return {tuple.is_complete ? Type::tuple(std::move(types)) : Type(), std::nullopt, unsure};
+  }
+
+  Inferred of_dict(const eval::Dict& dict, int depth) {
+    std::vector<eval::Value> keys;
+    std::vector<eval::Value> values;
+    for (const eval::Dict::Item& item : dict.items) {
+      keys.push_back(item.key);
+      values.push_back(item.value);
+    }
+    const Inferred key = common_type(dict, keys, depth);
+    const Inferred value = common_type(dict, values, depth);
+    if (key.culprit || value.culprit) return key.failure || !value.culprit ? key : value;
+    if (!is_valid_dict_key(key.type)) return {.failure = Why::PythonType, .culprit = keys[0]};
+    return {Type::dict(key.type, value.type)};
+  }
+
+  Inferred common_type(const eval::Object& container, const std::vector<eval::Value>& items,
+                       int depth) {
+    if (items.empty()) {
+      return {.failure = is_complete(container) ? std::optional(Why::EmptyContainer) : std::nullopt,
+              .culprit = &container};
+    }
+    std::vector<Type> types;
+    const eval::Object* unsure = nullptr;
+    for (const eval::Value item : items) {
+      const Inferred part = infer(*item, depth + 1);
+      if (part.failure) return part;
+      if (part.culprit) unsure = part.culprit;
+      types.push_back(part.type);
+    }
+    if (unsure) return {.culprit = unsure};
+    const std::optional<Type> common = unify_all(types);
+    return common ? Inferred{*common} : Inferred{.failure = Why::MixedItems, .culprit = &container};
+  }
+
+  Inferred of_instance(const eval::Instance& instance, int depth) {
+    eval::Class& cls = *instance.cls;
+    if (is_module_class(cls)) return {.failure = Why::ModulesInList, .culprit = &instance};
+    if (cls.doubt) return {.culprit = &instance};
+    const bool is_enum = cls.derives_from("enum.Enum");
+    const bool may_compile =
+        is_compilable(cls) &&
+        (is_enum || cls.is_scripted || context_.has(torch::Feature::PlainObjectAttribute));
+    if (may_compile) {
+      // A class that does not compile only costs the attribute its type.
+      Unit& trial = context_.program.add_unit(cls.name);
+      Context aside{context_.program, trial};
+      const ClassType& compiled = compile_class(aside, cls, place_);
+      if (!is_refused(trial)) {
+        reach(context_, *compiled.declaration, place_);
+        return {compiled.type};
+      }
+    }
+    if (instance.payload) return infer(*instance.payload, depth + 1);
+    return {.failure = may_compile ? Why::ClassDoesNotCompile : Why::PythonType,
+            .culprit = &instance};
+  }
+
+  Context& context_;
+  Span place_;
+  int budget_ = 1'000'000;
+};
+
+/// Python's own conversions apply, which are looser than the compiler's.
+bool scalar_fits(const eval::Object& value, const Type& type) {
+  const auto* opaque = value.as<eval::Opaque>();
+  const std::optional<Type> own = scalar_type(value);
+  const bool is_integer = value.is<eval::Int>() || value.is<eval::Bool>() || (own && own->is(Int));
+  const bool may_be_number =
+      value.is<eval::Tensor>() || (opaque && opaque->type_name.starts_with("numpy."));
+  switch (type.kind()) {
+    case Int:
+      return is_integer || may_be_number;
+    case Float:
+    case Scalar:
+    case Complex:
+      return is_integer || value.is<eval::Float>() || may_be_number || (own && own->is(Complex));
+    case Bool:
+      return is_integer || value.is<eval::Float>() || value.is<eval::None>() || may_be_number;
+    case Device:
+      return value.is<eval::Str>() || own == type;
+    case Tensor:
+      return value.is<eval::Tensor>();
+    case Str:
+    case None:
+      return own == type;
+    default:
+      return true;
+  }
+}
+
+std::optional<Misfit> misfit(Program& program, const eval::Object& value, const Type& type,
+                             int depth) {
+  if (value.is<eval::Unknown>() || depth > max_nesting) return std::nullopt;
+  const Misfit whole{&value, type};
+  const std::vector<eval::Value>* items = items_of(value);
+  const auto* instance = value.as<eval::Instance>();
+  if (instance && instance->payload && !type.is(Class))
+    return misfit(program, *instance->payload, type, depth + 1);
+  switch (type.kind()) {
+    case Optional:
+      return value.is<eval::None>() ? std::nullopt : misfit(program, value, type.element(), depth);
+    case Union:
+      return std::ranges::all_of(type.parts(),
+                                 [&](const Type& member) {
+                                   return misfit(program, value, member, depth).has_value();
+                                 })
+                 ? std::optional(whole)
+                 : std::nullopt;
+    case List:
+    case Tuple:
+      if (!items)
+        return value.is<eval::Opaque>() || value.is<eval::Tensor>() ? std::nullopt
+                                                                    : std::optional(whole);
+      if (type.is(Tuple) && !is_complete(value)) return std::nullopt;
+      if (type.is(Tuple) && items->size() != type.parts().size()) return whole;
+      for (size_t i = 0; i < items->size(); ++i) {
+        if (auto found =
+                misfit(program, *(*items)[i], type.parts()[type.is(List) ? 0 : i], depth + 1))
+          return found;
+      }
+      return std::nullopt;
+    case Dict:
+      if (!value.is<eval::Dict>()) return whole;
+      for (const eval::Dict::Item& item : value.as<eval::Dict>()->items) {
+        if (auto found = misfit(program, *item.key, type.parts()[0], depth + 1)) return found;
+        if (auto found = misfit(program, *item.value, type.parts()[1], depth + 1)) return found;
+      }
+      return std::nullopt;
+    case Class: {
+      const ClassType* cls = class_of(program, type);
+      if (!cls) return std::nullopt;
+      if (!instance) return whole;
+      for (const auto& [name, field] : cls->attributes) {
+        const eval::Member* member = instance->attributes.find(name);
+        auto found = member ? misfit(program, *member->value, field.type, depth + 1) : std::nullopt;
+        if (!found) continue;
+        if (!found->declared_at)
+          found->declared_at = field.origin.span ? field.origin.span : field.span;
+        return found;
+      }
+      return std::nullopt;
+    }
+    default:
+      return scalar_fits(value, type) ? std::nullopt : std::optional(whole);
+  }
+}
+
+std::optional<Type> constant_type(const eval::Object& value, bool allows_lists, int depth) {
+  if (value.is<eval::Unknown>() || depth > max_nesting) return Type();
+  const std::vector<eval::Value>* items = items_of(value);
+  if (!items) return scalar_type(value);
+  if (value.is<eval::List>() && !allows_lists) return std::nullopt;
+  std::vector<Type> types;
+  for (const eval::Value item : *items) {
+    const std::optional<Type> type = constant_type(*item, allows_lists, depth + 1);
+    if (!type) return std::nullopt;
+    types.push_back(*type);
+  }
+  return is_complete(value) ? Type::tuple(std::move(types)) : Type();
+}
+
+}  // namespace
+
+Inferred infer_type(Context& context, const eval::Object& value, Span place) {
+  return Inference(context, place).infer(value, 0);
+}
+
+std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, const Type& type) {
+  return misfit(program, value, type, 0);
+}
+
+std::optional<Data> constant_of(const eval::Object& value, Span place, bool allows_lists) {
+  const std::optional<Type> type = constant_type(value, allows_lists, 0);
+  if (!type) return std::nullopt;
+  Data result = data(*type, place);
+  if (const auto* flag = value.as<eval::Bool>()) {
+    // A constant flag drops a branch, so one whose value we do not know could do anything.
+    if (!flag->value) return unknown(place);
+    result.constant = *flag->value;
+  } else if (const auto* number = value.as<eval::Int>()) {
+    if (number->value) result.constant = *number->value;
+  } else if (const auto* text = value.as<eval::Str>()) {
+    if (text->value) result.constant = std::string_view(*text->value);
+  } else if (const auto* opaque = value.as<eval::Opaque>();
+             opaque && opaque->type_name == "torch.dtype") {
+    result.origin = {Origin::Kind::Dtype, {}, place};
+  }
+  result.is_constant = true;
+  return result;
+}
+
+bool is_mutable(const eval::Object& value) {
+  const auto* tuple = value.as<eval::Tuple>();
+  if (!tuple) return value.is<eval::List>() || value.is<eval::Dict>();
+  return std::ranges::any_of(tuple->items, [](eval::Value item) { return is_mutable(*item); });
+}
+
+}  // namespace scriptlint::check

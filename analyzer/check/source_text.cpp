@@ -1,0 +1,69 @@
+#include "analyzer/check/source_text.h"
+
+#include <algorithm>
+
+namespace scriptlint::check {
+namespace {
+
+constexpr std::string_view blanks = " \t\f";
+
+std::string_view indentation(std::string_view line) {
+  return line.substr(0, line.size() - trim_left(line).size());
+}
+
+}  // namespace
+
+std::string_view trim_left(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+std::string_view trim(std::string_view text) {
+  text = trim_left(text);
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<Span> split_lines(Span text) {
+  std::vector<Span> lines;
+  for (uint32_t begin = text.begin; begin < text.end;) {
+    const auto end =
+        static_cast<uint32_t>(std::min<size_t>(text.file->text().find('\n', begin), text.end));
+    lines.push_back({text.file, begin, end});
+    begin = end + 1;
+  }
+  return lines;
+}
+
+Span source_of(const ast::FunctionDef& function) {
+  const SourceFile& file = *function.span.file;
+  const Span start = function.decorators.empty() ? function.span : function.decorators[0]->span;
+  const uint32_t body_line = file.position(function.body.front()->span.begin).line;
+  const bool is_one_line = body_line == file.position(function.header.end).line;
+  const size_t body_indent = indentation(file.line_text(body_line)).size();
+
+  uint32_t last = file.position(function.span.end - 1).line;
+  for (uint32_t line = last + 1; !is_one_line && line <= file.line_count(); ++line) {
+    const std::string_view text = file.line_text(line);
+    if (trim(text).empty()) continue;
+    if (!trim_left(text).starts_with('#')) break;
+    if (indentation(text).size() >= body_indent) last = line;
+  }
+  return {&file, file.line_start(file.position(start.begin).line),
+          file.line_start(last) + static_cast<uint32_t>(file.line_text(last).size())};
+}
+
+Span find_unindented_line(const ast::FunctionDef& function, bool skips_comments) {
+  const std::vector<Span> lines = split_lines(source_of(function));
+  const std::string_view indent = indentation(lines.front().text());
+  for (Span line : lines) {
+    const std::string_view content = trim_left(line.text());
+    const bool is_dropped =
+        skips_comments && content.starts_with('#') && !content.starts_with("# type:");
+    if (!content.empty() && !is_dropped && !line.text().starts_with(indent)) {
+      line.begin = line.end - static_cast<uint32_t>(content.size());
+      return line;
+    }
+  }
+  return {};
+}
+
+}  // namespace scriptlint::check

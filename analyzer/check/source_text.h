@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "analyzer/syntax/ast.h"
+
+/// A function as text, which is how the compiler first gets it.
+namespace scriptlint::check {
+
+std::string_view trim_left(std::string_view text);
+std::string_view trim(std::string_view text);
+
+/// Without their line ends.
+std::vector<Span> split_lines(Span text);
+
+/// What `inspect.getsource` gives: whole lines, with the decorators and any trailing comments
+/// that are indented like the body.
+Span source_of(const ast::FunctionDef& function);
+
+/// The first line that does not start with the function's own indentation. After such a line,
+/// `textwrap.dedent` leaves text that Python cannot parse.
+Span find_unindented_line(const ast::FunctionDef& function, bool skips_comments);
+
+}  // namespace scriptlint::check

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzer/check/body.h"
+
+namespace scriptlint::check {
+
+Value check_subscript(Body& body, const ast::Subscript& node, const Type* hint);
+
+/// `target[index] = value`.
+void store_item(Body& body, const ast::Subscript& target, const Data& value);
+
+/// `target[index] += value`.
+void check_augmented_item(Body& body, const ast::AugAssign& statement,
+                          const ast::Subscript& target);
+
+}  // namespace scriptlint::check
