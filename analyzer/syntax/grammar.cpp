@@ -1,11 +1,9 @@
 #include "analyzer/syntax/grammar.h"
 
-#include <fmt/core.h>
 #include <tree_sitter/api.h>
 #include <tree_sitter/parser.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -14,7 +12,7 @@
 #include <string_view>
 #include <utility>
 
-#include "analyzer/syntax/limits.h"
+#include "analyzer/syntax/skeleton.h"
 
 // The grammar leaves layout to a scanner. Ours only reads the skeleton's marks, so has no state.
 extern "C" {
@@ -91,6 +89,7 @@ constexpr std::pair<std::string_view, Rule> rule_names[] = {
     {"nonlocal_statement", Rule::NonlocalStatement},
     {"not_operator", Rule::NotOperator},
     {"pair", Rule::Pair},
+    {"parameters", Rule::Parameters},
     {"parenthesized_expression", Rule::ParenthesizedExpression},
     {"pass_statement", Rule::PassStatement},
     {"pattern_list", Rule::PatternList},
@@ -127,7 +126,7 @@ class Scratch {
   }
 
  private:
-  static constexpr size_t reused_bytes = size_t{1} << 20;
+  static constexpr size_t reused_bytes = size_t{256} << 10;
 
   /// Each block follows its size. tree-sitter needs no more alignment than that gives.
   static void* allocate(size_t size) {
@@ -182,102 +181,69 @@ TSTree* run_parser(std::string_view text, TSParseOptions options, TSLogger logge
   return ts_parser_parse_with_options(parser, nullptr, {&text, read, TSInputEncodingUTF8}, options);
 }
 
-/// Null for invalid code. Recovery from errors can take quadratic time and gives no sign of
-/// itself, so this also gives up when it falls behind. The clock never decides a result:
-/// `parse_watchfully` then does.
-TSTree* parse_quickly(std::string_view text) {
-  using namespace std::chrono;
-  auto start = steady_clock::now();
-  const auto is_behind = [](TSParseState* state) {
-    const auto elapsed =
-        steady_clock::now() - *static_cast<steady_clock::time_point*>(state->payload);
-    return elapsed > 100ms + state->current_byte_offset * 3us;
-  };
-  TSTree* tree = run_parser(text, {&start, is_behind}, {});
-  return tree && !ts_node_has_error(ts_tree_root_node(tree)) ? tree : nullptr;
-}
+bool is_valid(const TSTree* tree) { return tree && !ts_node_has_error(ts_tree_root_node(tree)); }
 
-/// Follows the parser's log, which is slow but alone tells where the first error is: an error node
-/// may start many lines earlier.
-TSTree* parse_watchfully(const Tokens& tokens, const Skeleton& skeleton) {
-  struct Watch {
-    size_t offset = 0;
-    bool has_failed = false;
-  } watch;
-  const auto follow = [](void* payload, TSLogType type, const char* line) {
-    auto& watch = *static_cast<Watch*>(payload);
+/// Follows the parser's log. That is slow, but nothing else tells of the first error at once:
+/// recovery can take quadratic time, and an error node may start long before the fault.
+struct ErrorWatch {
+  uint32_t offset = 0;
+  bool has_failed = false;
+
+  TSTree* parse(std::string_view text) {
+    return run_parser(text, {this, must_stop}, {this, follow});
+  }
+
+  static bool must_stop(TSParseState* state) {
+    return static_cast<ErrorWatch*>(state->payload)->has_failed;
+  }
+
+  static void follow(void* payload, TSLogType type, const char* line) {
+    auto& watch = *static_cast<ErrorWatch*>(payload);
     if (type != TSLogTypeParse || watch.has_failed) return;
     const std::string_view message = line;
     watch.has_failed = message.starts_with("resume version");
     if (message.starts_with("process version")) {  // It ends with the column, on our only row.
-      watch.offset =
-          std::max<size_t>(watch.offset, std::strtoul(line + message.rfind(':') + 1, nullptr, 10));
+      const auto column = std::strtoul(line + message.rfind(':') + 1, nullptr, 10);
+      watch.offset = std::max(watch.offset, static_cast<uint32_t>(column));
     }
-  };
-  const auto has_failed = [](TSParseState* state) {
-    return static_cast<Watch*>(state->payload)->has_failed;
-  };
-  TSTree* tree = run_parser(skeleton.text, {&watch, has_failed}, {&watch, follow});
-  if (tree && !ts_node_has_error(ts_tree_root_node(tree))) return tree;
-  const size_t offset = watch.offset;
-  throw unexpected(tokens, offset < skeleton.origins.size() ? skeleton.origins[offset].first
-                                                            : skeleton.origins.back().last + 1);
-}
-
-struct Flattener {
-  const std::vector<Rule>& rules;
-  const Tokens& tokens;
-  const Skeleton& skeleton;
-  std::vector<Node>& nodes;
-  TSTreeCursor cursor;
-
-  /// Appends the cursor's node, if it is named, and its descendants.
-  Rule append(size_t depth) {
-    const TSNode node = ts_tree_cursor_current_node(&cursor);
-    const Rule rule = rules[ts_node_symbol(node)];
-    if (rule == Rule::Unnamed) return rule;
-
-    const size_t index = nodes.size();
-    const uint32_t first = skeleton.origins[ts_node_start_byte(node)].first;
-    const uint32_t last = skeleton.origins[ts_node_end_byte(node) - 1].last;
-    nodes.push_back({rule, first, last});
-    // A dotted name is one node here, but a chain of attributes once it is lowered.
-    const bool is_leaf = rule == Rule::Identifier || rule == Rule::Integer;
-    const size_t dots = is_leaf && tokens.kind(first) == TokenKind::Name ? (last - first) / 2 : 0;
-    if (depth + dots > max_tree_depth) refuse_depth(first);
-    if (is_leaf || !ts_tree_cursor_goto_first_child(&cursor)) return rule;
-
-    // `f().a.b.c` hangs `f()` below all three names.
-    if (rule == Rule::Attribute) {
-      for (uint32_t name = last - 2;
-           tokens.kind(name) == TokenKind::Name && tokens.kind(name - 1) == TokenKind::Dot;
-           name -= 2) {
-        ++depth;
-      }
-    }
-    do {
-      if (append(depth + 1) == Rule::ElifClause) ++depth;
-    } while (ts_tree_cursor_goto_next_sibling(&cursor));
-    ts_tree_cursor_goto_parent(&cursor);
-    nodes[index].size = static_cast<uint32_t>(nodes.size() - index);
-    return rule;
-  }
-
-  [[noreturn]] void refuse_depth(uint32_t token) const {
-    throw Refusal{fmt::format("code is nested or chained more than {} deep", max_tree_depth),
-                  tokens.list[token].begin, tokens.list[token].end, true};
   }
 };
 
+/// Without recursion, since the tree may be of any depth.
+std::vector<Node> named_nodes(const TSTree* tree, const std::vector<Rule>& rules) {
+  std::vector<Node> nodes;
+  std::vector<size_t> parents;
+  TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
+  for (;;) {
+    const TSNode node = ts_tree_cursor_current_node(&cursor);
+    if (const Rule rule = rules[ts_node_symbol(node)]; rule != Rule::Unnamed) {
+      nodes.push_back({rule, ts_node_start_byte(node), ts_node_end_byte(node) - 1});
+      if (ts_tree_cursor_goto_first_child(&cursor)) {
+        parents.push_back(nodes.size() - 1);
+        continue;
+      }
+    }
+    while (!ts_tree_cursor_goto_next_sibling(&cursor)) {
+      if (!ts_tree_cursor_goto_parent(&cursor)) return nodes;
+      nodes[parents.back()].size = static_cast<uint32_t>(nodes.size() - parents.back());
+      parents.pop_back();
+    }
+  }
+}
+
 }  // namespace
 
-void parse_skeleton(const Tokens& tokens, const Skeleton& skeleton, std::vector<Node>& nodes) {
+Parsed run_grammar(std::string_view text) {
   static const std::vector<Rule> rules = load_grammar();
+  constexpr size_t longest_unwatched = 1000;
   const Scratch scratch;
-  const TSTree* tree = parse_quickly(skeleton.text);
-  if (!tree) tree = parse_watchfully(tokens, skeleton);
-  nodes.clear();
-  Flattener{rules, tokens, skeleton, nodes, ts_tree_cursor_new(ts_tree_root_node(tree))}.append(0);
+  const TSTree* tree = text.size() <= longest_unwatched ? run_parser(text, {}, {}) : nullptr;
+  if (!is_valid(tree)) {
+    ErrorWatch watch;
+    tree = watch.parse(text);
+    if (!is_valid(tree)) return {.error = watch.offset};
+  }
+  return {named_nodes(tree, rules)};
 }
 
 }  // namespace scriptlint::syntax

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
-
-#include "analyzer/syntax/skeleton.h"
 
 namespace scriptlint::syntax {
 
@@ -65,6 +65,7 @@ enum class Rule : uint8_t {
   NonlocalStatement,
   NotOperator,
   Pair,
+  Parameters,
   ParenthesizedExpression,
   PassStatement,
   PatternList,
@@ -92,7 +93,7 @@ enum class Rule : uint8_t {
 /// A named node of tree-sitter's tree. Nodes lie in one array, each followed by its descendants.
 struct Node {
   Rule rule = Rule::Other;
-  /// Indices of tokens, both included.
+  /// Its range, with both ends included.
   uint32_t first = 0;
   uint32_t last = 0;
   /// The number of nodes in this subtree.
@@ -131,8 +132,14 @@ class Children {
   const Node* end_;
 };
 
-/// Fills `nodes` with the skeleton's tree, whose root is a module. Throws at the first token that
-/// the grammar cannot take.
-void parse_skeleton(const Tokens& tokens, const Skeleton& skeleton, std::vector<Node>& nodes);
+struct Parsed {
+  /// The root is a module. Each node's `first` and `last` are offsets of bytes.
+  std::vector<Node> nodes;
+  /// Where the first token is that the grammar cannot take.
+  std::optional<uint32_t> error;
+};
+
+/// Runs tree-sitter on text in the spelling of a skeleton.
+Parsed run_grammar(std::string_view text);
 
 }  // namespace scriptlint::syntax

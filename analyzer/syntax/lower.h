@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include "analyzer/syntax/ast.h"
-#include "analyzer/syntax/grammar.h"
+#include "analyzer/syntax/nodes.h"
 
 /// From the grammar's nodes to our tree. The grammar accepts more than Python does, so these
 /// functions also refuse the rest.

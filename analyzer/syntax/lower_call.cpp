@@ -75,7 +75,6 @@ Arguments lower_arguments(Lowering& l, const Node& list) {
     only[0] = lower_expression(l, list);
     return {only};
   }
-  if (l.kind(list.first + 1) == TokenKind::Comma) throw unexpected(l.tokens, list.first + 1);
 
   size_t keyword_count = 0;
   for (Children rest(list); !rest.empty();) keyword_count += is_keyword(rest.take()) ? 1 : 0;

@@ -197,7 +197,7 @@ const Stmt* lower_function(Lowering& l, const Node& node, ast::Exprs decorators)
   function->decorators = decorators;
   function->is_async = l.text(node.first) == "async";
   function->name = lower_identifier(l, children.take());
-  if (l.text(children.peek().first) != "(") throw unexpected(l.tokens, children.peek().first);
+  if (!children.next_is(Rule::Parameters)) throw unexpected(l.tokens, children.peek().first);
   function->parameters = lower_parameters(l, children.take());
   if (children.next_is(Rule::Type)) function->returns = lower_expression(l, children.take());
 

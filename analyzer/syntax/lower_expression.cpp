@@ -61,6 +61,8 @@ ast::Dict::Item lower_dict_item(Lowering& l, const Node& node) {
   ast::Dict::Item item;
   if (node.rule == Rule::Pair) {
     item.key = lower_expression(l, children.take());
+  } else if (node.rule != Rule::DictionarySplat) {
+    l.refuse(node, "expected `key: value`");
   } else if (is_loose(children.peek().rule)) {
     refuse_bare(l, children.peek());
   }
@@ -68,8 +70,12 @@ ast::Dict::Item lower_dict_item(Lowering& l, const Node& node) {
   return item;
 }
 
-const Expr* lower_dict(Lowering& l, const Node& node) {
-  if (l.kind(node.first + 1) == TokenKind::Comma) throw unexpected(l.tokens, node.first + 1);
+const Expr* lower_braces(Lowering& l, const Node& node) {
+  if (l.kind(node.first) != TokenKind::Open) return lower_atom(l, node);
+  const Children items(node);
+  if (!items.empty() && !items.next_is(Rule::Pair) && !items.next_is(Rule::DictionarySplat)) {
+    return lower_display<ast::Set>(l, node);
+  }
   auto* dict = l.make<ast::Dict>(l.span(node));
   dict->items = l.each(Children(node), lower_dict_item);
   return dict;
@@ -282,8 +288,7 @@ const Expr* lower_expression(Lowering& l, const Node& node) {
       return lower_display<ast::List>(l, node);
     case Rule::Set:
     case Rule::Dictionary:
-      if (l.kind(node.first) != TokenKind::Open) return lower_atom(l, node);
-      return node.rule == Rule::Set ? lower_display<ast::Set>(l, node) : lower_dict(l, node);
+      return lower_braces(l, node);
     case Rule::ListComprehension:
       return lower_comprehension(l, node, Form::List);
     case Rule::SetComprehension:

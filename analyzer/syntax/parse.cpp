@@ -7,22 +7,14 @@
 namespace scriptlint::syntax {
 namespace {
 
-/// Text becomes tokens, then each top-level statement in turn a skeleton, the grammar's nodes and
-/// our tree. A statement's working memory is small enough to stay in the processor's cache.
+/// Tokens become a skeleton, then the grammar's nodes, then our tree.
 ast::Block lower_module(Lowering& l) {
-  std::vector<const ast::Stmt*> body;
-  Skeleton skeleton;
-  std::vector<Node> nodes;
-  for (uint32_t token = 1; l.kind(token) != TokenKind::Edge;) {
-    const uint32_t next = outline_statement(l.tokens, token, skeleton);
-    parse_skeleton(l.tokens, skeleton, nodes);
-    const ast::Block statements = lower_block(l, nodes.front());
-    body.insert(body.end(), statements.begin(), statements.end());
-    for (; token < next; ++token) {
-      if (l.tokens.list[token].is_unclaimed) throw unexpected(l.tokens, token);
-    }
+  const std::vector<Node> nodes = parse_skeleton(l.tokens, outline(l.tokens));
+  const ast::Block body = lower_block(l, nodes.front());
+  for (uint32_t token = 0; token < l.tokens.list.size(); ++token) {
+    if (l.tokens.list[token].is_unclaimed) throw unexpected(l.tokens, token);
   }
-  return l.keep<const ast::Stmt*>(body);
+  return body;
 }
 
 }  // namespace

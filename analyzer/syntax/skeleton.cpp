@@ -1,8 +1,7 @@
 #include "analyzer/syntax/skeleton.h"
 
-#include <fmt/core.h>
+#include <utility>
 
-#include "analyzer/syntax/limits.h"
 #include "analyzer/syntax/words.h"
 
 namespace scriptlint::syntax {
@@ -22,32 +21,20 @@ bool ends_operand(TokenKind kind) {
 
 class Outliner {
  public:
-  Outliner(Tokens& tokens, uint32_t first, Skeleton& skeleton)
-      : tokens_(tokens), skeleton_(skeleton), at_(first), line_start_(first) {}
+  explicit Outliner(Tokens& tokens) : tokens_(tokens) {
+    skeleton_.text.reserve(tokens.list.size() * 3 / 2);
+    skeleton_.bytes.reserve(tokens.list.size() * 3 / 2);
+  }
 
-  uint32_t run() {
-    const uint32_t first = at_;
-    do {
-      write_token();
-      if (at_ - first > max_statement_tokens) {
-        const Token& start = tokens_.list[first];
-        throw Refusal{fmt::format("this statement has more than {} tokens", max_statement_tokens),
-                      start.begin, start.end, true};
-      }
-    } while (!at_statement_end());
-    return at_;
+  Skeleton run() && {
+    while (kind() != Edge) write_token();
+    skeleton_.bytes.push_back({{at_, at_}});
+    return std::move(skeleton_);
   }
 
  private:
   TokenKind kind(int ahead = 0) const { return tokens_.kind(at_ + ahead); }
   std::string_view text(int ahead = 0) const { return tokens_.text(at_ + ahead); }
-
-  bool at_statement_end() const {
-    if (at_ != line_start_ || !blocks_.empty()) return false;
-    const std::string_view next = text();
-    return kind() == Edge || (!follows_decorator_ && next != "else" && next != "elif" &&
-                              next != "except" && next != "finally");
-  }
 
   /// Spells the next `count` tokens.
   void write(std::string_view spelling, uint32_t count = 1) {
@@ -58,15 +45,41 @@ class Outliner {
     at_ += count;
   }
 
+  /// For punctuation that cannot merge with what is before it.
+  void write(char byte) {
+    put(byte, {at_, at_});
+    ++at_;
+  }
+
   void put(char byte, TokenRange origin) {
     skeleton_.text.push_back(byte);
-    skeleton_.origins.push_back(origin);
+    skeleton_.bytes.push_back({origin});
   }
 
   bool would_merge(char left, char right) const {
     if (is_word_byte(left)) return is_word_byte(right) || (left == '0' && right == '.');
     if (left == '.') return right == '.' || right == '0';
     return kind() == Operator && (kind(-1) == Operator || left == ':');
+  }
+
+  /// Writes a bracket or an indent.
+  void open(char byte, bool is_separable) {
+    groups_.push_back({static_cast<uint32_t>(skeleton_.text.size()), is_separable, line_word_});
+    write(byte);
+  }
+
+  void open_bracket(char bracket) {
+    // What patterns, imports and `with (` hold are not expressions.
+    open(bracket, line_word_ != "case" && text(-1) != "import" && text(-1) != "with");
+  }
+
+  void close(char byte) {
+    const Group group = groups_.back();
+    groups_.pop_back();
+    const auto offset = static_cast<uint32_t>(skeleton_.text.size());
+    if (group.is_separable && offset > group.opener + 1)
+      skeleton_.bytes[group.opener].closer = offset;
+    write(byte);
   }
 
   void hide() { tokens_.list[at_++].is_unclaimed = true; }
@@ -87,9 +100,17 @@ class Outliner {
       case FStringEnd:
         return write_string();
       case FieldStart:
-        return write("(");
+        return open_bracket('(');
       case FieldValueEnd:
-        return write("),");
+        close(')');
+        return put(',', {at_ - 1, at_ - 1});
+      case Open:
+        return open_bracket(text()[0]);
+      case Close:
+        return close(text()[0]);
+      case Comma:
+      case Colon:
+        return write(text()[0]);
       case FStringText:
       case FieldConversion:
       case FieldFormat:
@@ -106,18 +127,16 @@ class Outliner {
   }
 
   void write_layout() {
-    char marker = Skeleton::newline;
     if (kind() == Indent) {
-      marker = Skeleton::indent;
-      blocks_.push_back(tokens_.text(line_start_));
+      open(Skeleton::indent, line_word_ != "match");
     } else if (kind() == Dedent) {
-      marker = Skeleton::dedent;
-      blocks_.pop_back();
+      close(Skeleton::dedent);
+    } else {
+      write(Skeleton::newline);
     }
-    follows_decorator_ = tokens_.text(line_start_) == "@";
     as_is_comma_ = false;
-    write({&marker, 1});
     line_start_ = at_;
+    line_word_ = {};
   }
 
   void write_name() {
@@ -140,7 +159,7 @@ class Outliner {
       return at_ == line_start_ || kind(-1) == Colon || text(-1) == ";";
     }
     if (at_ != line_start_) return false;
-    if (text() == "case") return !blocks_.empty() && blocks_.back() == "match";
+    if (text() == "case") return !groups_.empty() && groups_.back().line_word == "match";
     if (text() != "match") return false;
     int ahead = 1;
     while (!ends_line(kind(ahead))) ++ahead;
@@ -149,6 +168,12 @@ class Outliner {
 
   void write_keyword() {
     const std::string_view keyword = text();
+    if (at_ == line_start_) line_word_ = keyword;
+    // After one of these, a comma may not end the item.
+    if ((keyword == "for" || keyword == "lambda" || keyword == "yield") && !groups_.empty() &&
+        skeleton_.text[groups_.back().opener] != Skeleton::indent) {
+      groups_.back().is_separable = false;
+    }
     if (keyword == "as" && as_is_comma_) {
       tokens_.list[at_].is_unclaimed = true;
       return write(",");
@@ -183,28 +208,31 @@ class Outliner {
     if (kind() != FStringEnd && !ends_string(kind(-1))) {
       int count = 0;
       while (kind(count) == String) ++count;
-      return kind(count) == FStringStart ? write("{") : write("0", count);
+      return kind(count) == FStringStart ? open_bracket('{') : write("0", count);
     }
-    if (ends_string(kind()) && !starts_string(kind(1))) return write("}");
+    if (ends_string(kind()) && !starts_string(kind(1))) return close('}');
     ++at_;
   }
 
+  struct Group {
+    uint32_t opener = 0;
+    bool is_separable = false;
+    std::string_view line_word;
+  };
+
   Tokens& tokens_;
-  Skeleton& skeleton_;
-  uint32_t at_;
-  uint32_t line_start_;
-  /// The first word of each statement whose block is open.
-  std::vector<std::string_view> blocks_;
-  bool follows_decorator_ = false;
+  Skeleton skeleton_;
+  uint32_t at_ = 1;
+  uint32_t line_start_ = 1;
+  /// The keyword that starts this line, if one does.
+  std::string_view line_word_;
+  /// The brackets and blocks that are open.
+  std::vector<Group> groups_;
   bool as_is_comma_ = false;
 };
 
 }  // namespace
 
-uint32_t outline_statement(Tokens& tokens, uint32_t first, Skeleton& skeleton) {
-  skeleton.text.clear();
-  skeleton.origins.clear();
-  return Outliner(tokens, first, skeleton).run();
-}
+Skeleton outline(Tokens& tokens) { return Outliner(tokens).run(); }
 
 }  // namespace scriptlint::syntax

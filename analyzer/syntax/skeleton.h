@@ -14,11 +14,11 @@ struct TokenRange {
   uint32_t last = 0;
 };
 
-/// One top-level statement, respelled for tree-sitter, which is asked only for its structure:
+/// A file respelled for tree-sitter, which is asked only for its structure:
 ///
 ///     y = self.fc(x, *rest) + "s"      becomes      a=a(a,a)+0
 ///
-/// That is a fraction of the work, and it avoids the places where the grammar errs:
+/// Most code then looks alike (see nodes.h), and we avoid the places where the grammar errs:
 /// - A dotted name is `a` and a literal is `0`, so `print` and `type` are ordinary names. A name
 ///   before `[` is `0` too, so that annotations are ordinary expressions.
 /// - An f-string is the set of its fields: `{(a),(a),}`.
@@ -32,12 +32,19 @@ struct Skeleton {
   static constexpr char indent = '\2';
   static constexpr char dedent = '\3';
 
+  struct Byte {
+    /// The tokens that it stands for.
+    TokenRange origin;
+    /// For a bracket or an indent whose contents are independent items or statements, the offset
+    /// where it closes. Otherwise zero.
+    uint32_t closer = 0;
+  };
+
   std::string text;
-  /// For each byte of the text, the tokens that it stands for.
-  std::vector<TokenRange> origins;
+  /// One for each byte of the text, and one for its end.
+  std::vector<Byte> bytes;
 };
 
-/// Fills `skeleton` with the statement that starts at token `first`. Returns where the next starts.
-uint32_t outline_statement(Tokens& tokens, uint32_t first, Skeleton& skeleton);
+Skeleton outline(Tokens& tokens);
 
 }  // namespace scriptlint::syntax

@@ -156,6 +156,7 @@ TEST_CASE("invalid Python is refused at the place of the fault") {
            {"x = '''a", "1:5: this string is never closed"},
            {"x = 'a\n'", "1:5: this string is never closed"},
            {"x = “a”", "1:5: invalid character U+201C"},
+           {"f(a, [b +, c])", "1:10: unexpected `,`"},
            {"print 'a'", "1:7: unexpected string"},
            {"import a import b", "1:10: unexpected `import`"},
            {"f(a=1, b)", "1:8: a positional argument cannot follow"},
@@ -180,6 +181,11 @@ TEST_CASE("what only the grammar accepts is refused") {
                              "raise E, 'm'",
                              "def f((a, b)): pass",
                              "f(,)",
+                             "[a,,]",
+                             "{a: b, c}",
+                             "{a, b: c}",
+                             "[a: b]",
+                             "(a=1)",
                              "a as b",
                              "a, b += 1",
                              "del f()",
@@ -235,8 +241,8 @@ TEST_CASE("code past a limit is refused as such") {
        {repeated("(", 100'000) + repeated(")", 100'000), repeated("f'{", 300), nested_blocks(600),
         "a" + repeated("+a", 100'000), repeated("-", 100'000) + "a", "a" + repeated(".a", 100'000),
         "a()" + repeated(repeated(".a", 100) + "()", 100),
-        "if a: b\n" + repeated("elif a: b\n", max_tree_depth),
-        "[" + repeated("1,", max_statement_tokens) + "]", repeated("a;", max_file_tokens)}) {
+        "if a: b\n" + repeated("elif a: b\n", max_tree_depth), repeated("1,", max_piece_size),
+        repeated("a\n", max_file_tokens)}) {
     CAPTURE(source.substr(0, 20));
     const Parsed parsed(source);
     REQUIRE(parsed.tree->error);
@@ -248,6 +254,7 @@ TEST_CASE("large valid code within the limits parses") {
   for (const std::string& source :
        {repeated("(", max_bracket_depth) + repeated(")", max_bracket_depth),
         nested_blocks(max_indent_depth - 1), "a" + repeated("+a", max_tree_depth - 10),
+        "{" + repeated("1: f(2),", max_piece_size) + "}",
         "def f():\n  a\n" + repeated("  # a comment\n", 30'000) + "  b",
         "a" + repeated(" \\\n", 30'000) + "+ b"}) {
     CAPTURE(source.substr(0, 20));
@@ -257,7 +264,7 @@ TEST_CASE("large valid code within the limits parses") {
 
 TEST_CASE("text that would keep the parser recovering is refused at its first fault") {
   CHECK(outcome(repeated("a $ ", 50'000)) == "1:3: invalid character `$`");
-  CHECK(outcome(repeated("a ~ ", 50'000)) == "1:3: unexpected `~`");
+  CHECK(outcome(repeated("a ~ ", 40'000)) == "1:3: unexpected `~`");
   CHECK_THAT(outcome(std::string("a\0", 2)), Contains("null bytes"));
 }
 
