@@ -1,0 +1,1 @@
+"""Development tools. None of this is needed to build or run scriptlint."""

@@ -1,0 +1,1 @@
+"""Compares scriptlint with the real compiler on mutated fixtures."""
