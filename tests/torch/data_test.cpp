@@ -66,9 +66,10 @@ TEST_CASE("every schema and type in the data parses") {
       if (word == "method") word = take_until(rest, ' ');
       if (word == "variant") take_until(rest, ' ');
       const bool is_schema = word == "schema" || word == "variant";
-      const bool is_type =
-          word == "constant" || word == "script-class" || word == "property" || word == "annotation";
-      if ((is_schema && !parse_signature(key, rest)) || (is_type && parse_type(rest).is_unknown())) {
+      const bool is_type = word == "constant" || word == "script-class" || word == "property" ||
+                           word == "annotation";
+      if ((is_schema && !parse_signature(key, rest)) ||
+          (is_type && parse_type(rest).is_unknown())) {
         malformed.push_back(key + ' ' + fact);
       }
     }

@@ -68,11 +68,10 @@ TEST_CASE("several results are a tuple") {
 }
 
 TEST_CASE("a malformed schema is refused") {
-  const std::string text = GENERATE(as<std::string>{}, "", "ns::f", "(int x) -> int", "ns::f(int x)",
-                                    "ns::f(int x -> int", "ns::f(Dict(str) x) -> int",
-                                    "ns::f(int x) -> int y z", "ns::f(str x=\") -> int",
-                                    "ns::f() -> " + std::string(100'000, '('),
-                                    "ns::f() -> int" + std::string(100'000, '?'));
+  const std::string text = GENERATE(
+      as<std::string>{}, "", "ns::f", "(int x) -> int", "ns::f(int x)", "ns::f(int x -> int",
+      "ns::f(Dict(str) x) -> int", "ns::f(int x) -> int y z", "ns::f(str x=\") -> int",
+      "ns::f() -> " + std::string(100'000, '('), "ns::f() -> int" + std::string(100'000, '?'));
   CHECK_FALSE(parse_schema(text));
 }
 

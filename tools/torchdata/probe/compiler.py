@@ -30,7 +30,8 @@ def define(parameters: str, body: str, **names: Any) -> Any:
     module = types.ModuleType("m")
     vars(module).update(names)
     unit = torch.jit.CompilationUnit()
-    unit.define(f"def f({parameters}):\n  {body}\n", {"m": module, "torch": torch, **names}.get)
+    scope = {"m": module, "torch": torch, **names}
+    unit.define(f"def f({parameters}):\n  {body}\n", lambda name: scope.get(name))
     return unit.f
 
 
@@ -46,8 +47,12 @@ def summary(error: BaseException) -> str:
     """The first line of a refusal, without what differs between machines."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     text = lines[0] if lines else type(error).__name__
-    text = re.sub(r" at 0x[0-9a-f]+|\.___torch_mangle_\d+|__torch__\.| \(of Python comp.*?\)", "", text)
+    text = re.sub(
+        r" at 0x[0-9a-f]+|\.___torch_mangle_\d+|__torch__\.| \(of Python comp.*?\)", "", text
+    )
     text = re.sub(r"""(?: from| at| in)? ?['"]?(?<![\w*])/[\w.+-]+/[\w./+-]+['"]?""", "", text)
     text = re.split(r"(?<=[\w')>])\. ", " ".join(text.split()))[0].rstrip(":. ")
-    text = re.sub(r".*INTERNAL ASSERT FAILED.*", "an internal assertion of the compiler fails", text)
+    text = re.sub(
+        r".*INTERNAL ASSERT FAILED.*", "an internal assertion of the compiler fails", text
+    )
     return text.encode("ascii", "ignore").decode()[:120]

@@ -13,7 +13,9 @@ def _module(setup: str, *body: str, members: str = "") -> str:
         "class M(nn.Module):\n"
         f"    def __init__(self):\n        super().__init__()\n        {setup}\n"
         f"{members}"
-        "    def forward(self, x):\n" + "".join(f"        {line}\n" for line in body) + "script(M())\n"
+        "    def forward(self, x):\n"
+        + "".join(f"        {line}\n" for line in body)
+        + "script(M())\n"
     )
 
 

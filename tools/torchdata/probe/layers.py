@@ -30,7 +30,7 @@ def _functions_of(cls: type) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=None)
-def _names_read(cls: type) -> set[str]:
+def _names_read(cls: Any) -> set[str]:
     compiled = (f for name, f in _functions_of(cls).items() if name not in _NOT_COMPILED)
     return {name for f in compiled for name in inspect.unwrap(f).__code__.co_names}
 
@@ -43,7 +43,7 @@ def _constants(cls: type) -> list[str]:
 
 def _script_type(trial: Trial) -> tuple[Any, ...]:
     """Equal for two instances that the compiler must judge alike, which saves asking twice."""
-    read = set().union(*(_names_read(type(module)) for module in trial.module.modules()))
+    read = set().union(*(_names_read(module.__class__) for module in trial.module.modules()))
     facts = []
     for path, (role, value) in trial.attributes.items():
         *parents, name = path.split(".")
@@ -137,8 +137,11 @@ def _class_facts(cls: type) -> list[str]:
     own = set(dir(nn.Module())) if cls is nn.Module else set(dir(cls)) - set(dir(nn.Module))
     lists = {"bases": bases, "constants": _constants(cls), "has": sorted(own)}
     lines = [f"{word} {' '.join(items)}" for word, items in lists.items() if items]
-    nearest = next((vars(c)["__annotations__"] for c in cls.__mro__ if _is_annotated(c)), {})
+    annotated = [vars(c)["__annotations__"] for c in cls.__mro__ if _is_annotated(c)]
+    nearest = annotated[0] if annotated else {}
     for name, written in nearest.items():
+        if "..." in str(written):  # No release has a type for it, and some crash on it.
+            continue
         try:
             jit_type = helper("try_ann_to_type")(written, functions.nowhere())
         except Exception:
@@ -235,12 +238,19 @@ def _study(cls: type, typical: Trial) -> _Study:
 
 def _parameter_fact(parameter: inspect.Parameter) -> str:
     word = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else "parameter"
-    default = "absent" if parameter.default is parameter.empty else recipes.literal(parameter.default)
+    default = (
+        "absent" if parameter.default is parameter.empty else recipes.literal(parameter.default)
+    )
     return f"{word} {parameter.name} {default}"
 
 
 def _is_probed(cls: type) -> bool:
-    """A lazy layer scripts only after a first call, which we cannot see."""
+    """Whether a new instance shows how the layer scripts.
+
+    A lazy layer must first be called, and a quantized one is made by converting another.
+    """
+    if "quantiz" in cls.__module__:
+        return cls.__name__.endswith(("Stub", "Functional", "QuantWrapper"))
     is_lazy = any("Lazy" in base.__name__ for base in cls.__mro__)
     needs_cluster = "Distributed" in cls.__name__
     return not is_lazy and not needs_cluster and not issubclass(cls, torch.jit.ScriptModule)

@@ -14,11 +14,11 @@ import torch
 from . import compiler, schemas, tensor
 
 # Operators that the compiler emits itself, and that nothing in Python is named after.
-_UNNAMED = (
-    "Bool Complex Float Int Size _assert_int_or_pair _list_to_tensor _set_item "
-    "_unwrap_optional __and__ __is__ __isnot__ __not__ __or__ __range_length __round_to_zero_floordiv "
-    "floordiv list_with_default mathremainder percentFormat remainder slice warn"
-)
+_UNNAMED = """
+    Bool Complex Float Int Size _assert_int_or_pair _list_to_tensor _set_item _unwrap_optional
+    __is__ __isnot__ __not__ __range_length __round_to_zero_floordiv floordiv list_with_default
+    mathremainder percentFormat remainder slice warn
+"""
 # Namespaces of torch's own tests and back ends, which differ from build to build.
 _SKIPPED = ("_test", "_TorchScriptTesting", "_caffe2", "__caffe2", "static_runtime", "tensorexpr")
 
@@ -39,7 +39,7 @@ def _registered() -> dict[str, list[Any]]:
 
 
 def _defined_by_compiler(name: str) -> list[str]:
-    """The overloads written in TorchScript. They show only in the list that a failed call prints."""
+    """The overloads written in TorchScript. Only a failed call's message lists them."""
 
     def stand_in() -> None:
         pass

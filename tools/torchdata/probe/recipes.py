@@ -128,7 +128,9 @@ def _explanations(trial: Trial, path: str) -> list[tuple[str, str]]:
 def _special_case(trial: Trial, explanations: list[tuple[str, str]]) -> tuple[str, str]:
     """Prefers what follows from the changed argument; any other match may be a coincidence."""
     for role, recipe in explanations:
-        if recipe == "none" or any(re.search(rf"argument:{name}\b", recipe) for name in trial.changed):
+        if recipe == "none" or any(
+            re.search(rf"argument:{name}\b", recipe) for name in trial.changed
+        ):
             return role, recipe
     return next((e for e in reversed(explanations) if "argument:" not in e[1]), explanations[0])
 

@@ -77,7 +77,9 @@ def parameters_of(cls: type) -> list[inspect.Parameter]:
     # The recurrent layers pass their arguments on, after a `mode` of their own.
     passed_on = _declared(nn.RNNBase)[1:]
     if issubclass(cls, nn.RNN):
-        own = inspect.Parameter("nonlinearity", inspect.Parameter.POSITIONAL_OR_KEYWORD, default="tanh")
+        own = inspect.Parameter(
+            "nonlinearity", inspect.Parameter.POSITIONAL_OR_KEYWORD, default="tanh"
+        )
         passed_on.insert(3, own)
     return passed_on
 
@@ -117,7 +119,7 @@ def typical(cls: type, parameters: list[inspect.Parameter]) -> dict[str, Any]:
 def _number_near(usual: Any) -> int:
     if isinstance(usual, (tuple, list)):
         return _number_near(usual[0]) if usual else 1
-    if isinstance(usual, float) or isinstance(usual, bool):
+    if isinstance(usual, (float, bool)):
         return 1
     return usual if isinstance(usual, int) and usual else 2 if usual is None else 1
 

@@ -54,7 +54,10 @@ def _methods(cls: type) -> list[str]:
     unit = helper("_python_cu") or torch.jit._state._python_cu
     facts = []
     for name, function in sorted(vars(cls).items()):
-        method = inspect.isfunction(function) and unit.find_function(f"{qualified}.{name}")
+        try:
+            method = inspect.isfunction(function) and unit.find_function(f"{qualified}.{name}")
+        except RuntimeError:  # How old releases say that there is none.
+            continue
         if method:
             fact = functions.schema_fact(method.schema, function, is_method=True)
             facts.append(f"method {name} {fact}")
@@ -67,6 +70,9 @@ def _class(cls: type) -> list[str]:
     if issubclass(cls, BaseException):
         return ["exception", *functions.python_call(cls)]
     is_compiled = helper("can_compile_class") and helper("can_compile_class")(cls)
+    if is_compiled and issubclass(cls, torch.nn.Module):
+        failure = compiler.error_of("", "m.cls()", cls=cls)
+        return ["layer", *(functions.refusal(failure) if failure else [])]
     if not is_compiled and not (functions.is_named_tuple(cls) and helper("can_compile_class")):
         kind = "layer" if issubclass(cls, torch.nn.Module) else "callable"
         return [kind, *functions.python_call(cls)]
