@@ -31,7 +31,10 @@ def _scope(result: str = "None", value: str = "None") -> str:
 _FUTURE = "from __future__ import annotations\n"
 _PAIR = "class Pair(NamedTuple):\n    value: Tensor\n    count: int"
 _PLAIN = "class Plain(object):\n    def __init__(self):\n        self.n = 1\n"
-_NEGATE = "class Negate(torch.autograd.Function):\n    forward = staticmethod(lambda ctx, x: -x)\n"
+_NEGATE = (
+    "class Negate(torch.autograd.Function):\n"
+    "    @staticmethod\n    def forward(ctx, x):\n        return -x\n"
+)
 _PROPERTY = "    @property\n    def gain(self) -> float:\n        return 2.0\n"
 _HOOK = "def hook(self, inputs: Tuple[Tensor]) -> None:\n    print({})\n"
 _HOOKED = _module("self.register_forward_pre_hook(hook)", "return x")

@@ -37,7 +37,7 @@ def split_list(text: str) -> list[str]:
 
 
 def _plain_types(text: str) -> str:
-    text = _ALIAS_MARK.sub("", text)
+    text = re.sub(r"Dict\[([^\]]*)\]", r"Dict(\1)", _ALIAS_MARK.sub("", text))
     for plain, spellings in _SPELLINGS.items():
         text = re.sub(rf"(?<![\w.])(?<![\w\]?)] )(?:{spellings})\b", plain, text)
     return re.sub(r"\.___torch_mangle_\d+", "", text)
@@ -73,7 +73,7 @@ def parts(schema: Any) -> tuple[list[str], str]:
         if argument.N:
             index = named[position]
             parameters[index] = parameters[index].replace("[]", f"[{argument.N}]", 1)
-    return parameters, plain_result(result.strip())
+    return parameters, plain_result(result.strip() or "()")
 
 
 def join(parameters: list[str], result: str) -> str:
