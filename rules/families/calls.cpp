@@ -68,11 +68,14 @@ Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
         note_at(parameter.span, fmt::format("`{}` is declared here", parameter.name)));
   }
   wording.help = how_to_convert(argument, facts.expected, fmt::format("pass {}", a_type(wanted)));
-  if (last_name(facts.callee) == "append" && wanted.is(TypeKind::Tensor)) {
-    wording.notes.push_back({"an empty list with no annotation is a List[Tensor]", {}});
-    wording.help =
-        fmt::format("annotate the list where it is made: `{}: List[{}] = []`",
-                    facts.callee.substr(0, facts.callee.rfind('.')), argument.type.str());
+  const Typed& receiver = facts.receiver;
+  if (receiver.origin.kind == Origin::Kind::EmptyContainer && receiver.type.is(TypeKind::List)) {
+    const Type list = wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type);
+    wording.message =
+        fmt::format("{} is {}, so it cannot take {}", quoted(receiver.span, "this list"),
+                    a_type(receiver.type), a_type(argument.type));
+    wording.notes = why_typed(receiver);
+    wording.help = how_to_convert(receiver, list, "annotate the list where it is made");
   } else if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor))) {
     wording.message = "TorchScript's `sum` cannot add up a list of Tensors";
     wording.help = "write `torch.stack(items).sum(0)`, or add them in a loop";
@@ -98,7 +101,10 @@ Wording unknown_keyword(const ArgumentList& facts) {
 
 Wording wrong_arguments(const ArgumentList& facts, const Context&) {
   const std::string callee = short_callee(facts.callee);
-  const Note signature{fmt::format("the nearest signature is `{}`", spelled(facts.signature)), {}};
+  Note signature;
+  if (!facts.signature.name.empty()) {
+    signature.message = fmt::format("the nearest signature is `{}`", spelled(facts.signature));
+  }
   switch (facts.problem) {
     case ArgumentList::Problem::Missing:
       return {.message = fmt::format("this call to {} lacks the argument `{}`", callee, facts.name),

@@ -198,8 +198,11 @@ Wording invalid_module_index(const ModuleIndex& facts, const Context&) {
               .label = "compiled even if it never runs",
               .help = "loop over the modules that it has, or guard this with a `Final[bool]` flag"};
     case ModuleIndex::Problem::CalledFromSlice:
-      return {.message = "a module from a slice of a ModuleList cannot be called directly",
-              .help = "call its `.forward(...)`, or loop over the whole list and test the index"};
+      return {
+          .message = "a slice or list of modules, or a module from one, cannot be called directly",
+          .help =
+              "loop over the slice and call each module's `.forward(...)`, or loop over the whole "
+              "container and test the index"};
   }
   return {};
 }

@@ -189,8 +189,10 @@ Wording layer_built_in_forward(const LayerBuiltInForward& facts, const Context&)
           .help = help};
 }
 
-Wording super_call(const SuperCall&, const Context&) {
-  return {.message = "TorchScript does not support `super()`",
+Wording super_call(const SuperCall&, const Context& context) {
+  return {.message = context.span.text().starts_with("super")
+                         ? "TorchScript does not support `super()`"
+                         : "TorchScript cannot call a method through its class",
           .help =
               "move the base class's code to a method of another name and call that on "
               "`self`; for a layer of torch, call its function, such as `F.linear`"};

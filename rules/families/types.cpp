@@ -320,6 +320,9 @@ Wording invalid_subscript(const InvalidSubscript& facts, const Context&) {
     case SeveralEllipses:
       return {.message = "a subscript can hold only one `...`",
               .help = "write the other dimensions as `:`"};
+    case TensorAfterEllipsis:
+      return {.message = "TorchScript cannot index with a Tensor or a list after `...`",
+              .help = "write out the dimensions as `:`, or use `x.index_select(-1, indices)`"};
     case SliceAssignment:
       return {.message = "TorchScript cannot assign to a slice of a list",
               .help = "build a new list: `items = items[:start] + new + items[end:]`"};

@@ -15,20 +15,6 @@ namespace {
 
 using namespace ast;
 
-/// `items.append(value)`, where `items = []` has no annotation.
-MaybeFix annotate_appended_list(const Context& context, const Call& call, const Type& item) {
-  const auto* method = call.callee->as<Attribute>();
-  const auto* function = Site(context, call.span).enclosing<FunctionDef>();
-  if (!method || !function || !method->value->is<Name>()) return {};
-
-  const Assign* latest = nullptr;
-  for (const Stmt* each : assignments_to(method->value->span.text(), function->body)) {
-    if (each->span.begin < call.span.begin) latest = each->as<Assign>();
-  }
-  if (!latest || latest->value->span.text() != "[]") return {};
-  return annotate_variable(context, latest->value->span, Type::list(item));
-}
-
 MaybeFix convert(const Site& site, std::string_view type) {
   if (!site.expression() || site.expression()->is<Starred>()) return {};
   if (const auto* call = site.expression()->as<Call>(); call && called_name(*call) == type)
@@ -77,6 +63,7 @@ MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
 
 MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context) {
   const check::Typed& argument = facts.argument;
+  if (MaybeFix fix = annotate_from_defaults(context, {argument, facts.receiver})) return fix;
   if (facts.parameter.is_inferred && facts.parameter.span) {
     return annotate_parameter(context, facts.parameter.span, argument.type, true);
   }
@@ -85,8 +72,11 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
   if (!call) return {};
   const Type wanted = without_none(facts.expected);
 
-  if (called_name(*call) == "append" && wanted.is(TypeKind::Tensor)) {
-    return annotate_appended_list(context, *call, argument.type);
+  const check::Typed& receiver = facts.receiver;
+  if (receiver.origin.kind == check::Origin::Kind::EmptyContainer &&
+      receiver.type.is(TypeKind::List)) {
+    return annotate_variable(context, receiver.origin.span,
+                             wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type));
   }
   if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
       call->arguments.size() == 1 && call->keywords.empty() &&
@@ -154,6 +144,7 @@ MaybeFix mend_argument_list(const check::ArgumentList& facts, const Context& con
 }
 
 MaybeFix mend_operands(const check::OperandTypes& facts, const Context& context) {
+  if (MaybeFix fix = annotate_from_defaults(context, facts.operands)) return fix;
   if (facts.operands.size() != 2) return {};
   const check::Typed& left = facts.operands[0];
   const check::Typed& right = facts.operands[1];

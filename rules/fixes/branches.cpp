@@ -219,6 +219,7 @@ MaybeFix define_on_every_path(const check::PossiblyUndefined& facts, const Conte
 }
 
 MaybeFix unify_branches(const check::BranchTypes& facts, const Context& context) {
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.first, facts.second})) return fix;
   if (MaybeFix fix = freeze_flags(Site(context, context.span))) return fix;
   return agree_on_float(context, facts.first, facts.second);
 }
@@ -227,6 +228,7 @@ MaybeFix unify_returns(const check::ReturnTypes& facts, const Context& context) 
   const Site site(context, context.span);
   if (MaybeFix fix = freeze_flags(site)) return fix;
   if (MaybeFix fix = freeze_flags(Site(context, facts.earlier.span))) return fix;
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.earlier, facts.later})) return fix;
   if (MaybeFix fix = agree_on_float(context, facts.earlier, facts.later)) return fix;
 
   // A compiled caller would have to narrow a Union, so only the entry's own result gets one.

@@ -4,7 +4,7 @@
 
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/imports.h"
-#include "rules/fixes/patch.h"
+#include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 #include "rules/substitutes.h"
 
@@ -133,6 +133,7 @@ MaybeFix replace_function(const check::UnsupportedFunction& facts, const Context
 }
 
 MaybeFix replace_method(const check::UnknownMember& facts, const Context& context) {
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.object})) return fix;
   if (!facts.object.type.is(TypeKind::Tensor)) return {};
   const Site site(context, facts.object.span);
   const auto* member = as<Attribute>(site.parent_of(site.expression()));

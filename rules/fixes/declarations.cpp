@@ -87,6 +87,7 @@ MaybeFix annotate_variable(const Context& context, Span value, const Type& type)
 }
 
 MaybeFix declare_variable(const check::VariableChangesType& facts, const Context& context) {
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.before, facts.after})) return fix;
   const Type& before = facts.before.type;
   const Type& after = facts.after.type;
   const Expr* value = assigned_value(Site(context, facts.before.span).statement());
@@ -107,6 +108,7 @@ MaybeFix declare_variable(const check::VariableChangesType& facts, const Context
 
 MaybeFix declare_container(const check::InvalidSubscript& facts, const Context& context) {
   using enum check::InvalidSubscript::Problem;
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.object, facts.index})) return fix;
   const Type& type = facts.object.type;
   const Type& index = facts.index.type;
   if (facts.problem == IndexType && index.is(TypeKind::Str)) {
@@ -124,6 +126,7 @@ MaybeFix declare_container(const check::InvalidSubscript& facts, const Context& 
 MaybeFix declare_assigned_attribute(const check::AttributeAssignment& facts,
                                     const Context& context) {
   using enum check::AttributeAssignment::Problem;
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.value})) return fix;
   const Type& type = facts.attribute.type;
   const Type& assigned = facts.value.type;
   const Site first_set(context, facts.attribute.origin.span);

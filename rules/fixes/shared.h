@@ -14,6 +14,10 @@ MaybeFix annotate_parameter(const Context& context, Span parameter, const Type& 
 /// The same, for a value that is a Tensor only for want of an annotation and is used as a `wanted`.
 MaybeFix annotate_from_use(const Context& context, const check::Typed& value, const Type& wanted);
 
+/// Annotates, from its default, the parameter that makes one of these values a Tensor. The checker
+/// reports such a parameter only where the body first misuses it.
+MaybeFix annotate_from_defaults(const Context& context, const std::vector<check::Typed>& values);
+
 /// Annotates the assignment `name = value` whose value is at `value`.
 MaybeFix annotate_variable(const Context& context, Span value, const Type& type);
 

@@ -58,7 +58,44 @@ bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) 
   return assignments_to(name, function.body).empty() && !find_all(function.body, is_member).empty();
 }
 
+/// The type of a default that is written with literals. Unknown for any other.
+Type literal_type(const ast::Expr& value) {
+  using namespace ast;
+  if (const auto* unary = value.as<Unary>()) {
+    return unary->op == UnaryOp::Not ? Type(TypeKind::Bool) : literal_type(*unary->operand);
+  }
+  if (const auto* binary = value.as<Binary>()) {
+    const Type left = literal_type(*binary->left);
+    const Type right = literal_type(*binary->right);
+    if (left.is_unknown() || right.is_unknown()) return {};
+    return binary->op == BinaryOp::Div || right.is(TypeKind::Float) ? Type(TypeKind::Float) : left;
+  }
+  if (const auto* tuple = value.as<Tuple>()) {
+    std::vector<Type> items;
+    for (const Expr* item : tuple->items) items.push_back(literal_type(*item));
+    return Type::tuple(items);
+  }
+  return Type(value.is<BoolLiteral>()     ? TypeKind::Bool
+              : value.is<IntLiteral>()    ? TypeKind::Int
+              : value.is<FloatLiteral>()  ? TypeKind::Float
+              : value.is<StringLiteral>() ? TypeKind::Str
+                                          : TypeKind::Unknown);
+}
+
 }  // namespace
+
+MaybeFix annotate_from_defaults(const Context& context, const std::vector<check::Typed>& values) {
+  for (const check::Typed& value : values) {
+    if (!is_tensor_by_default(value) || !value.origin.value) continue;
+    const Site site(context, value.origin.span);
+    const ast::Parameter* parameter = parameter_at(site);
+    if (!parameter || parameter->annotation || !parameter->default_value) continue;
+    Patch patch(site);
+    const std::string annotation = patch.annotation(literal_type(*parameter->default_value));
+    if (MaybeFix fix = annotate(patch, *parameter, annotation, true)) return fix;
+  }
+  return {};
+}
 
 MaybeFix annotate_parameter(const Context& context, Span place, const Type& type, bool is_safe) {
   const Site site(context, place);
@@ -67,9 +104,13 @@ MaybeFix annotate_parameter(const Context& context, Span place, const Type& type
   if (parameter->kind == Kind::VarArgs || parameter->kind == Kind::VarKeywords) return {};
 
   const bool defaults_to_none = as<ast::NoneLiteral>(parameter->default_value) != nullptr;
-  // Any other default is a finding of its own, and says best what the type is.
-  if (parameter->default_value && !defaults_to_none) return {};
   Type declared = type.is(TypeKind::None) ? Type::optional(Type(TypeKind::Tensor)) : type;
+  if (parameter->default_value && !defaults_to_none) {
+    // The default must fit too, and `gain: float = 1` does.
+    const Type own = literal_type(*parameter->default_value);
+    const bool widens = own.is(TypeKind::Int) && type.is(TypeKind::Float);
+    if (!own.contains(TypeKind::Unknown) && !widens) declared = own;
+  }
   if (defaults_to_none && !can_hold_none(declared)) declared = Type::optional(declared);
   Patch patch(site);
   return annotate(patch, *parameter, patch.annotation(declared), is_safe);
@@ -122,6 +163,7 @@ MaybeFix allow_none_default(const check::InvalidDefault& facts, const Context& c
 }
 
 MaybeFix annotate_unpacked(const check::InvalidUnpacking& facts, const Context& context) {
+  if (MaybeFix fix = annotate_from_defaults(context, {facts.value})) return fix;
   if (facts.targets == 0) return {};
   return annotate_from_use(context, facts.value,
                            Type::tuple(std::vector(facts.targets, Type(TypeKind::Tensor))));
