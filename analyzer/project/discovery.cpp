@@ -29,20 +29,28 @@ bool is_foreign_folder(std::string_view name) {
   return std::ranges::find(names, name) != std::end(names);
 }
 
-bool is_root(const FileSystem& files, std::string_view folder) {
-  return has(files, folder, ".git") || has(files, folder, "scriptlint.toml") ||
-         files.read(paths::join(folder, "pyproject.toml")).value.find("[tool.scriptlint") !=
-             std::string::npos;
+/// Where exclusions are relative to: the root, or else the deepest folder that holds every path.
+std::string base_of_excludes(const FileSystem& files, const ProjectOptions& options) {
+  if (!options.root.empty() || options.paths.empty()) return options.root;
+  std::string_view base = options.paths.front();
+  if (files.kind(options.paths.front()) != FileKind::Folder) base = paths::parent(base);
+  for (const std::string& path : options.paths) {
+    while (!paths::is_within(path, base)) base = paths::parent(base);
+  }
+  return std::string(base);
 }
 
 class Walker {
  public:
   Walker(const FileSystem& files, const ProjectOptions& options, Layout& layout)
-      : files_(files), excludes_(options.excludes), layout_(layout) {}
+      : files_(files),
+        excludes_(options.excludes),
+        base_(base_of_excludes(files, options)),
+        layout_(layout) {}
 
   bool is_excluded(const std::string& path, bool is_folder) const {
-    const std::string& root = layout_.roots.front();
-    return paths::is_within(path, root) && excludes_.covers(paths::relative(path, root), is_folder);
+    return paths::is_within(path, base_) &&
+           excludes_.covers(paths::relative(path, base_), is_folder);
   }
 
   /// A folder that the user names is entered even if git ignores it.
@@ -132,6 +140,7 @@ class Walker {
 
   const FileSystem& files_;
   IgnoreList excludes_;
+  std::string base_;
   Layout& layout_;
   /// From the outermost folder inwards.
   std::vector<FolderIgnores> ignores_;
@@ -145,21 +154,12 @@ std::vector<std::string> find_roots(const FileSystem& files, const ProjectOption
     const auto holds_path = [&](const std::string& root) { return paths::is_within(path, root); };
     const FileKind kind = files.kind(path);
     if (kind == FileKind::Missing || std::ranges::any_of(roots, holds_path)) continue;
-    std::string root = options.root.empty() ? find_root(files, path) : "";
-    if (root.empty()) root = kind == FileKind::Folder ? path : paths::parent(path);
-    roots.push_back(std::move(root));
+    roots.emplace_back(kind == FileKind::Folder ? path : paths::parent(path));
   }
   return roots;
 }
 
 }  // namespace
-
-std::string find_root(const FileSystem& files, const std::string& path) {
-  for (std::string_view folder = path;; folder = paths::parent(folder)) {
-    if (is_root(files, folder)) return std::string(folder);
-    if (folder == "/") return "";
-  }
-}
 
 Layout discover(const FileSystem& files, const ProjectOptions& options) {
   Layout layout{.roots = find_roots(files, options)};

@@ -20,7 +20,4 @@ struct Layout {
 /// Walks the project's folders. The options' paths must be normalised.
 Layout discover(const FileSystem& files, const ProjectOptions& options);
 
-/// The nearest folder at or above `path` with our configuration or a `.git`, or empty.
-std::string find_root(const FileSystem& files, const std::string& path);
-
 }  // namespace scriptlint

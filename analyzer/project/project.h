@@ -33,11 +33,12 @@ struct FileProblem {
 struct ProjectOptions {
   /// The files and folders that the user named.
   std::vector<std::string> paths;
-  /// Found from `paths` when empty.
+  /// When it is empty, the project is the given paths' own folders.
   std::string root;
   /// Where dependencies are, in order.
   std::vector<std::string> search_paths;
-  /// Patterns as in `.gitignore`, relative to the root.
+  /// Patterns as in `.gitignore`, relative to the root, or else to the deepest folder that holds
+  /// all the paths.
   std::vector<std::string> excludes;
   /// Optional. Saves parsing again what an earlier project has parsed.
   ParseCache* cache = nullptr;

@@ -57,7 +57,7 @@ TEST_CASE("the whole project is found, whichever part is named") {
   files.set("/p/.gitignore", "out/\n*_gen.py\n");
   files.set("/p/b/.gitignore", "!keep_gen.py\n");
 
-  const Project project(files, {.paths = {"/p/a/x.py"}, .excludes = {"old"}});
+  const Project project(files, {.paths = {"/p/a/x.py"}, .root = "/p", .excludes = {"old"}});
   CHECK(project.root() == "/p");
   CHECK(project.files() == Paths{"/p/a/x.py", "/p/b/keep_gen.py", "/p/b/y.py"});
   CHECK(project.is_selected("/p/a/x.py"));
@@ -68,6 +68,7 @@ TEST_CASE("the whole project is found, whichever part is named") {
   SECTION("naming a path overrules git, but not an exclusion") {
     const Project named(files,
                         {.paths = {"/p/out", "/p/b/y_gen.py", "/p/a/notes.txt", "/p/old/w.py"},
+                         .root = "/p",
                          .excludes = {"old"}});
     CHECK(named.is_selected("/p/out/z.py"));
     CHECK(named.is_selected("/p/b/y_gen.py"));
@@ -75,11 +76,12 @@ TEST_CASE("the whole project is found, whichever part is named") {
     CHECK_FALSE(named.is_selected("/p/old/w.py"));
   }
   SECTION("a root below the repository's top still obeys its .gitignore") {
-    files.set("/p/b/pyproject.toml", "[tool.scriptlint]");
     CHECK(Project(files, {.paths = {"/p/b"}}).files() == Paths{"/p/b/keep_gen.py", "/p/b/y.py"});
   }
   SECTION("without a root, a path's own folder is the project") {
     CHECK(Project(files, {.paths = {"/q/u.py"}}).root() == "/q");
+    const Project two(files, {.paths = {"/p/a", "/p/b"}, .excludes = {"b/y.py"}});
+    CHECK(two.files() == Paths{"/p/a/x.py", "/p/b/keep_gen.py"});
   }
 }
 
