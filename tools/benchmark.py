@@ -4,9 +4,9 @@
     ./dev build
     tools/benchmark.py --torch-python PYTHON
 
-It needs hyperfine, GNU time and a quiet machine. The first run downloads the libraries' sources, ruff and ty
-into build-benchmark/. PYTHON must be able to import torch and torchvision; without it, the
-comparison with the compiler is left out.
+It needs hyperfine, GNU time and a quiet machine. The first run downloads the libraries' sources,
+ruff and ty into build-benchmark/. PYTHON must be able to import torch and torchvision; without it,
+the comparison with the compiler is left out.
 """
 
 import argparse

@@ -140,7 +140,7 @@ class Printer:
             case ast.BinOp():
                 return self.group(node.op, node.left, node.right)
             case ast.BoolOp():
-                # Ours nests to the left, so its inner nodes have no counterpart to take a span from.
+                # Ours nests to the left, so its inner nodes have no span in CPython.
                 left = self.show(node.values[0])
                 for value in node.values[1:]:
                     left = self.group(node.op, left, value) + "@?"
@@ -269,7 +269,9 @@ def write_mutants(files: list[Path], count: int, folder: Path) -> list[Path]:
         for _ in range(rng.randint(1, 2)):
             place = rng.randrange(len(words) + 1)
             splinter = rng.choice(SPLINTERS)
-            words[place : place + rng.randint(0, 1)] = rng.choice([[], [splinter], [f" {splinter} "]])
+            words[place : place + rng.randint(0, 1)] = rng.choice(
+                [[], [splinter], [f" {splinter} "]]
+            )
         body = "".join(words).replace("\n", "\n  ")
         mutants.append(folder / f"{index}.py")
         mutants[-1].write_text(f"async def f():\n for _ in _:\n  {body}\n", encoding="utf-8")
