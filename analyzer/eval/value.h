@@ -107,6 +107,26 @@ struct Str : ObjectOf<Kind::Str> {
 
 struct Class;
 
+/// A name bound in a class or on an instance.
+struct Member {
+  enum class Role : uint8_t { Plain, Parameter, Buffer, Submodule };
+  std::string name;
+  Value value = nullptr;
+  /// The statement or call that last set it.
+  Span assigned_at;
+  Role role = Role::Plain;
+};
+
+/// Members in the order in which they were first set.
+struct Members {
+  std::vector<Member> all;
+  const Member* find(std::string_view name) const;
+  Member* find(std::string_view name);
+  /// A name that is already there keeps its position.
+  void set(Member member);
+  bool erase(std::string_view name);
+};
+
 struct Tuple : ObjectOf<Kind::Tuple> {
   std::vector<Value> items;
   /// False when the length is not known, and `items` only shows what they are like.
@@ -125,6 +145,12 @@ struct Dict : ObjectOf<Kind::Dict> {
   };
   std::vector<Item> items;
   bool is_complete = true;
+  std::string_view type_name = "builtins.dict";
+  /// It was made empty during an import, so other imports may be what fills it.
+  bool may_be_registry = false;
+  /// For `__dict__` and `_modules`: the instance that writes go through to.
+  Value owner = nullptr;
+  Member::Role owner_role = Member::Role::Plain;
   /// What a `defaultdict` calls for a missing key.
   Value default_factory = nullptr;
   /// Positions in `items` by the key's hash; kept only for a large dict.
@@ -152,26 +178,6 @@ struct Tensor : ObjectOf<Kind::Tensor> {
 /// "functools.partial", and also "torch.device", "torch.dtype" and "complex".
 struct Opaque : ObjectOf<Kind::Opaque> {
   std::string type_name;
-};
-
-/// A name bound in a class or on an instance.
-struct Member {
-  enum class Role : uint8_t { Plain, Parameter, Buffer, Submodule };
-  std::string name;
-  Value value = nullptr;
-  /// The statement or call that last set it.
-  Span assigned_at;
-  Role role = Role::Plain;
-};
-
-/// Members in the order in which they were first set.
-struct Members {
-  std::vector<Member> all;
-  const Member* find(std::string_view name) const;
-  Member* find(std::string_view name);
-  /// A name that is already there keeps its position.
-  void set(Member member);
-  bool erase(std::string_view name);
 };
 
 struct Scope;

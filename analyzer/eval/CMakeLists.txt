@@ -1,0 +1,1 @@
+scriptlint_library(eval PUBLIC project torch PRIVATE fmt::fmt)

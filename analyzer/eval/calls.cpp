@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/classes.h"
+#include "analyzer/eval/collections.h"
+#include "analyzer/eval/execute.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/text.h"
+#include "analyzer/eval/uncertainty.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using ParameterKind = ast::Parameter::Kind;
+
+[[noreturn]] void reject(Interpreter& in, const Function& function, std::string_view problem) {
+  raise(in, "TypeError", fmt::format("`{}` {}", function.name, problem));
+}
+
+/// The value of each parameter, in order. Null for one that the call leaves out.
+std::vector<Value> match_arguments(Interpreter& in, const Function& function,
+                                   const Arguments& arguments) {
+  const auto parameters = parameters_of(function);
+  std::vector<Value> values(parameters.size());
+  Dict* other_keywords = nullptr;
+  size_t next = 0;
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    const ParameterKind kind = parameters[index].kind;
+    if (kind == ParameterKind::VarArgs) {
+      Items rest{{}, arguments.open_spread};
+      while (next < arguments.size()) rest.values.push_back(arguments[next++]);
+      if (rest.open && rest.open->is<Dict>()) rest.open = nullptr;
+      values[index] = rest.open && rest.values.empty()
+                          ? static_cast<Value>(in.unknown_from(*rest.open))
+                          : tuple_of(in, std::move(rest));
+    } else if (kind == ParameterKind::VarKeywords) {
+      values[index] = other_keywords = in.make<Dict>();
+      // What stands in for a missing caller passes no more than it must.
+      if (Value open = arguments.open_spread; open && !open->assumption) {
+        lose_length(other_keywords, *open);
+      }
+    } else if (kind != ParameterKind::KeywordOnly && next < arguments.size()) {
+      values[index] = arguments[next++];
+    }
+  }
+  if (next < arguments.size() && !arguments.open_spread) {
+    reject(in, function, "is given too many arguments");
+  }
+  for (const Argument& keyword : arguments.keywords) {
+    const auto found = std::ranges::find_if(parameters, [&](const ast::Parameter& parameter) {
+      return parameter.name.text == keyword.name && (parameter.kind == ParameterKind::Ordinary ||
+                                                     parameter.kind == ParameterKind::KeywordOnly);
+    });
+    if (found != parameters.end()) {
+      Value& value = values[found - parameters.begin()];
+      if (value && !arguments.open_spread) {
+        reject(in, function, fmt::format("is given `{}` twice", keyword.name));
+      }
+      value = keyword.value;
+    } else if (other_keywords) {
+      dict_set(in, *other_keywords, keyword.name, keyword.value);
+    } else {
+      reject(in, function, fmt::format("has no parameter `{}`", keyword.name));
+    }
+  }
+  return values;
+}
+
+void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
+                     const Arguments& arguments) {
+  const auto parameters = parameters_of(function);
+  const std::vector<Value> values = match_arguments(in, function, arguments);
+  Value open = arguments.open_spread;
+  scope.variables.reserve(parameters.size() + 4);
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    const std::string_view name = parameters[index].name.text;
+    Value value = values[index];
+    if (value == nullptr && (open == nullptr || open->assumption)) value = function.defaults[index];
+    if (value == nullptr && open) value = derived(in, Kind::Unknown, name, {open});
+    if (value == nullptr) reject(in, function, fmt::format("needs a value for `{}`", name));
+    scope.variables[name].value = value;
+  }
+}
+
+Value run_generator(Interpreter& in, Scope& scope, const ast::FunctionDef& definition) {
+  Items items;
+  const OpenLoop outer = in.state().open_loop;
+  const std::function<void(Value)> collect = [&](Value item) {
+    items.values.push_back(item);
+    const OpenLoop& loop = in.state().open_loop;
+    if (loop.first_serial != outer.first_serial) items.open = loop.cause;
+  };
+  const Override collecting(scope.on_yield, &collect);
+  execute(in, scope, definition.body);
+  return make_iterator(in, std::move(items));
+}
+
+}  // namespace
+
+Function* make_function(Interpreter& in, Scope& scope, std::span<const ast::Parameter> parameters) {
+  auto* const function = in.make<Function>();
+  function->scope = capture(scope);
+  function->owner = scope.kind == Scope::Kind::Class ? scope.owner : nullptr;
+  function->has_string_annotations = scope.module->has_string_annotations;
+  function->defaults.reserve(parameters.size());
+  for (const ast::Parameter& parameter : parameters) {
+    function->defaults.push_back(
+        parameter.default_value ? evaluate(in, scope, *parameter.default_value) : nullptr);
+  }
+  return function;
+}
+
+std::span<const ast::Parameter> parameters_of(const Function& function) {
+  if (function.definition) return function.definition->parameters;
+  return function.lambda ? function.lambda->parameters : std::span<const ast::Parameter>{};
+}
+
+Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
+                    const std::function<void(Value)>* on_yield) {
+  State& state = in.state();
+  if (state.call_depth >= limits::call_depth) {
+    throw Exhausted{
+        {fmt::format("calls are nested more than {} deep", limits::call_depth), in.here}};
+  }
+  const Override depth(state.call_depth, state.call_depth + 1);
+  if (!function.definition && !function.lambda) {
+    return call_function(in, *function.wrapped, arguments, on_yield);
+  }
+  const LocalScope scope(in, Scope::Kind::Function, *function.scope);
+  scope->function = &function;
+  scope->on_yield = on_yield;
+  if (function.owner) scope->owner = function.owner;
+  bind_parameters(in, *scope, function, arguments);
+
+  if (function.lambda) return evaluate(in, *scope, *function.lambda->body);
+  if (function.definition->is_generator && on_yield == nullptr) {
+    return run_generator(in, *scope, *function.definition);
+  }
+  const Flow flow = execute(in, *scope, function.definition->body);
+  return flow == Flow::Return ? scope->returned : in.none();
+}
+
+Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments) {
+  Unknown* const result = in.unknown_from(callee);
+  // What a caller would supply is taken to leave its arguments alone.
+  if (callee.assumption) return result;
+  for (const Argument& argument : arguments.positional) escape(in, argument.value, result->doubt);
+  for (const Argument& argument : arguments.keywords) escape(in, argument.value, result->doubt);
+  return result;
+}
+
+Value call(Interpreter& in, Value callee, const Arguments& arguments) {
+  const Nesting nesting(in);
+  if (auto* function = callee->as<Function>()) return call_function(in, *function, arguments);
+  if (const auto* method = callee->as<BoundMethod>()) {
+    return call(in, method->function, arguments.with_first(method->self));
+  }
+  if (auto* cls = callee->as<Class>()) return instantiate(in, *cls, arguments);
+  if (const auto* external = callee->as<External>()) return call_external(in, *external, arguments);
+  if (const auto* generic = callee->as<Generic>()) {
+    if (Value base = find_library_value(in, generic->base)) return call(in, base, arguments);
+  }
+  if (const auto* native = opaque_as<Native>(callee); native && native->call) {
+    return native->call(arguments);
+  }
+  if (Value method = find_special(in, callee, "__call__")) return call(in, method, arguments);
+  if (callee->is<None>() && !callee->assumption) raise(in, "TypeError", "None is called");
+  return call_unknown(in, *callee, arguments);
+}
+
+Value call(Interpreter& in, Value callee, const std::vector<Value>& positional) {
+  Arguments arguments{.call = in.here};
+  for (Value value : positional) arguments.positional.push_back({value, value->origin, {}});
+  return call(in, callee, arguments);
+}
+
+Value call_method(Interpreter& in, Value object, std::string_view name,
+                  const std::vector<Value>& positional) {
+  return call(in, get_attribute(in, object, name), positional);
+}
+
+}  // namespace scriptlint::eval

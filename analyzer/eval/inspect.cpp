@@ -1,0 +1,40 @@
+#include "analyzer/eval/inspect.h"
+
+#include "analyzer/eval/classes.h"
+#include "analyzer/eval/execute.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/state.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// Answers apart from whatever the running code was in the middle of.
+Value answer(Interpreter& in, Span place, const std::function<Value()>& question) {
+  State& state = in.state();
+  const Override here(in.here, place ? place : in.here);
+  const Override speculating(state.is_speculating, false);
+  const Override trying(state.is_trying, false);
+  const Override loop(state.open_loop, {});
+  return contained(in, question);
+}
+
+}  // namespace
+
+Value look_up(Interpreter& interpreter, Scope& scope, std::string_view name) {
+  return answer(interpreter, {}, [&] { return find_name(interpreter, scope, name); });
+}
+
+Value attribute_of(Interpreter& interpreter, Value object, std::string_view name, Span place) {
+  return answer(interpreter, place, [&] { return find_attribute(interpreter, object, name); });
+}
+
+Value evaluate_in(Interpreter& interpreter, Scope& scope, const ast::Expr& expression) {
+  return answer(interpreter, expression.span,
+                [&] { return evaluate(interpreter, scope, expression); });
+}
+
+Value library_value(Interpreter& interpreter, std::string_view dotted_name) {
+  return answer(interpreter, {}, [&] { return find_library_value(interpreter, dotted_name); });
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,185 @@
+#include "analyzer/eval/interpreter.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/text.h"
+#include "analyzer/eval/uncertainty.h"
+
+namespace scriptlint::eval {
+namespace {
+
+constexpr size_t bytes_per_step = 32;
+
+template <class T, class Scalar>
+T* make_scalar(Interpreter& in, std::optional<Scalar> value) {
+  T* const made = in.make<T>();
+  if (!value) made->fingerprint = fingerprint_of(in.here);
+  made->value = std::move(value);
+  return made;
+}
+
+template <class T>
+T* make_sequence(Interpreter& in, std::vector<Value> items) {
+  in.spend(items.size() * sizeof(void*) / bytes_per_step);
+  T* const made = in.make<T>();
+  made->items = std::move(items);
+  return made;
+}
+
+}  // namespace
+
+const Argument* Arguments::find(size_t index, std::string_view name) const {
+  if (index < positional.size()) return &positional[index];
+  for (const Argument& argument : keywords) {
+    if (argument.name == name) return &argument;
+  }
+  return nullptr;
+}
+
+Value Arguments::get(size_t index, std::string_view name) const {
+  const Argument* const argument = find(index, name);
+  return argument ? argument->value : nullptr;
+}
+
+Value Arguments::keyword(std::string_view name) const { return get(SIZE_MAX, name); }
+
+Value Arguments::operator[](size_t index) const {
+  if (index < positional.size()) return positional[index].value;
+  // A handler's first parameters are often given by name, and then nearly always in order.
+  if (index - positional.size() < keywords.size()) return keywords[index - positional.size()].value;
+  throw Raised{"TypeError", "an argument is missing", call};
+}
+
+Arguments Arguments::with_first(Value first) const {
+  Arguments result{{}, keywords, call, open_spread};
+  result.positional.reserve(positional.size() + 1);
+  result.positional.push_back({first, first->origin, {}});
+  result.positional.insert(result.positional.end(), positional.begin(), positional.end());
+  return result;
+}
+
+Arguments Arguments::without_first() const {
+  Arguments result = *this;
+  if (!result.positional.empty()) result.positional.erase(result.positional.begin());
+  return result;
+}
+
+Interpreter::Interpreter(const Project& project, const torch::Release& release,
+                         torch::Version version)
+    : project_(project), release_(release), version_(version), state_(std::make_unique<State>()) {}
+
+Interpreter::~Interpreter() = default;
+
+void Interpreter::adopt(std::unique_ptr<Object> object, size_t size) {
+  // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
+  state_->steps += size / bytes_per_step;
+  object->origin = here;
+  object->serial = state_->next_serial++;
+  heap_.push_back(std::move(object));
+}
+
+void Interpreter::spend(uint64_t steps) {
+  if (steps <= limits::steps_per_statement) state_->steps += steps;
+  if (steps > limits::steps_per_statement || state_->steps > state_->step_limit) {
+    throw Exhausted{{"evaluation ran out of its budget of steps and memory", here}};
+  }
+}
+
+None* Interpreter::none() { return make<None>(); }
+Bool* Interpreter::boolean(std::optional<bool> value) { return make_scalar<Bool>(*this, value); }
+Int* Interpreter::integer(std::optional<int64_t> value) { return make_scalar<Int>(*this, value); }
+Float* Interpreter::real(std::optional<double> value) { return make_scalar<Float>(*this, value); }
+
+Str* Interpreter::string(std::optional<std::string> value) {
+  if (value) spend(value->size() / bytes_per_step);
+  return make_scalar<Str>(*this, std::move(value));
+}
+
+Tuple* Interpreter::tuple(std::vector<Value> items) {
+  return make_sequence<Tuple>(*this, std::move(items));
+}
+
+List* Interpreter::list(std::vector<Value> items) {
+  return make_sequence<List>(*this, std::move(items));
+}
+
+Tensor* Interpreter::tensor(Contents contents) {
+  if (contents.numbers) spend(contents.numbers->size() * sizeof(double) / bytes_per_step);
+  auto* const made = make<Tensor>();
+  made->contents = std::move(contents);
+  return made;
+}
+
+Tensor* Interpreter::parameter(Contents contents) {
+  Tensor* const made = tensor(std::move(contents));
+  made->is_parameter = true;
+  return made;
+}
+
+Opaque* Interpreter::opaque(std::string type_name) {
+  auto* const made = make<Opaque>();
+  made->type_name = std::move(type_name);
+  return made;
+}
+
+Unknown* Interpreter::unknown(std::string reason) {
+  auto* const made = make<Unknown>();
+  made->fingerprint = fingerprint_of(here);
+  made->doubt = {std::move(reason), here};
+  return made;
+}
+
+Unknown* Interpreter::unknown_from(const Object& cause) {
+  auto* const made = make<Unknown>();
+  made->fingerprint = mix(cause.fingerprint, fingerprint_of(here));
+  made->assumption = cause.assumption;
+  if (const auto* unknown = cause.as<Unknown>()) {
+    made->doubt = unknown->doubt;
+    made->is_raised = unknown->is_raised;
+  } else if (cause.assumption) {
+    made->doubt = {fmt::format("no call gives `{}` a value", cause.assumption->parameter),
+                   cause.assumption->span};
+  } else {
+    const Span place = cause.origin ? cause.origin : here;
+    made->doubt = {fmt::format("the value of {} is not known", quoted(place.text())), place};
+  }
+  return made;
+}
+
+void raise(Interpreter& in, std::string type, std::string message) {
+  in.spend(50);  // Unwinding is slow, and a loop may do it in every round.
+  throw Raised{std::move(type), std::move(message), in.here};
+}
+
+Nesting::Nesting(Interpreter& in) : state_(in.state()) {
+  in.spend(1);
+  if (state_.nesting >= limits::nesting) {
+    throw Exhausted{{"calls or data are nested too deeply to evaluate", in.here}};
+  }
+  ++state_.nesting;
+}
+
+Value contained(Interpreter& in, const std::function<Value()>& work, uint64_t steps) {
+  State& state = in.state();
+  const Override limit(state.step_limit, std::min(state.step_limit, state.steps + steps));
+  const Override place(in.here, in.here);
+  try {
+    return work();
+  } catch (const Raised& raised) {
+    in.here = raised.span;
+    Unknown* const result =
+        in.unknown(fmt::format("evaluation raises {}{}{}", raised.type,
+                               raised.message.empty() ? "" : ": ", raised.message));
+    result->is_raised = true;
+    return state.last_failure = result;
+  } catch (const Exhausted& exhausted) {
+    in.here = exhausted.doubt.span;
+    return state.last_failure = in.unknown(exhausted.doubt.reason);
+  }
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,327 @@
+#include "analyzer/eval/library/library.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analyzer/eval/classes.h"
+#include "analyzer/eval/collections.h"
+#include "analyzer/eval/execute.h"
+#include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/uncertainty.h"
+#include "analyzer/torch/layer.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// Whether a name is among those of a list that has a space on each side of every name.
+bool is_listed(std::string_view list, std::string_view name) {
+  for (size_t at = list.find(name, 1); at != std::string_view::npos; at = list.find(name, at + 1)) {
+    if (list[at - 1] == ' ' && list[at + name.size()] == ' ') return !name.empty();
+  }
+  return false;
+}
+
+constexpr std::string_view modelled_packages =
+    " torch numpy typing typing_extensions collections math functools itertools os sys re abc copy"
+    " enum dataclasses warnings builtins operator contextlib inspect types numbers argparse logging"
+    " time random __future__ lightning pytorch_lightning ";
+
+constexpr std::string_view other_standard_modules =
+    " array ast asyncio atexit base64 binascii bisect bz2 calendar cmath cmd code codecs colorsys"
+    " concurrent configparser contextvars cProfile csv ctypes datetime decimal difflib dis "
+    "distutils"
+    " email errno faulthandler fcntl filecmp fileinput fnmatch fractions gc getopt getpass gettext"
+    " glob graphlib gzip hashlib heapq hmac html http imp importlib io ipaddress json keyword"
+    " linecache locale lzma marshal mimetypes mmap multiprocessing ntpath optparse pathlib pdb "
+    "pickle"
+    " pkgutil platform posixpath pprint profile pstats pydoc queue reprlib resource runpy sched"
+    " secrets select shelve shlex shutil signal site socket sqlite3 ssl stat statistics string "
+    "struct"
+    " subprocess sysconfig tarfile tempfile textwrap threading timeit tkinter token tokenize "
+    "tomllib"
+    " traceback tracemalloc unicodedata unittest urllib uuid wave weakref webbrowser xml zipfile"
+    " zipimport zlib zoneinfo ";
+
+/// The builtins that have no handler.
+constexpr std::string_view other_builtins =
+    " ArithmeticError AssertionError AttributeError BaseException BrokenPipeError BufferError"
+    " BytesWarning ConnectionError DeprecationWarning EOFError Ellipsis EnvironmentError Exception"
+    " FileExistsError FileNotFoundError FloatingPointError FutureWarning GeneratorExit IOError"
+    " ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError"
+    " KeyError KeyboardInterrupt LookupError MemoryError ModuleNotFoundError NameError"
+    " NotADirectoryError NotImplemented NotImplementedError OSError OverflowError"
+    " PendingDeprecationWarning PermissionError RecursionError ReferenceError ResourceWarning"
+    " RuntimeError RuntimeWarning StopAsyncIteration StopIteration SyntaxError SyntaxWarning"
+    " SystemError SystemExit TabError TimeoutError TypeError UnboundLocalError UnicodeDecodeError"
+    " UnicodeEncodeError UnicodeError UnicodeWarning UserWarning ValueError Warning"
+    " ZeroDivisionError aiter anext ascii breakpoint bytearray compile help memoryview ";
+
+/// Names that stand for another in every release, with all that is under them.
+constexpr std::array aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"typing_extensions", "typing"},
+    {"torch.jit.Final", "typing.Final"},
+    {"pytorch_lightning", "lightning"},
+    {"lightning.pytorch", "lightning"},
+    {"lightning.core", "lightning"},
+    {"lightning.module", "lightning"},
+    {"lightning.lightning", "lightning"},
+});
+
+std::string without_aliases(std::string_view written) {
+  std::string name(written);
+  for (const auto& [alias, meaning] : aliases) {
+    if (name.starts_with(alias) && (name.size() == alias.size() || name[alias.size()] == '.')) {
+      name.replace(0, alias.size(), meaning);
+    }
+  }
+  return name;
+}
+
+bool is_exception_name(std::string_view name) {
+  return name.ends_with("Error") || name.ends_with("Exception") || name.ends_with("Warning") ||
+         name == "builtins.StopIteration" || name == "builtins.SystemExit" ||
+         name == "builtins.KeyboardInterrupt";
+}
+
+Value run_model(Interpreter& in, const Model& model, const Arguments& arguments) {
+  if (model.handler == return_open) {
+    Value result = derived(in, model.result, model.name, {in.integer({})});
+    for (const Argument& argument : arguments.positional) {
+      if (argument.value->assumption)
+        result = derived(in, model.result, "", {result, argument.value});
+    }
+    return result;
+  }
+  try {
+    return model.handler(in, arguments);
+  } catch (const NotKnown& missing) {
+    Value result = derived(in, model.result, model.name, {missing.value});
+    for (const Argument& argument : arguments.positional) {
+      result->fingerprint = mix(result->fingerprint, fingerprint_of(argument.value));
+    }
+    return result;
+  }
+}
+
+Value constant_of(Interpreter& in, const torch::Symbol& symbol) {
+  if (!symbol.python_type.empty()) {
+    Native* const constant = make_native(in, symbol.python_type);
+    constant->attributes.set({"name", in.string(symbol.name), {}});
+    return constant;
+  }
+  if (symbol.float_value) return in.real(symbol.float_value);
+  if (symbol.int_value && symbol.type.is(TypeKind::Bool)) return in.boolean(*symbol.int_value != 0);
+  return symbol.int_value ? in.integer(symbol.int_value) : value_of_type(in, symbol.type);
+}
+
+bool is_certainly_missing(Interpreter& in, std::string_view name) {
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) return false;
+  const std::string_view owner = name.substr(0, dot);
+  const std::string_view member = name.substr(dot + 1);
+  if (owner == "builtins")
+    return !library().functions.contains(name) && !is_listed(other_builtins, member);
+  if (owner == "torch.Tensor") return !in.release().is_eager_tensor_attribute(member);
+  if (member.starts_with("__"))
+    return owner.starts_with("builtins.") && !library().functions.contains(name);
+  const torch::Symbol* const module = in.release().find(owner);
+  return module && module->is_complete;
+}
+
+External* make_external(Interpreter& in, std::string_view name, const torch::Symbol* symbol) {
+  auto* const external = in.make<External>();
+  external->origin = {};
+  external->name = name;
+  external->symbol = symbol;
+  return external;
+}
+
+/// Whether a function that we do not model may rebuild or change a model that it is given.
+bool may_change_arguments(std::string_view name) {
+  constexpr std::array harmless = {
+      "torch.optim",
+      "torch.nn.init",
+      "torch.onnx",
+      "torch.utils.data",
+      "torch.distributions",
+      "torch.cuda",
+      "numpy",
+      "logging",
+      "os",
+      "json",
+      "pickle",
+      "pprint",
+      "inspect",
+      "typing",
+      "torch.testing",
+      "time",
+      "pathlib",
+      "torch.nn.utils.clip_grad",
+      "torch.autograd",
+      "torch.ops",
+      "torch.utils.tensorboard",
+      "torch.profiler",
+      "torch._C",
+      "re.",
+      "math",
+  };
+  return std::ranges::none_of(harmless, [&](const char* start) { return name.starts_with(start); });
+}
+
+}  // namespace
+
+void Library::add(std::initializer_list<Model> models) {
+  for (const Model& model : models) functions.emplace(model.name, model);
+}
+
+void Library::add(std::initializer_list<std::string_view> names, Handler handler, Kind result) {
+  for (const std::string_view name : names) functions.emplace(name, Model{name, handler, result});
+}
+
+void Library::add_attributes(std::initializer_list<Model> models) {
+  for (const Model& model : models) attributes.emplace(model.name, model);
+}
+
+const Library& library() {
+  static const Library all = [] {
+    Library filled;
+    filled.functions.reserve(1024);
+    for (const auto add_family :
+         {add_builtins, add_reflection, add_iteration_tools, add_numbers, add_strings,
+          add_regular_expressions, add_containers, add_function_tools, add_records, add_system,
+          add_numpy, add_tensors, add_modules, add_module_containers, add_jit}) {
+      add_family(filled);
+    }
+    return filled;
+  }();
+  return all;
+}
+
+bool is_modelled_package(std::string_view name) { return is_listed(modelled_packages, name); }
+
+bool is_standard_module(std::string_view name) { return is_listed(other_standard_modules, name); }
+
+Value find_library_value(Interpreter& in, std::string_view dotted_name) {
+  auto& cache = in.state().library_values;
+  std::string written(dotted_name);
+  if (const auto cached = cache.find(written); cached != cache.end()) return cached->second;
+
+  std::string name = without_aliases(written);
+  if (const auto constant = library().attributes.find(name);
+      constant != library().attributes.end()) {
+    // A property of a class has no value without an instance.
+    if (name.starts_with("torch.Tensor.")) return make_external(in, name, nullptr);
+    return run_model(in, constant->second, {.call = in.here});
+  }
+  const torch::Symbol* const symbol = in.release().find(name);
+  if (symbol && !library().functions.contains(name)) name = symbol->name;
+
+  Value value = nullptr;
+  if (const auto same = cache.find(name); same != cache.end()) {
+    value = same->second;
+  } else if ((symbol && symbol->layer) || name == "lightning.LightningModule") {
+    value = library_class(in, name);
+  } else if (symbol && symbol->kind == torch::Symbol::Kind::Constant) {
+    value = constant_of(in, *symbol);
+    // A number's origin is the place that reads it.
+    if (!value->is<Opaque>()) return value;
+  } else if (symbol || !is_certainly_missing(in, name)) {
+    value = make_external(in, name, symbol);
+  }
+  cache.emplace(std::move(name), value);
+  cache.emplace(std::move(written), value);
+  return value;
+}
+
+Value handler_value(Interpreter& in, std::string_view name) {
+  const std::string key(name);
+  auto& cache = in.state().library_values;
+  if (const auto cached = cache.find(key); cached != cache.end() && cached->second) {
+    return cached->second;
+  }
+  // Kept under a key that no program can write, since the name need not exist in Python.
+  Value& value = cache[" " + key];
+  if (value == nullptr) value = make_external(in, name, in.release().find(name));
+  return value;
+}
+
+bool is_known_to_exist(const External& external) {
+  constexpr std::string_view typing_names =
+      " Any Annotated Callable ClassVar Dict Final Generic Iterable Iterator List Literal Mapping"
+      " NamedTuple Optional OrderedDict Protocol Sequence Set Tuple Type TypedDict Union ";
+  return external.symbol || library().functions.contains(external.name) ||
+         (external.name.starts_with("typing.") && is_listed(typing_names, external.name.substr(7)));
+}
+
+Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
+  const std::string& name = callee.name;
+  if (const auto found = library().functions.find(name); found != library().functions.end()) {
+    return run_model(in, found->second, arguments);
+  }
+  if (is_exception_name(name)) return instantiate(in, *library_class(in, name), arguments);
+  if (name.starts_with("torch.")) {
+    if (Value result = call_torch(in, callee, arguments)) return result;
+  }
+  if (name.starts_with("numpy.")) {
+    if (Value result = call_numpy(in, name, arguments)) return result;
+  }
+  Unknown* const result = in.unknown(fmt::format("`{}` is not modelled", name));
+  return may_change_arguments(name) ? call_unknown(in, *result, arguments) : result;
+}
+
+Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self) {
+  const auto found = library().attributes.find(std::string(type).append(".").append(name));
+  if (found == library().attributes.end()) return nullptr;
+  return run_model(in, found->second, {{{self, self->origin, {}}}, {}, in.here});
+}
+
+Value library_method(Interpreter& in, std::string_view type, std::string_view name) {
+  const std::string key = std::string(type).append(".").append(name);
+  return library().functions.contains(key) ? handler_value(in, key) : nullptr;
+}
+
+int64_t need_int(Value value) {
+  const auto integer = int_of(value);
+  if (!integer) throw NotKnown{value};
+  return *integer;
+}
+
+double need_number(Value value) {
+  if (const auto number = number_of(value)) return *number;
+  const Contents* const contents = contents_of(value);
+  if (!contents || !contents->numbers || contents->numbers->size() != 1) throw NotKnown{value};
+  return contents->numbers->front();
+}
+
+const std::string& need_text(Value value) {
+  const std::string* const text = text_of(value);
+  if (text == nullptr) throw NotKnown{value};
+  return *text;
+}
+
+std::vector<Value> need_items(Interpreter& in, Value iterable) {
+  Items items = iterate(in, iterable);
+  if (items.open) throw NotKnown{items.open};
+  return std::move(items.values);
+}
+
+bool flag(Interpreter& in, Value value, bool otherwise) {
+  return value ? truth(in, value) : otherwise;
+}
+
+Value return_none(Interpreter& in, const Arguments& /*arguments*/) { return in.none(); }
+
+Value return_first(Interpreter& /*in*/, const Arguments& arguments) { return arguments[0]; }
+
+Value return_identity(Interpreter& in, const Arguments& /*arguments*/) {
+  return make_native(in, "function", [](const Arguments& decorated) { return decorated[0]; });
+}
+
+Value return_open(Interpreter& in, const Arguments& /*arguments*/) {
+  throw NotKnown{in.integer({})};
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "analyzer/eval/interpreter.h"
+#include "analyzer/eval/objects.h"
+
+/// Our models of Python's builtins, the standard library, NumPy and torch: a table of handlers by
+/// public name, filled by one file for each family.
+namespace scriptlint::eval {
+
+/// A method's handler gets `self` as its first argument.
+using Handler = Value (*)(Interpreter&, const Arguments&);
+
+// Short names for the parameters of a handler that fits on a line of a table.
+using In = Interpreter&;
+using Args = const Arguments&;
+
+struct Model {
+  std::string_view name;
+  Handler handler = nullptr;
+  /// The kind of its result when the handler throws `NotKnown`.
+  Kind result = Kind::Unknown;
+};
+
+struct Library {
+  std::unordered_map<std::string_view, Model> functions;
+  /// What is computed when it is read: a module's constant, or a property, which gets `self`.
+  std::unordered_map<std::string_view, Model> attributes;
+
+  /// Holds the names that are not literals.
+  std::deque<std::string> joined_names;
+
+  void add(std::initializer_list<Model> models);
+  /// One handler under several names.
+  void add(std::initializer_list<std::string_view> names, Handler handler,
+           Kind result = Kind::Unknown);
+  void add_attributes(std::initializer_list<Model> models);
+};
+
+const Library& library();
+
+void add_builtins(Library& library);
+void add_reflection(Library& library);
+void add_iteration_tools(Library& library);
+void add_numbers(Library& library);
+void add_strings(Library& library);
+void add_regular_expressions(Library& library);
+void add_containers(Library& library);
+void add_function_tools(Library& library);
+void add_records(Library& library);
+void add_system(Library& library);
+void add_numpy(Library& library);
+void add_tensors(Library& library);
+void add_modules(Library& library);
+void add_module_containers(Library& library);
+void add_jit(Library& library);
+
+/// Whether a top-level module is one that is never read from source.
+bool is_modelled_package(std::string_view name);
+bool is_standard_module(std::string_view name);
+
+/// Null if it certainly does not exist.
+Value find_library_value(Interpreter& in, std::string_view dotted_name);
+/// The handler of this name as a value.
+Value handler_value(Interpreter& in, std::string_view name);
+Value call_external(Interpreter& in, const External& callee, const Arguments& arguments);
+/// Whether we know that it exists, and do not merely lack a reason to doubt it.
+bool is_known_to_exist(const External& external);
+
+/// The value of the property `type.name` of `self`. Null if the table has none.
+Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self);
+/// The method `type.name`, unbound. Null if the table has none.
+Value library_method(Interpreter& in, std::string_view type, std::string_view name);
+
+// For handlers.
+
+/// Thrown by a handler that cannot compute its result without knowing this value.
+struct NotKnown {
+  Value value = nullptr;
+};
+
+int64_t need_int(Value value);
+double need_number(Value value);
+const std::string& need_text(Value value);
+/// All the items of an iterable.
+std::vector<Value> need_items(Interpreter& in, Value iterable);
+
+template <class T>
+T& need(Value value) {
+  T* const object = dynamic_cast<T*>(unwrap(value));
+  if (object == nullptr) throw NotKnown{value};
+  return *object;
+}
+
+/// The value of a flag that may be left out.
+bool flag(Interpreter& in, Value value, bool otherwise);
+
+Value return_none(Interpreter& in, const Arguments& arguments);
+Value return_first(Interpreter& in, const Arguments& arguments);
+/// Gives a decorator that changes nothing.
+Value return_identity(Interpreter& in, const Arguments& arguments);
+/// Gives a value of which only the model's `result` kind is known.
+Value return_open(Interpreter& in, const Arguments& arguments);
+
+}  // namespace scriptlint::eval

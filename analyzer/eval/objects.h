@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/eval/interpreter.h"
+
+/// The Python values that the compiler has no type for. It sees each as an `Opaque`.
+namespace scriptlint::eval {
+
+struct Set : Opaque {
+  Set() { type_name = "set"; }
+  /// Its members are the keys.
+  Dict* members = nullptr;
+};
+
+struct Range : Opaque {
+  Range() { type_name = "range"; }
+  int64_t start = 0;
+  int64_t step = 1;
+  int64_t length = 0;
+  /// The bound that is not known, if any.
+  Value open = nullptr;
+};
+
+struct Slice : Opaque {
+  Slice() { type_name = "slice"; }
+  Value lower = nullptr;
+  Value upper = nullptr;
+  Value step = nullptr;
+};
+
+/// What iterating over a value gives.
+struct Items {
+  std::vector<Value> values;
+  /// Set when their number is not known, to the value that is the cause. `values` then only shows
+  /// what they are like.
+  Value open = nullptr;
+};
+
+/// A generator, which has already run to its end, or the result of `zip`, `keys` and the like.
+struct Iterator : Opaque {
+  Iterator() { type_name = "generator"; }
+  Items items;
+  size_t position = 0;
+  /// A view of a dict can be iterated again and again.
+  bool is_view = false;
+  /// Gives the items of an iterator that never ends.
+  std::function<Value(size_t)> endless;
+};
+
+struct Array : Opaque {
+  Array() { type_name = "numpy.ndarray"; }
+  Contents contents;
+};
+
+/// An object that a library made, such as a `functools.partial` or a dataclass field.
+struct Native : Opaque {
+  /// Empty if it cannot be called.
+  std::function<Value(const Arguments&)> call;
+  Members attributes;
+  /// As a member of a class, it takes `self` as a function does.
+  bool is_method = false;
+};
+
+/// The call of a `contextlib.contextmanager`, which `with` makes around its body.
+struct PendingContext : Opaque {
+  PendingContext() { type_name = "contextlib._GeneratorContextManager"; }
+  Function* generator = nullptr;
+  Arguments arguments;
+};
+
+struct Super : Opaque {
+  Super() { type_name = "super"; }
+  Class* after = nullptr;
+  Value self = nullptr;
+};
+
+/// `globals()` or a module's `__dict__`. Its items are the attributes of `owner`.
+struct Namespace : Opaque {
+  Namespace() { type_name = "mappingproxy"; }
+  Value owner = nullptr;
+};
+
+/// Null for a value of another type.
+template <class T>
+T* opaque_as(Value value) {
+  return value->is<Opaque>() ? dynamic_cast<T*>(value) : nullptr;
+}
+
+Iterator* make_iterator(Interpreter& in, Items items);
+Native* make_native(Interpreter& in, std::string type_name,
+                    std::function<Value(const Arguments&)> call = {});
+BoundMethod* bind_method(Interpreter& in, Value function, Value self);
+
+/// A new object with the same fields and origin.
+template <class T>
+T* shallow_copy(Interpreter& in, const T& original) {
+  T* const copy = in.make<T>();
+  const uint32_t serial = copy->serial;
+  *copy = original;
+  copy->serial = serial;
+  return copy;
+}
+
+/// The payload of an instance of a subclass of `dict`, `str` or the like; otherwise the value.
+Value unwrap(Value value);
+
+// Each is empty or null for a value that is of another type or is not known. A bool is an int, and
+// an int a number.
+std::optional<int64_t> int_of(Value value);
+std::optional<double> number_of(Value value);
+const std::string* text_of(Value value);
+/// The items of a list or tuple of known length.
+const std::vector<Value>* sequence_of(Value value);
+
+bool is_number(Value value);
+bool is_absent(Value value);
+bool is_external(Value value, std::string_view name);
+/// Null unless it is an instance of `nn.Module`.
+Instance* as_module(Value value);
+/// Null unless it is a tensor or a NumPy array.
+Contents* contents_of(Value value);
+
+/// "builtins.int", "torch.Tensor": the name under which the type's methods are listed.
+std::string qualified_type_name(const Object& value);
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "analyzer/eval/compiler_call.h"
+#include "analyzer/eval/interpreter.h"
+#include "analyzer/eval/path.h"
+#include "analyzer/eval/scope.h"
+#include "analyzer/syntax/parse.h"
+
+namespace scriptlint::eval {
+
+/// A step is one expression or statement, or about 32 bytes of memory.
+namespace limits {
+/// For one statement at the top of a file, or one call that stands in for a missing caller.
+constexpr uint64_t steps_per_statement = 3'000'000;
+constexpr uint64_t steps_per_run = 7'000'000;
+constexpr int call_depth = 200;
+/// Calls, statements, expressions and data together. It bounds our own stack.
+constexpr int nesting = 2'000;
+}  // namespace limits
+
+/// A loop whose number of rounds is not known. Its body runs once for each kind of item.
+struct OpenLoop {
+  /// The value whose length is not known. Null outside such a loop.
+  Value cause = nullptr;
+  /// Objects older than this outlive a round.
+  uint32_t first_serial = 0;
+};
+
+/// What an `Interpreter` keeps beside its heap.
+struct State {
+  Path path;
+  std::function<void(const CompilerCall&)> on_compiler_call;
+
+  uint64_t steps = 0;
+  uint64_t step_limit = limits::steps_per_run;
+  uint32_t next_serial = 0;
+  int nesting = 0;
+  int call_depth = 0;
+
+  /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
+  Scope* calling_scope = nullptr;
+  OpenLoop open_loop;
+  /// What `contained` last gave for work that failed. It may say why a call was not reached.
+  Unknown* last_failure = nullptr;
+  /// The exception that the innermost `except` block is handling.
+  const Raised* handled = nullptr;
+  /// A `try` block is running, so a missing name or module may be expected.
+  bool is_trying = false;
+  /// The body of an imported module is running.
+  bool is_importing = false;
+  /// A branch on an unknown value throws `Undecided` rather than taking a side.
+  bool is_speculating = false;
+  /// A module's globals hang on a choice of this path, so another path needs a new interpreter.
+  bool globals_hang_on_path = false;
+
+  /// By path, and in the order in which they were first named.
+  std::unordered_map<std::string, SourceModule*> modules_by_path;
+  std::vector<SourceModule*> modules;
+  std::unordered_map<std::string, Value> library_values;
+  std::unordered_map<std::string, Class*> library_classes;
+  std::unordered_set<std::string> registry_keys_sought;
+
+  std::vector<std::unique_ptr<Scope>> captured_scopes;
+  std::vector<std::unique_ptr<syntax::Fragment>> fragments;
+  std::deque<Assumption> assumptions;
+  std::unordered_set<std::string> names;
+
+  /// A copy that lives as long as the interpreter.
+  std::string_view intern(std::string_view name) { return *names.emplace(name).first; }
+};
+
+/// Gives a variable another value until the end of the block.
+template <class T>
+class Override {
+ public:
+  Override(T& variable, std::type_identity_t<T> value) : variable_(variable), saved_(variable) {
+    variable = value;
+  }
+  ~Override() { variable_ = saved_; }
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+/// One step, and one level of recursion until the end of the block. Throws `Exhausted`.
+class Nesting {
+ public:
+  explicit Nesting(Interpreter& in);
+  ~Nesting() { --state_.nesting; }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+
+ private:
+  State& state_;
+};
+
+/// Runs `work` with a budget of its own. What raises or runs out gives an `Unknown` that says so.
+Value contained(Interpreter& in, const std::function<Value()>& work,
+                uint64_t steps = limits::steps_per_statement);
+
+}  // namespace scriptlint::eval

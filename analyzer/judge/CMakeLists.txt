@@ -1,0 +1,1 @@
+scriptlint_library(judge PUBLIC check PRIVATE eval fmt::fmt Threads::Threads)

@@ -1,0 +1,196 @@
+#include "analyzer/judge/judge.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include "analyzer/judge/entries.h"
+#include "analyzer/judge/merging.h"
+#include "analyzer/judge/parallel.h"
+#include "analyzer/judge/text_search.h"
+#include "analyzer/project/project.h"
+
+namespace scriptlint {
+namespace {
+
+using namespace judging;
+
+using Task = std::function<TaskResult(Explorer&)>;
+
+/// What one pass over a file's text tells.
+struct Survey {
+  const SourceFile* file = nullptr;
+  bool is_selected = false;
+  bool may_call_compiler = false;
+  std::vector<std::string> aliases;
+  std::vector<ClassOutline> classes;
+};
+
+class Judge {
+ public:
+  Judge(const Project& project, const JudgeOptions& options)
+      : project_(project), options_(options) {}
+
+  Judgement run() {
+    survey();
+    std::vector<Entry> entries = perform(scripted_tasks());
+    std::vector<Span> compiled;
+    for (const Entry& entry : entries)
+      compiled.insert(compiled.end(), entry.classes.begin(), entry.classes.end());
+
+    judgement_.fell_back_to_modules =
+        options_.scope == EntryScope::Auto && entries.empty() && options_.named_entries.empty();
+    if (options_.scope == EntryScope::Modules || judgement_.fell_back_to_modules) {
+      std::ranges::move(perform(module_tasks(compiled)), std::back_inserter(entries));
+    } else {
+      judgement_.unchecked_modules = count_unchecked(compiled);
+    }
+    collect(std::move(entries));
+    return std::move(judgement_);
+  }
+
+ private:
+  /// Runs `work` for each index in parallel. An exception is a fault of ours, and costs that one.
+  void for_each(size_t count, const std::function<void(size_t)>& work) {
+    std::vector<std::string> faults(count);
+    for_each_index(count, options_.threads, [&](size_t index) {
+      try {
+        work(index);
+      } catch (const std::exception& fault) {
+        faults[index] = fault.what();
+      }
+    });
+    for (std::string& fault : faults) {
+      if (!fault.empty()) judgement_.internal_faults.push_back({std::move(fault), {}});
+    }
+  }
+
+  void survey() {
+    const std::vector<std::string>& paths = project_.files();
+    surveys_.resize(paths.size());
+    for_each(paths.size(), [&](size_t index) {
+      Survey& survey = surveys_[index];
+      survey.file = project_.source(paths[index]);
+      if (survey.file == nullptr) return;
+      survey.is_selected = project_.is_selected(paths[index]);
+      survey.classes = outline_classes(*survey.file);
+      survey.may_call_compiler = may_call_compiler(survey.file->text());
+      const syntax::Tree* const tree =
+          survey.may_call_compiler ? project_.tree(paths[index]) : nullptr;
+      if (tree) survey.aliases = compiler_aliases(*tree);
+    });
+    for (const Survey& survey : surveys_)
+      aliases_.insert(aliases_.end(), survey.aliases.begin(), survey.aliases.end());
+  }
+
+  std::vector<Task> scripted_tasks() const {
+    std::vector<Task> tasks;
+    for (const Survey& survey : surveys_) {
+      const auto is_mentioned = [&](const std::string& alias) {
+        return mentions(survey.file->text(), alias);
+      };
+      if (!survey.file ||
+          !(survey.may_call_compiler || std::ranges::any_of(aliases_, is_mentioned)))
+        continue;
+      tasks.emplace_back([&](Explorer& explorer) {
+        const syntax::Tree* const tree = project_.tree(survey.file->path());
+        const std::vector<Site> sites =
+            tree ? compiler_sites(*tree, aliases_) : std::vector<Site>{};
+        return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
+      });
+    }
+    for (const std::string& request : options_.named_entries) {
+      tasks.emplace_back([&](Explorer& explorer) { return named_entry(explorer, request); });
+    }
+    return tasks;
+  }
+
+  std::vector<Task> module_tasks(const std::vector<Span>& compiled) const {
+    std::vector<Task> tasks;
+    for (const Survey& survey : surveys_) {
+      if (!survey.is_selected || !mentions(survey.file->text(), "class")) continue;
+      tasks.emplace_back([&](Explorer& explorer) {
+        const syntax::Tree* const tree = project_.tree(survey.file->path());
+        return tree ? module_entries(explorer, *tree, compiled) : TaskResult{};
+      });
+    }
+    return tasks;
+  }
+
+  std::vector<Entry> perform(const std::vector<Task>& tasks) {
+    std::vector<TaskResult> results(tasks.size());
+    std::atomic<size_t> done = 0;
+    for_each(tasks.size(), [&](size_t index) {
+      Explorer explorer(project_, options_);
+      results[index] = tasks[index](explorer);
+      if (options_.on_progress) options_.on_progress(++done, tasks.size());
+    });
+    std::vector<Entry> entries;
+    for (TaskResult& result : results) {
+      std::ranges::move(result.entries, std::back_inserter(entries));
+      std::ranges::move(result.usage_errors, std::back_inserter(judgement_.usage_errors));
+      std::ranges::move(result.internal_faults, std::back_inserter(judgement_.internal_faults));
+    }
+    return entries;
+  }
+
+  size_t count_unchecked(const std::vector<Span>& compiled) const {
+    std::vector<ClassOutline> classes;
+    for (const Survey& survey : surveys_)
+      classes.insert(classes.end(), survey.classes.begin(), survey.classes.end());
+    std::set<std::pair<const SourceFile*, uint32_t>> checked;
+    for (const Span header : compiled) checked.emplace(header.file, header.begin);
+    return std::ranges::count_if(likely_modules(classes), [&](Span start) {
+      return project_.is_selected(start.file->path()) &&
+             !checked.contains({start.file, start.begin});
+    });
+  }
+
+  /// Whether the user would see the same of both, as when two callers pass the same model.
+  static bool is_repeat(const EntryResult& first, const EntryResult& second) {
+    return first.span == second.span && first.name == second.name &&
+           first.target == second.target && first.verdict == second.verdict &&
+           first.outcome.doubts == second.outcome.doubts &&
+           std::ranges::equal(first.outcome.findings, second.outcome.findings, is_same_finding);
+  }
+
+  void collect(std::vector<Entry> entries) {
+    // An entry without a call is there because the user asked for it.
+    std::erase_if(entries, [&](const Entry& entry) {
+      return entry.result.has_call && !entry.reaches_selection &&
+             !project_.is_selected(entry.site.file->path());
+    });
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+      return std::tie(entry.result.span.file->path(), entry.result.span.begin);
+    });
+    std::vector<EntryResult>& kept = judgement_.entries;
+    for (Entry& entry : entries) {
+      std::ranges::move(entry.typed_names, std::back_inserter(judgement_.typed_names));
+      const auto elsewhere =
+          std::find_if(kept.rbegin(), kept.rend(),
+                       [&](const EntryResult& other) { return other.span != entry.result.span; });
+      if (std::none_of(kept.rbegin(), elsewhere,
+                       [&](const EntryResult& other) { return is_repeat(other, entry.result); })) {
+        kept.push_back(std::move(entry.result));
+      }
+    }
+  }
+
+  const Project& project_;
+  const JudgeOptions& options_;
+  std::vector<Survey> surveys_;
+  /// The project's own names for `torch.jit.script`.
+  std::vector<std::string> aliases_;
+  Judgement judgement_;
+};
+
+}  // namespace
+
+Judgement judge(const Project& project, const JudgeOptions& options) {
+  return Judge(project, options).run();
+}
+
+}  // namespace scriptlint

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzer/eval/path.h"
+#include "analyzer/judge/exploration.h"
+#include "analyzer/judge/subject.h"
+
+namespace scriptlint::judging {
+
+/// A subject as one run saw it.
+struct Sighting {
+  Subject subject;
+  Span site;
+  /// How many calls at this site came before it in its run.
+  size_t ordinal = 0;
+  torch::Version release;
+  /// The choices that the run had made by then.
+  std::vector<eval::Choice> choices;
+  std::vector<std::string> assumptions;
+  bool reaches_selection = false;
+};
+
+/// One entry for each compiler call. A refusal that some of its sightings lack gets a condition.
+std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings);
+
+/// Gives a condition to each refusal that is gone once no types are assumed.
+void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types);
+
+bool is_same_finding(const check::Finding& first, const check::Finding& second);
+bool is_certain_refusal(const check::Finding& finding);
+Verdict verdict_of(const check::Outcome& outcome);
+
+}  // namespace scriptlint::judging

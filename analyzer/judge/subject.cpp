@@ -1,0 +1,149 @@
+#include "analyzer/judge/subject.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/text.h"
+#include "analyzer/eval/uncertainty.h"
+#include "analyzer/judge/findings.h"
+
+namespace scriptlint::judging {
+namespace {
+
+using eval::mix;
+using eval::Value;
+using Stage = eval::CompilerCall::Stage;
+
+/// Hashes what the compiler can see of a value: types and flags, but not sizes.
+class StructureHash {
+ public:
+  uint64_t of(Value value, int depth = 0) {
+    if (depth > 64) return 0;
+    if (const auto known = hashes_.find(value); known != hashes_.end()) return known->second;
+    uint64_t hash = mix(1, static_cast<uint64_t>(value->kind));
+    if (const auto* instance = value->as<eval::Instance>()) {
+      hashes_[value] = hash;
+      hash = mix(mix(eval::fingerprint_of(instance->cls->name), instance->hooks.size()),
+                 instance->bad_arguments.size());
+      for (const eval::Member& member : instance->attributes.all) {
+        hash = mix(mix(hash, eval::fingerprint_of(member.name)), of(member.value, depth + 1));
+      }
+      hashes_[value] = hash;
+    } else if (const auto* items = eval::sequence_of(value)) {
+      hashes_[value] = hash;
+      for (Value item : *items) hash = mix(hash, of(item, depth + 1));
+      hashes_[value] = hash;
+    } else if (value->is<eval::Function>() || value->is<eval::External>() ||
+               (value->is<eval::Bool>() && !eval::is_open(*value))) {
+      hash = mix(hash, eval::fingerprint_of(value));
+    }
+    return hash;
+  }
+
+ private:
+  std::unordered_map<Value, uint64_t> hashes_;
+};
+
+std::string name_of(Value subject) {
+  if (const auto* function = subject->as<eval::Function>()) return function->name;
+  if (const auto* method = subject->as<eval::BoundMethod>()) return name_of(method->function);
+  if (subject->is<eval::Unknown>()) return "";
+  const std::string name = subject->is<eval::Class>() ? subject->as<eval::Class>()->name
+                                                      : eval::python_type_name(*subject);
+  return name.substr(name.rfind('.') + 1);
+}
+
+std::vector<Span> classes_in(Value subject) {
+  std::vector<Span> headers;
+  auto* const root = subject->as<eval::Instance>();
+  if (root == nullptr) return headers;
+  for (const eval::Instance* module : eval::modules_in(*root)) {
+    const ast::ClassDef* const definition = module->cls->definition;
+    if (definition && (headers.empty() || headers.back() != definition->header))
+      headers.push_back(definition->header);
+  }
+  return headers;
+}
+
+/// Why we cannot tell what the subject is, if we cannot.
+std::optional<Doubt> unresolved(const eval::CompilerCall& call) {
+  if (const auto* unknown = call.subject->as<eval::Unknown>()) {
+    return Doubt{fmt::format("what is compiled here is not known, since {}; name it with "
+                             "--entry 'package.module:Net(...)'",
+                             unknown->doubt.reason),
+                 unknown->doubt.span ? unknown->doubt.span : call.span};
+  }
+  const auto* const instance = call.subject->as<eval::Instance>();
+  return instance && !eval::as_module(call.subject) ? instance->cls->doubt : std::nullopt;
+}
+
+check::ScriptResult script(eval::Interpreter& in, const eval::CompilerCall& call,
+                           const JudgeOptions& options) {
+  if (!call.raised) {
+    return check::script(in, *call.subject, call.span,
+                         {&in.release(), options.custom_operators, options.record_types_in});
+  }
+  check::ScriptResult result;
+  const eval::Raised& raised = *call.raised;
+  if (raised.exception) {
+    result.outcome.findings.push_back(
+        {.facts = check::PrepareScriptableRaises{raised.type, raised.message},
+         .span = raised.span,
+         .chain = {{name_of(call.subject) + ".__prepare_scriptable__", {}}}});
+  } else {
+    // No `raise` statement made it, so the fault may lie in our model of Python.
+    result.outcome.doubts.push_back(
+        {fmt::format("`__prepare_scriptable__` raises {}", raised.type), raised.span});
+  }
+  return result;
+}
+
+}  // namespace
+
+Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
+                      const JudgeOptions& options) {
+  Subject subject{name_of(call.subject), call.span};
+  subject.target =
+      options.target.value_or(call.stage == Stage::Export ? Target::Export : Target::Script);
+  subject.compiled = call.result;
+  subject.classes = classes_in(call.subject);
+  subject.structure = StructureHash().of(call.subject);
+  subject.is_raised =
+      call.subject->is<eval::Unknown>() && call.subject->as<eval::Unknown>()->is_raised;
+
+  if (const std::optional<Doubt> doubt = unresolved(call)) {
+    subject.result.outcome.doubts.push_back(*doubt);
+    return subject;
+  }
+  switch (subject.target) {
+    case Target::Script:
+    case Target::Lite:
+    case Target::Android:
+      subject.result = script(in, call, options);
+      break;
+    case Target::Export:
+    case Target::Tvm:
+      subject.result.outcome.doubts.push_back({"this target is not checked", call.span});
+      break;
+  }
+  return subject;
+}
+
+void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
+  if (call.subject != subject.compiled) return;
+  if (call.stage == Stage::SaveForLite) subject.later.saved_for_lite = call.span;
+  if (call.stage == Stage::OptimizeForMobile) subject.later.optimized_for_mobile = call.span;
+  if (call.stage == Stage::Freeze) subject.later.frozen = call.span;
+}
+
+void conclude(Subject& subject, const JudgeOptions& options) {
+  const bool is_for_mobile = subject.later.saved_for_lite || subject.later.optimized_for_mobile;
+  if (is_for_mobile && !options.target && subject.target == Target::Script)
+    subject.target = Target::Lite;
+  subject.compiled = nullptr;
+}
+
+}  // namespace scriptlint::judging

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analyzer/eval/compiler_call.h"
+#include "analyzer/judge/judge.h"
+
+/// Judging one subject, on one path, for its target.
+namespace scriptlint::judging {
+
+/// What the program went on to do with a scripted subject. Each is nowhere if it did not.
+struct LaterStages {
+  Span saved_for_lite;
+  Span optimized_for_mobile;
+  Span frozen;
+};
+
+struct Subject {
+  std::string name;
+  Span span;
+  Target target = Target::Script;
+  check::ScriptResult result;
+  LaterStages later;
+  /// What the compiler call returned, by which the later stages are recognised.
+  eval::Value compiled = nullptr;
+  /// The headers of the user's classes that were compiled with it.
+  std::vector<Span> classes;
+  /// Equal for subjects that the compiler cannot tell apart.
+  uint64_t structure = 0;
+  /// The code that should have built it raised an exception.
+  bool is_raised = false;
+};
+
+/// Judges what a `Script` or `Export` call is given, in the state that it has at that moment.
+Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
+                      const JudgeOptions& options);
+
+/// Records a later stage if it was given this subject.
+void note_later_stage(Subject& subject, const eval::CompilerCall& call);
+
+/// Settles the target, once the run has ended and all later stages are known.
+void conclude(Subject& subject, const JudgeOptions& options);
+
+}  // namespace scriptlint::judging
