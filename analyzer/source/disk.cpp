@@ -57,7 +57,8 @@ class Disk final : public FileSystem {
         const std::string path = paths::join(folder, entry.name);
         struct stat status {};
         entry.kind = kind(path);
-        entry.is_link = ::lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+        entry.is_link = found->d_type == DT_LNK ||
+                        (::lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode));
       }
       entries.push_back(std::move(entry));
     }

@@ -36,6 +36,12 @@ constexpr auto keyword_table = [] {
   return table;
 }();
 
+constexpr auto is_ascii_word_byte = [] {
+  std::array<bool, 256> table{};
+  for (int byte = 0; byte < 128; ++byte) table[byte] = is_word_byte(static_cast<char>(byte));
+  return table;
+}();
+
 char peek(std::string_view source, uint32_t offset) {
   return offset < source.size() ? source[offset] : '\0';
 }
@@ -113,11 +119,10 @@ uint32_t end_of_decimal(std::string_view source, uint32_t begin) {
 }  // namespace
 
 uint32_t end_of_word(std::string_view source, uint32_t begin) {
-  uint32_t at = begin;
-  while (at < source.size() && is_word_byte(source[at])) {
-    at = is_ascii(source[at]) ? at + 1 : end_of_name_character(source, at, at == begin);
+  for (uint32_t at = begin;; at = end_of_name_character(source, at, at == begin)) {
+    while (at < source.size() && is_ascii_word_byte[static_cast<uint8_t>(source[at])]) ++at;
+    if (is_ascii(peek(source, at))) return at;
   }
-  return at;
 }
 
 uint32_t end_of_number(std::string_view source, uint32_t begin) {

@@ -9,10 +9,10 @@
 /// The spelling of single tokens. Each `end_of_` function takes the offset where one starts.
 namespace scriptlint::syntax {
 
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline bool is_ascii(char c) { return (c & 0x80) == 0; }
-inline char to_lower(char letter) { return static_cast<char>(letter | 0x20); }
-inline bool is_word_byte(char c) {
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_ascii(char c) { return (c & 0x80) == 0; }
+constexpr char to_lower(char letter) { return static_cast<char>(letter | 0x20); }
+constexpr bool is_word_byte(char c) {
   return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c) || !is_ascii(c);
 }
 
