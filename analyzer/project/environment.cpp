@@ -73,19 +73,30 @@ void add_site(const FileSystem& files, std::vector<std::string>& folders, const 
   }
 }
 
-/// `python` starts the name of the library's folder, as in `lib/python3.12`.
+/// The names that an interpreter's folder under `lib` may have. Trying these is much quicker than
+/// listing a conda environment's `lib`, with its thousands of links.
+std::vector<std::string> library_names(std::string_view interpreter) {
+  std::vector<std::string> names;
+  if (interpreter.starts_with("python3.")) {
+    names.emplace_back(interpreter.substr(0, interpreter.find('m')));  // `python3.7m` is 3.7.
+  } else {
+    for (int minor = 30; minor >= 5; --minor) {
+      names.push_back("python3." + std::to_string(minor));
+      names.push_back(names.back() + "t");
+    }
+  }
+  names.emplace_back("python3");  // Debian shares this between its versions.
+  return names;
+}
+
 void add_sites(const FileSystem& files, std::vector<std::string>& folders, std::string_view prefix,
-               std::string_view python) {
+               const std::vector<std::string>& names) {
   for (const char* library : {"local/lib", "lib", "lib64"}) {
-    const std::string library_path = paths::join(prefix, library);
-    for (const FolderEntry& entry : files.list(library_path).value) {
-      // Debian shares `lib/python3` between its versions.
-      if (!entry.name.starts_with(python) && entry.name != "python3") continue;
-      const std::string version_path = paths::join(library_path, entry.name);
-      // conda links `python3.1` to `python3.12`.
-      if (entry.is_link) continue;
-      add_site(files, folders, paths::join(version_path, "site-packages"));
-      add_site(files, folders, paths::join(version_path, "dist-packages"));
+    for (const std::string& name : names) {
+      const std::string folder = paths::join(paths::join(prefix, library), name);
+      if (files.kind(folder) != FileKind::Folder) continue;
+      add_site(files, folders, paths::join(folder, "site-packages"));
+      add_site(files, folders, paths::join(folder, "dist-packages"));
     }
   }
 }
@@ -94,18 +105,18 @@ void add_sites(const FileSystem& files, std::vector<std::string>& folders, std::
 
 std::optional<Environment> open_environment(const FileSystem& files, const std::string& path) {
   Environment environment{paths::absolute(path)};
-  std::string python = "python3";
+  std::string interpreter;
   if (files.kind(environment.prefix) == FileKind::File) {
-    const std::string interpreter = files.real_path(environment.prefix);
-    if (paths::name(interpreter).starts_with("python3.")) python = paths::name(interpreter);
+    interpreter = files.real_path(environment.prefix);
     environment.prefix = std::string(paths::parent(paths::parent(environment.prefix)));
   }
-  add_sites(files, environment.search_paths, environment.prefix, python);
+  const std::vector<std::string> names = library_names(paths::name(interpreter));
+  add_sites(files, environment.search_paths, environment.prefix, names);
 
   const std::string config = paths::join(environment.prefix, "pyvenv.cfg");
   if (setting(files, config, "include-system-site-packages") == "true") {
     const std::string home = paths::resolve("/", setting(files, config, "home"));
-    add_sites(files, environment.search_paths, paths::parent(home), python);
+    add_sites(files, environment.search_paths, paths::parent(home), names);
   }
   if (environment.search_paths.empty()) return std::nullopt;
   environment.torch_version = installed_torch_version(files, environment.search_paths);
