@@ -12,6 +12,7 @@
   FAMILY(module_rules)                   \
   FAMILY(name_rules)                     \
   FAMILY(syntax_rules)                   \
+  FAMILY(target_rules)                   \
   FAMILY(type_rules)
 // clang-format on
 

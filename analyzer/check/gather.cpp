@@ -34,9 +34,7 @@ class Walk {
     enter(unit, from);
     for (const Report& report : unit.reports) take(unit, report, is_certain);
     for (const Doubt& doubt : unit.doubts) add_doubt(doubt);
-    for (const Use& use : unit.uses) {
-      if (is_certain) result_.uses.push_back({use.kind, use.span, chain_});
-    }
+
     for (const Unit::Edge& edge : unit.edges) {
       if (edge.is_certain) {
         visit(*edge.target, edge.span, is_certain);
@@ -80,6 +78,19 @@ class Walk {
   std::vector<Reached> reached_;
 };
 
+/// The uses in the code that `unit` calls. A method that is compiled but never called is not saved.
+void add_uses(const Unit& unit, std::vector<Frame> chain, std::set<const Unit*>& seen,
+              std::vector<Use>& uses) {
+  if (!seen.insert(&unit).second) return;
+  for (const Use& use : unit.uses) uses.push_back({use.kind, use.span, chain});
+  for (const Unit::Edge& edge : unit.edges) {
+    if (!edge.is_certain || !edge.span) continue;
+    chain.push_back({edge.target->name, edge.span});
+    add_uses(*edge.target, chain, seen, uses);
+    chain.pop_back();
+  }
+}
+
 bool repeats(const Report& report, const Report& earlier) {
   if (report.cause && report.cause == earlier.cause) return true;
   return report.finding.span == earlier.finding.span &&
@@ -91,6 +102,8 @@ bool repeats(const Report& report, const Report& earlier) {
 void gather(const Unit& root, const std::vector<const Unit*>& entry_points, ScriptResult& result) {
   std::vector<Reached> reached = Walk(entry_points, result).run(root);
   std::ranges::sort(reached, {}, [](const Reached& item) { return item.report->order; });
+  std::set<const Unit*> called;
+  for (const Unit* unit : entry_points) add_uses(*unit, {{unit->name, {}}}, called, result.uses);
   std::vector<const Report*> kept;
   for (Reached& item : reached) {
     if (std::ranges::any_of(kept,

@@ -11,6 +11,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/records.h"
 #include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/uncertainty.h"
 #include "analyzer/torch/layer.h"
@@ -311,7 +312,9 @@ Value find_attribute(Interpreter& in, Value object, std::string_view name) {
 }
 
 Value get_attribute(Interpreter& in, Value object, std::string_view name) {
-  if (Value value = find_attribute(in, object, name)) return value;
+  if (Value value = find_attribute(in, object, name)) {
+    return observer_of(in) ? observer_of(in)->attribute(object, name, value) : value;
+  }
   const std::string owner =
       object->is<Module>()
           ? object->as<Module>()->name
@@ -360,6 +363,7 @@ void store_attribute(Interpreter& in, Instance& instance, std::string_view name,
 }
 
 void set_attribute(Interpreter& in, Value object, std::string_view name, Value value) {
+  if (Observer* observer = observer_of(in)) observer->storing(object, name, value);
   Member member{std::string(name), value, in.here};
   if (auto* instance = object->as<Instance>()) {
     if (const Member* setter = instance->cls->find("__setattr__")) {

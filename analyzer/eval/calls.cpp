@@ -7,7 +7,9 @@
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
+#include "analyzer/eval/terms.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
 
@@ -152,7 +154,16 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   return result;
 }
 
+Observer* observer_of(Interpreter& in) {
+  return in.state().is_importing ? nullptr : in.state().observer;
+}
+
 Value call(Interpreter& in, Value callee, const Arguments& arguments) {
+  Observer* const observer = observer_of(in);
+  return observer ? observer->call(callee, arguments) : call_unobserved(in, callee, arguments);
+}
+
+Value call_unobserved(Interpreter& in, Value callee, const Arguments& arguments) {
   const Nesting nesting(in);
   if (auto* function = callee->as<Function>()) return call_function(in, *function, arguments);
   if (const auto* method = callee->as<BoundMethod>()) {
@@ -168,6 +179,7 @@ Value call(Interpreter& in, Value callee, const Arguments& arguments) {
   }
   if (Value method = find_special(in, callee, "__call__")) return call(in, method, arguments);
   if (callee->is<None>() && !callee->assumption) raise(in, "TypeError", "None is called");
+  if (as_term(callee)) return call_term(in, callee, arguments);
   return call_unknown(in, *callee, arguments);
 }
 

@@ -13,6 +13,8 @@ struct CompilerCall {
     Script,
     /// `torch.export.export`.
     Export,
+    /// A TensorFlow graph is written out, or given to TVM. The subject is the call's `Term`.
+    Graph,
     // These three take what an earlier `Script` gave as its `result`.
     SaveForLite,
     OptimizeForMobile,

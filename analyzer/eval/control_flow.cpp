@@ -6,6 +6,7 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -241,7 +242,7 @@ Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement) {
       side = towards_goal;
     } else if (only_fails(statement.body) != only_fails(statement.otherwise)) {
       side = only_fails(statement.otherwise);
-    } else if (is_inert(statement.body) && is_inert(statement.otherwise)) {
+    } else if (!observer_of(in) && is_inert(statement.body) && is_inert(statement.otherwise)) {
       return Flow::Next;
     }
     if (side && is_open(*test)) settle(in, *test, *side);

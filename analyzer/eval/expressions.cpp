@@ -5,6 +5,7 @@
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -144,10 +145,22 @@ bool truth_at(Interpreter& in, Value value, Span span) {
   return truth(in, value);
 }
 
+Value observed_test(Interpreter& in, Value value, Span test) {
+  if (Observer* observer = observer_of(in)) observer->tested(value, test);
+  return value;
+}
+
+Value observed_operator(Interpreter& in, Value left, Value right, Value result) {
+  Observer* const observer = observer_of(in);
+  return observer ? observer->operated(left, right, result) : result;
+}
+
 Value evaluate_bool_op(Interpreter& in, Scope& scope, const ast::BoolOp& expression, bool is_test) {
   const auto operand = is_test ? evaluate_test : evaluate;
   Value left = operand(in, scope, *expression.left);
-  if (!known_truth(in, left) && (is_test || left->is<Bool>() || !has_call(*expression.right))) {
+  if (!is_test) observed_test(in, left, expression.left->span);
+  if (!observer_of(in) && !known_truth(in, left) &&
+      (is_test || left->is<Bool>() || !has_call(*expression.right))) {
     Value right = evaluate_if_possible(in, scope, *expression.right, is_test);
     if (right && (is_test || (left->is<Bool>() && right->is<Bool>()))) {
       const auto known = known_truth(in, right);
@@ -167,7 +180,10 @@ Value evaluate_comparison(Interpreter& in, Scope& scope, const ast::Compare& exp
   for (size_t index = 0; index < expression.ops.size(); ++index) {
     Value right = evaluate(in, scope, *expression.operands[index + 1]);
     result = compare(in, expression.ops[index], left, right);
+    Observer* const observer = observer_of(in);
+    if (observer) result = observer->compared(expression.ops[index], left, right, result);
     if (expression.ops.size() == 1) break;
+    if (index + 1 < expression.ops.size()) observed_test(in, result, expression.span);
     const auto known = known_truth(in, result);
     if (known == false) return result;
     if (!known) open = open ? derived(in, Kind::Bool, "and", {open, result}) : result;
@@ -178,7 +194,8 @@ Value evaluate_comparison(Interpreter& in, Scope& scope, const ast::Compare& exp
 
 Value evaluate_conditional(Interpreter& in, Scope& scope, const ast::Conditional& expression) {
   Value test = evaluate_test(in, scope, *expression.test);
-  if (!known_truth(in, test) && !has_call(*expression.then) && !has_call(*expression.otherwise)) {
+  if (!observer_of(in) && !known_truth(in, test) && !has_call(*expression.then) &&
+      !has_call(*expression.otherwise)) {
     Value first = evaluate_if_possible(in, scope, *expression.then, false);
     Value second = evaluate_if_possible(in, scope, *expression.otherwise, false);
     if (Value either = first && second ? merged(in, test, first, second) : nullptr) {
@@ -205,6 +222,7 @@ void run_clause(Interpreter& in, Comprehending& run, size_t index, Value iterabl
     assign(in, run.scope, *clause.target, item);
     const bool is_kept = std::ranges::all_of(clause.conditions, [&](const ast::Expr* condition) {
       Value test = evaluate_test(in, run.scope, *condition);
+      if (observer_of(in)) return truth_at(in, test, condition->span);
       const auto known = known_truth(in, test);
       if (!known) run.items.open = test;
       return known.value_or(true);
@@ -313,7 +331,9 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
     case Subscript: {
       const auto& subscript = expression.to<ast::Subscript>();
       Value object = evaluate(in, scope, *subscript.value);
-      return get_item(in, object, evaluate(in, scope, *subscript.index));
+      Value index = evaluate(in, scope, *subscript.index);
+      Value item = get_item(in, object, index);
+      return observer_of(in) ? observer_of(in)->item(object, index, item) : item;
     }
     case Slice:
       return evaluate_slice(in, scope, expression.to<ast::Slice>());
@@ -321,13 +341,16 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
       return evaluate_call(in, scope, expression.to<ast::Call>());
     case Unary: {
       const auto& operation = expression.to<ast::Unary>();
-      const auto operand = operation.op == ast::UnaryOp::Not ? evaluate_test : evaluate;
-      return unary(in, operation.op, operand(in, scope, *operation.operand));
+      if (operation.op == ast::UnaryOp::Not)
+        return negated(in, evaluate_test(in, scope, *operation.operand));
+      Value operand = evaluate(in, scope, *operation.operand);
+      return observed_operator(in, operand, operand, unary(in, operation.op, operand));
     }
     case Binary: {
       const auto& operation = expression.to<ast::Binary>();
       Value left = evaluate(in, scope, *operation.left);
-      return binary(in, operation.op, left, evaluate(in, scope, *operation.right));
+      Value right = evaluate(in, scope, *operation.right);
+      return observed_operator(in, left, right, binary(in, operation.op, left, right));
     }
     case BoolOp:
       return evaluate_bool_op(in, scope, expression.to<ast::BoolOp>(), false);
@@ -361,7 +384,8 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
 
 Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression) {
   const auto* const operation = expression.as<ast::BoolOp>();
-  if (operation == nullptr) return evaluate(in, scope, expression);
+  if (operation == nullptr)
+    return observed_test(in, evaluate(in, scope, expression), expression.span);
   const Override place(in.here, expression.span);
   const Nesting nesting(in);
   return evaluate_bool_op(in, scope, *operation, true);

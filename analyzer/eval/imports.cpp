@@ -9,6 +9,7 @@
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/state.h"
+#include "analyzer/eval/terms.h"
 #include "analyzer/eval/uncertainty.h"
 #include "analyzer/syntax/walk.h"
 
@@ -36,6 +37,7 @@ SourceModule& module_at(Interpreter& in, const ModuleLocation& location) {
 }
 
 Value submodule(Interpreter& in, Value package, std::string_view name) {
+  if (as_term(package)) return find_attribute(in, package, name);
   if (const auto* external = package->as<External>()) {
     return find_library_value(in, fmt::format("{}.{}", external->name, name));
   }
@@ -64,6 +66,9 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
   const bool is_own =
       location && !location->file.empty() && !in.project().is_dependency(location->file);
   if (!is_own && is_standard_module(name)) return find_library_value(in, name);
+  if (!is_own && is_graph_library(name) && (location || !in.state().is_trying)) {
+    return library_term(in, std::string(name));
+  }
   return location ? &module_at(in, *location) : nullptr;
 }
 

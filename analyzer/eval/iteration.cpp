@@ -8,6 +8,7 @@
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/records.h"
 #include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -108,7 +109,11 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
   if (const auto* range = opaque_as<Range>(iterable)) return range_items(in, *range, limit);
   if (auto* iterator = opaque_as<Iterator>(iterable)) return take(in, *iterator, limit);
   if (const auto* set = opaque_as<Set>(iterable)) return keys_of(in, *set->members);
-  if (contents_of(iterable)) return array_rows(in, iterable);
+  if (contents_of(iterable)) {
+    Items rows = array_rows(in, iterable);
+    if (observer_of(in) && iterable->is<Tensor>()) observer_of(in)->iterated(iterable, rows);
+    return rows;
+  }
   if (iterable->is<Str>()) {
     const std::string* const text = text_of(iterable);
     if (text == nullptr || !is_ascii(*text)) return unknown_items(in, iterable, Kind::Str);

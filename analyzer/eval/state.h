@@ -36,10 +36,16 @@ struct OpenLoop {
   uint32_t first_serial = 0;
 };
 
+class Observer;
+struct Term;
+
 /// What an `Interpreter` keeps beside its heap.
 struct State {
   Path path;
   std::function<void(const CompilerCall&)> on_compiler_call;
+  Observer* observer = nullptr;
+  /// Every call into TensorFlow or TVM so far.
+  std::vector<const Term*> term_calls;
 
   uint64_t steps = 0;
   uint64_t step_limit = limits::steps_per_run;

@@ -7,6 +7,7 @@
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/imports.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -23,6 +24,9 @@ void unpack(Interpreter& in, Scope& scope, ast::Exprs targets, Value value) {
     for (size_t index = 0; index < targets.size(); ++index) {
       Value item = any_item(in, values, items.open);
       if (is_open(*item)) item->fingerprint = mix(item->fingerprint, index);
+      if (Observer* observer = observer_of(in); observer && !has_star && value->is<Tuple>()) {
+        item = observer->item(value, in.integer(static_cast<int64_t>(index)), item);
+      }
       assign(in, scope, *targets[index],
              targets[index]->is<ast::Starred>() ? list_of(in, items) : item);
     }
@@ -62,7 +66,9 @@ void execute_annotated(Interpreter& in, Scope& scope, const ast::AnnAssign& stat
 
 void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& statement) {
   const auto update = [&](Value old) {
-    return augmented(in, statement.op, old, evaluate(in, scope, *statement.value));
+    Value operand = evaluate(in, scope, *statement.value);
+    Value result = augmented(in, statement.op, old, operand);
+    return observer_of(in) ? observer_of(in)->operated(old, operand, result) : result;
   };
   if (const auto* attribute = statement.target->as<ast::Attribute>()) {
     Value object = evaluate(in, scope, *attribute->value);
@@ -112,6 +118,7 @@ void delete_target(Interpreter& in, Scope& scope, const ast::Expr& target) {
 }
 
 void execute_assert(Interpreter& in, Scope& scope, const ast::Assert& statement) {
+  if (Observer* observer = observer_of(in)) observer->asserting(statement);
   Value test = evaluate_test(in, scope, *statement.test);
   const auto known = known_truth(in, test);
   if (known == false) raise(in, "AssertionError", quoted(statement.test->span.text()));

@@ -7,7 +7,9 @@
 #include <functional>
 
 #include "analyzer/eval/objects.h"
+#include "analyzer/eval/observer.h"
 #include "analyzer/eval/state.h"
+#include "analyzer/eval/terms.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/syntax/walk.h"
 
@@ -126,17 +128,21 @@ Value derived(Interpreter& in, Kind kind, std::string_view operation,
       result = in.string({});
       break;
     case Kind::Tensor:
-      return in.tensor();
+      result = in.tensor();
+      if (Observer* observer = observer_of(in)) observer->derived(operands, result);
+      return result;
     case Kind::None:
       return in.none();
     default:
-      result = in.unknown_from(*cause);
+      result = derived_term(in, operation, operands);
+      if (result == nullptr) result = in.unknown_from(*cause);
   }
   result->assumption = cause->assumption;
   result->fingerprint = fingerprint_of(operation);
   for (Value operand : operands) {
     result->fingerprint = mix(result->fingerprint, fingerprint_of(operand));
   }
+  if (Observer* observer = observer_of(in)) observer->derived(operands, result);
   return result;
 }
 

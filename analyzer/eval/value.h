@@ -243,6 +243,8 @@ struct Class : ObjectOf<Kind::Class> {
   bool is_scripted = false;
   bool is_interface = false;
   bool is_ignored = false;
+  /// It is registered with torch's pytree, so export can take its instances apart.
+  bool is_pytree_node = false;
   /// Set when a base class, decorator or metaclass is not understood.
   std::optional<Doubt> doubt;
 

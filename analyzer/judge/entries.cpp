@@ -190,8 +190,8 @@ void search_for(Explorer& explorer, const Site& site, TaskResult& result) {
                                       "compiles with --entry 'package.module:Net(...)'",
                                       obstacle ? ", since " + obstacle->reason : ""),
                           obstacle && obstacle->span ? obstacle->span : site.span});
-  entry.result.target =
-      explorer.options().target.value_or(site.is_export ? Target::Export : Target::Script);
+  entry.result.target = explorer.options().target.value_or(
+      site.is_graph ? Target::Tvm : (site.is_export ? Target::Export : Target::Script));
   result.entries.push_back(std::move(entry));
 }
 

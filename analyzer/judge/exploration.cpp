@@ -112,7 +112,7 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
 
   state.on_compiler_call = [&](const eval::CompilerCall& call) {
     const std::span<Sighting> earlier = std::span(runs.sightings).subspan(first);
-    if (call.stage != Stage::Script && call.stage != Stage::Export) {
+    if (call.stage != Stage::Script && call.stage != Stage::Export && call.stage != Stage::Graph) {
       for (Sighting& sighting : earlier) note_later_stage(sighting.subject, call);
       return;
     }
@@ -134,7 +134,7 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   state.on_compiler_call = nullptr;
 
   for (Sighting& sighting : std::span(runs.sightings).subspan(first))
-    conclude(sighting.subject, options_);
+    conclude(in, sighting.subject, options_);
   if (state.last_failure && !runs.obstacle) runs.obstacle = state.last_failure->doubt;
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;

@@ -25,6 +25,8 @@ struct Survey {
   const SourceFile* file = nullptr;
   bool is_selected = false;
   bool may_call_compiler = false;
+  bool may_build_graph = false;
+  bool may_import_graph = false;
   std::vector<std::string> aliases;
   std::vector<ClassOutline> classes;
 };
@@ -78,6 +80,9 @@ class Judge {
       survey.is_selected = project_.is_selected(paths[index]);
       survey.classes = outline_classes(*survey.file);
       survey.may_call_compiler = may_call_compiler(survey.file->text());
+      survey.may_import_graph =
+          mentions(survey.file->text(), "from_tensorflow") && mentions(survey.file->text(), "tvm");
+      survey.may_build_graph = mentions(survey.file->text(), "tensorflow");
       const syntax::Tree* const tree =
           survey.may_call_compiler ? project_.tree(paths[index]) : nullptr;
       if (tree) survey.aliases = compiler_aliases(*tree);
@@ -102,10 +107,25 @@ class Judge {
         return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
       });
     }
+    add_graph_tasks(tasks);
     for (const std::string& request : options_.named_entries) {
       tasks.emplace_back([&](Explorer& explorer) { return named_entry(explorer, request); });
     }
     return tasks;
+  }
+
+  /// One file often writes the graph that another gives to TVM.
+  void add_graph_tasks(std::vector<Task>& tasks) const {
+    if (options_.target != Target::Tvm && std::ranges::none_of(surveys_, &Survey::may_import_graph))
+      return;
+    for (const Survey& survey : surveys_) {
+      if (!survey.may_build_graph && !survey.may_import_graph) continue;
+      tasks.emplace_back([&](Explorer& explorer) {
+        const syntax::Tree* const tree = project_.tree(survey.file->path());
+        const std::vector<Site> sites = tree ? graph_sites(*tree) : std::vector<Site>{};
+        return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
+      });
+    }
   }
 
   std::vector<Task> module_tasks(const std::vector<Span>& compiled) const {

@@ -103,6 +103,7 @@ Entry merge_group(Group group) {
     if (entry.result.target == Target::Script) entry.result.target = sighting->subject.target;
     add_new(entry.result.outcome.doubts, sighting->subject.result.outcome.doubts);
     add_new(entry.result.assumptions, sighting->assumptions);
+    add_new(entry.result.assumptions, sighting->subject.assumptions);
     add_new(entry.classes, sighting->subject.classes);
     entry.reaches_selection |= sighting->reaches_selection;
   }

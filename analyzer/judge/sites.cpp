@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/eval/terms.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::judging {
@@ -176,6 +177,24 @@ std::vector<Site> compiler_sites(const syntax::Tree& tree,
            });
   };
   return SiteWalk(filter).run(tree.body);
+}
+
+std::vector<Site> graph_sites(const syntax::Tree& tree) {
+  std::vector<Site> sites = call_sites(tree, "from_tensorflow");
+  if (sites.empty()) {
+    const auto writes = [](const ast::Expr& callee, const ast::Call* call, Site& /*site*/) {
+      return call && eval::writes_graph(last_part(callee.span.text()));
+    };
+    sites = SiteWalk(writes).run(tree.body);
+    std::ranges::sort(sites, std::greater(), [](const Site& site) { return site.span.end; });
+    sites.resize(std::min<size_t>(sites.size(), 1));
+  }
+  for (Site& site : sites) {
+    site.is_graph = true;
+    site.is_certain = tree.file->text().find("tvm") != std::string_view::npos;
+    site.subject = "graph";
+  }
+  return sites;
 }
 
 std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name) {

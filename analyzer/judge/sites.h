@@ -28,12 +28,18 @@ struct Site {
   /// False when only evaluation can tell whether it leads to a compiler.
   bool is_certain = false;
   bool is_export = false;
+  /// It hands on a TensorFlow graph.
+  bool is_graph = false;
 };
 
 /// The names that a file gives to `torch.jit.script`, which other files may import.
 std::vector<std::string> compiler_aliases(const syntax::Tree& tree);
 
 std::vector<Site> compiler_sites(const syntax::Tree& tree, const std::vector<std::string>& aliases);
+
+/// A file's calls of TVM's TensorFlow importer. In a file with none, its last call that writes out
+/// a graph.
+std::vector<Site> graph_sites(const syntax::Tree& tree);
 
 /// The calls of anything called `name`, as a decorator too.
 std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name);

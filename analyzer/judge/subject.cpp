@@ -9,6 +9,9 @@
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
 #include "analyzer/judge/findings.h"
+#include "analyzer/targets/export.h"
+#include "analyzer/targets/mobile.h"
+#include "analyzer/targets/tvm.h"
 
 namespace scriptlint::judging {
 namespace {
@@ -16,6 +19,14 @@ namespace {
 using eval::mix;
 using eval::Value;
 using Stage = eval::CompilerCall::Stage;
+
+/// Android apps ran the full interpreter before this release.
+constexpr torch::Version first_with_lite_on_android{1, 9};
+
+Target implied_by(Stage stage) {
+  if (stage == Stage::Graph) return Target::Tvm;
+  return stage == Stage::Export ? Target::Export : Target::Script;
+}
 
 /// Hashes what the compiler can see of a value: types and flags, but not sizes.
 class StructureHash {
@@ -106,15 +117,20 @@ check::ScriptResult script(eval::Interpreter& in, const eval::CompilerCall& call
 Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
                       const JudgeOptions& options) {
   Subject subject{name_of(call.subject), call.span};
-  subject.target =
-      options.target.value_or(call.stage == Stage::Export ? Target::Export : Target::Script);
+  subject.target = options.target.value_or(implied_by(call.stage));
   subject.compiled = call.result;
   subject.classes = classes_in(call.subject);
   subject.structure = StructureHash().of(call.subject);
   subject.is_raised =
       call.subject->is<eval::Unknown>() && call.subject->as<eval::Unknown>()->is_raised;
 
-  if (const std::optional<Doubt> doubt = unresolved(call)) {
+  if (call.stage == Stage::Graph && subject.target != Target::Tvm) {
+    subject.result.outcome.doubts.push_back(
+        {"only the target `tvm` takes a TensorFlow graph", call.span});
+    return subject;
+  }
+  if (const std::optional<Doubt> doubt =
+          call.stage == Stage::Graph ? std::nullopt : unresolved(call)) {
     subject.result.outcome.doubts.push_back(*doubt);
     return subject;
   }
@@ -124,9 +140,15 @@ Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
     case Target::Android:
       subject.result = script(in, call, options);
       break;
-    case Target::Export:
+    case Target::Export: {
+      targets::ExportResult exported = targets::check_export(
+          in, *call.subject, call.span, call.stage == Stage::Export ? call.arguments : nullptr);
+      subject.result.outcome = std::move(exported.outcome);
+      subject.assumptions = std::move(exported.assumptions);
+      break;
+    }
     case Target::Tvm:
-      subject.result.outcome.doubts.push_back({"this target is not checked", call.span});
+      subject.result.outcome = targets::check_tvm(in, *call.subject, options.tvm_version);
       break;
   }
   return subject;
@@ -139,10 +161,17 @@ void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
   if (call.stage == Stage::Freeze) subject.later.frozen = call.span;
 }
 
-void conclude(Subject& subject, const JudgeOptions& options) {
+void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& options) {
   const bool is_for_mobile = subject.later.saved_for_lite || subject.later.optimized_for_mobile;
   if (is_for_mobile && !options.target && subject.target == Target::Script)
     subject.target = Target::Lite;
+  const bool is_android = subject.target == Target::Android;
+  if (subject.target == Target::Lite ||
+      (is_android && (is_for_mobile || in.version() >= first_with_lite_on_android))) {
+    const bool is_frozen = subject.later.frozen || subject.later.optimized_for_mobile;
+    targets::check_lite(in, *subject.compiled, is_frozen, subject.result);
+  }
+  if (is_android) targets::check_java_boundary(in, subject.result);
   subject.compiled = nullptr;
 }
 

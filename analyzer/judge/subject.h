@@ -23,6 +23,7 @@ struct Subject {
   Target target = Target::Script;
   check::ScriptResult result;
   LaterStages later;
+  std::vector<std::string> assumptions;
   /// What the compiler call returned, by which the later stages are recognised.
   eval::Value compiled = nullptr;
   /// The headers of the user's classes that were compiled with it.
@@ -33,14 +34,14 @@ struct Subject {
   bool is_raised = false;
 };
 
-/// Judges what a `Script` or `Export` call is given, in the state that it has at that moment.
+/// Judges what a `Script`, `Export` or `Graph` call is given, in the state that it has then.
 Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
                       const JudgeOptions& options);
 
 /// Records a later stage if it was given this subject.
 void note_later_stage(Subject& subject, const eval::CompilerCall& call);
 
-/// Settles the target, once the run has ended and all later stages are known.
-void conclude(Subject& subject, const JudgeOptions& options);
+/// Settles the target and judges the later stages, once the run has ended and all are known.
+void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& options);
 
 }  // namespace scriptlint::judging

@@ -161,6 +161,28 @@ Value load_from_checkpoint(Interpreter& in, const Arguments& arguments) {
   return call_with_assumptions(in, arguments[0]);
 }
 
+Value dimension(Interpreter& in, const Arguments& arguments) {
+  Native* const dim = make_native(in, "torch.export.Dim");
+  dim->attributes.set({"__name__", arguments[0]});
+  for (const char* bound : {"min", "max"}) {
+    dim->attributes.set({bound, arguments.keyword(bound) ? arguments.keyword(bound) : in.none()});
+  }
+  return dim;
+}
+
+Value dimensions(Interpreter& in, const Arguments& arguments) {
+  std::vector<Value> dims;
+  for (Arguments rest = arguments; rest.size() > 0; rest = rest.without_first()) {
+    dims.push_back(dimension(in, rest));
+  }
+  return in.tuple(std::move(dims));
+}
+
+Value register_pytree_node(Interpreter& in, const Arguments& arguments) {
+  need<Class>(arguments[0]).is_pytree_node = true;
+  return in.none();
+}
+
 Value always_false(Interpreter& in, const Arguments& /*arguments*/) { return in.boolean(false); }
 
 }  // namespace
@@ -180,6 +202,12 @@ void add_jit(Library& library) {
               mark<Marking::Overload>);
   library.add({"torch.export.export", "torch.export.export_for_training"},
               later_stage<Stage::Export>);
+  library.add({"torch.export.Dim", "torch.export.dynamic_shapes.Dim"}, dimension);
+  library.add({"torch.export.dims", "torch.export.dynamic_shapes.dims"}, dimensions);
+  library.add({"torch.export.register_dataclass", "torch.utils._pytree.register_dataclass",
+               "torch.utils._pytree.register_constant", "torch.utils._pytree.register_pytree_node",
+               "torch.utils._pytree._register_pytree_node"},
+              register_pytree_node);
   library.add({"torch.jit.freeze", "torch.jit.optimize_for_inference"}, later_stage<Stage::Freeze>);
   library.add({"torch.jit.ScriptModule._save_for_lite_interpreter",
                "torch.jit.ScriptModule._save_to_buffer_for_lite_interpreter"},

@@ -1,0 +1,1 @@
+scriptlint_library(targets PUBLIC check torch PRIVATE eval project syntax fmt::fmt)

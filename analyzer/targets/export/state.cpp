@@ -1,0 +1,74 @@
+// What `forward` changes in its modules. Export records the operations on tensors, and no more.
+
+#include "analyzer/eval/state.h"
+
+#include "analyzer/eval/execute.h"
+#include "analyzer/targets/export/trace.h"
+
+namespace scriptlint::targets {
+
+using Role = eval::Member::Role;
+
+void note_read(Trace& trace, const eval::Instance& module, std::string_view name) {
+  const eval::Member* const member = module.attributes.find(name);
+  if (member == nullptr || member->role == Role::Submodule || member->role == Role::Parameter)
+    return;
+  AttributeUse& use = trace.attribute_uses[{module.serial, member->name}];
+  (use.change ? use.is_read_later : use.is_read_first) = true;
+}
+
+void Trace::storing(Value object, std::string_view name, Value value) {
+  const eval::Instance* const module = eval::as_module(object);
+  const eval::Member* const member =
+      module && module->serial < first_serial ? module->attributes.find(name) : nullptr;
+  if (member == nullptr || member->value == value || name == "training") return;
+  const bool is_buffer = member->role == Role::Buffer;
+  if (is_buffer && (!value->is<eval::Tensor>() || !member->value->is<eval::Tensor>())) {
+    doubt(*this, "export may refuse a buffer that becomes, or stops being, None", in.here);
+  }
+  if (member->role != Role::Plain && !(is_buffer && is_strict)) return;
+  if (member->value->serial >= first_serial) return;
+  if (!value->is<eval::Tensor>() && eval::equals(in, member->value, value) == true) return;
+  AttributeUse& use = attribute_uses[{module->serial, member->name}];
+  if (!use.change)
+    use.change = {
+        LostState{member->name, is_buffer, member->assigned_at}, in.here, false, {}, chain};
+}
+
+void note_list_change(Trace& trace, Value list) {
+  const auto found = trace.stored_lists.find(list);
+  if (found == trace.stored_lists.end()) return;
+  const eval::Member& member = found->second;
+  trace.sightings.push_back(
+      {{LostState{member.name, false, member.assigned_at}, trace.in.here, false, {}, trace.chain}});
+  trace.stored_lists.erase(found);
+}
+
+void report_lost_state(Trace& trace) {
+  for (const auto& [attribute, use] : trace.attribute_uses) {
+    // What is set and then read within one call is a scratch variable.
+    if (use.change && (use.is_read_first || !use.is_read_later))
+      trace.sightings.push_back({*use.change});
+  }
+}
+
+Checkpoint::Checkpoint(const std::vector<eval::Instance*>& modules) {
+  for (eval::Instance* module : modules) {
+    instances_.emplace_back(module, *module);
+    for (const eval::Member& member : module->attributes.all) {
+      if (auto* list = member.value->as<eval::List>()) lists_.emplace_back(list, *list);
+      if (auto* dict = member.value->as<eval::Dict>()) dicts_.emplace_back(dict, *dict);
+      auto* const helper =
+          member.role == Role::Plain ? member.value->as<eval::Instance>() : nullptr;
+      if (helper) instances_.emplace_back(helper, *helper);
+    }
+  }
+}
+
+Checkpoint::~Checkpoint() {
+  for (auto& [place, saved] : instances_) *place = std::move(saved);
+  for (auto& [place, saved] : lists_) *place = std::move(saved);
+  for (auto& [place, saved] : dicts_) *place = std::move(saved);
+}
+
+}  // namespace scriptlint::targets
