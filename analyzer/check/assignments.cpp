@@ -79,6 +79,16 @@ void assign_several(Body& body, const ast::Tuple& targets, const Value& value, S
   }
 }
 
+/// The compiler only counts a name as deleted if the function's outermost block had it.
+void delete_name(Body& body, const ast::Name& name) {
+  const bool is_outermost = body.locals.outermost().find(name.id) != nullptr;
+  if (!body.locals.erase(name.id)) {
+    refuse(body, name.span, UndefinedName{std::string(name.id)});
+  } else if (!is_outermost && !body.locals.innermost().is_open) {
+    refuse(body, name.span, UnsupportedSyntax{UnsupportedSyntax::Construct::DeleteInBlock});
+  }
+}
+
 bool makes_new_tensor(ast::BinaryOp op) {
   using enum ast::BinaryOp;
   return op == BitOr || op == BitAnd || op == BitXor || op == Pow;
@@ -161,9 +171,7 @@ void check_delete(Body& body, const ast::Delete& statement) {
   for (const ast::Expr* target : statement.targets) {
     const auto* item = target->as<ast::Subscript>();
     if (const auto* name = target->as<ast::Name>()) {
-      // The compiler only counts a name as deleted if the function's outermost block has it.
-      if (!body.locals.erase(name->id))
-        refuse(body, name->span, UndefinedName{std::string(name->id)});
+      delete_name(body, *name);
     } else if (item && !item->index->is<ast::Slice>()) {
       check_data(body, *item->value);
       check_data(body, *item->index);

@@ -72,9 +72,17 @@ void join(Body& body, const Block& then, const Block& otherwise, Span header) {
   if (then.exits && otherwise.exits) body.locals.innermost().exits = true;
   for (const Block* arm : {&then, &otherwise}) {
     for (const Local& variable : arm->variables) {
-      if (variable.object) {
+      const Block& other = arm == &then ? otherwise : then;
+      const Local* twin = other.find(variable.name);
+      if (variable.object && twin && !twin->object && !arm->exits &&
+          !twin->typed->type.is_unknown()) {
+        // The other arm makes it a variable, so the compiler asks this one for a value too.
+        set_type(body, variable.name, as_data(body, *variable.object, header));
+      } else if (twin && twin->object && !variable.object) {
+        if (other.exits) set_type(body, variable.name, *variable.typed);
+      } else if (variable.object) {
         body.locals.lost[variable.name] = {LostName::Why::BoundInBranch, header, *variable.typed};
-      } else if (arm == &then || !then.find(variable.name)) {
+      } else if (!twin || arm == &then) {
         join_variable(body, variable.name, then, otherwise, header);
       }
     }

@@ -132,8 +132,9 @@ Value apply(Body& body, const Value& callee, const ast::Call& node, Wanted wante
   Call call;
   {
     // Whatever we do not know may be like `isinstance` or `fork`, whose arguments are not all data.
-    const bool may_be_special = callee.as<Data>() && callee.is_unknown() &&
-                                callee.as<Data>()->origin.kind != Origin::Kind::Attribute;
+    const bool may_be_special =
+        callee.is_unknown() &&
+        !(callee.as<Data>() && callee.as<Data>()->origin.kind == Origin::Kind::Attribute);
     const Speculation speculation(body, takes_iterators(callee));
     call = check_arguments(body, node, 0, may_be_special);
   }

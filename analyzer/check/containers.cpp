@@ -127,7 +127,7 @@ Data check_comprehension(Body& body, const ast::Comprehension& node, const Type*
   const ast::Comprehension::Clause& clause = node.clauses[0];
   std::vector<Data> keys;
   std::vector<Data> items;
-  body.locals.push(true);
+  body.locals.push();
   for_each(body, *clause.target, *clause.iterable, [&] {
     for (const ast::Expr* test : clause.conditions)
       refine(body, check_condition(body, *test).if_true);

@@ -152,7 +152,8 @@ Data as_data(Body& body, const Value& value, Span place) {
   } else if (unrolled || value.as<Iterator>()) {
     refuse(body, place, NotAValue{NotAValue::What::Iterator});
   } else if (!value.as<RefusedFunction>()) {
-    refuse(body, place, NotAValue{NotAValue::What::Function});
+    refuse(body, place, NotAValue{NotAValue::What::Function},
+           {body.unit.header, std::string(place.text())});
   }
   return unknown(place);
 }

@@ -76,6 +76,7 @@ void compile_body(Context& context, const FunctionSource& source, Declared decla
   if (!declared.has_result)
     declared.signature.result = body.result ? body.result->type : Type(TypeKind::None);
   if (body.result) context.unit.result_origin = body.result->origin;
+  context.unit.has_result_annotation = declared.has_result;
   context.unit.accepts_any_call |= declared.is_open;
   context.unit.signatures.push_back(std::move(declared.signature));
 }

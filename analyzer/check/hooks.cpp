@@ -37,8 +37,9 @@ void check_signature(Context& context, ModuleType& module, const Unit& hook, boo
   } else if (is_pre_hook) {
     const bool replaces_only_input =
         input.parts().size() == 1 && may_be_equal(signature.result, input.element());
-    if (!signature.result.is(TypeKind::None) && !may_be_equal(signature.result, input) &&
-        !replaces_only_input) {
+    if (!hook.has_result_annotation ||
+        (!signature.result.is(TypeKind::None) && !may_be_equal(signature.result, input) &&
+         !replaces_only_input)) {
       refuse(context, hook.header, InvalidHook{Problem::OutputType, hook.name, input});
     }
   } else if (!may_be_equal(signature.parameters[1].type, output)) {

@@ -194,10 +194,13 @@ void check_accepted(Context& context, const Callable& callee, const Call& call,
                     const Match& accepted) {
   if (!callee.unit) return;
   for (const Parameter* parameter : accepted.omitted) {
-    if (std::ranges::count(callee.unit->none_defaults, parameter->name) == 0) continue;
+    const bool is_none = std::ranges::count(callee.unit->none_defaults, parameter->name) > 0;
+    if (!is_none && !callee.unit->lacks_defaults) continue;
+    const auto problem = callee.unit->lacks_defaults ? ArgumentList::Problem::DefaultNotYetKnown
+                                                     : ArgumentList::Problem::NoneDefault;
     refuse(context, call.callee,
-           ArgumentList{call.callee_name(), ArgumentList::Problem::NoneDefault, parameter->name,
-                        *accepted.signature, parameter->span},
+           ArgumentList{call.callee_name(), problem, parameter->name, *accepted.signature,
+                        parameter->span},
            {parameter->span});
   }
   const auto& parameters = accepted.signature->parameters;
@@ -267,8 +270,10 @@ Cause cause_of(const Context& context, const Typed& value) {
   const Origin& origin = value.origin;
   if (origin.kind == UnannotatedParameter || origin.kind == EmptyContainer) return {origin.span};
   // Each function needs its own test for None.
-  if (can_hold_none(value.type)) return {context.unit.header, std::string(value.span.text())};
+  const Cause in_this_function{context.unit.header, std::string(value.span.text())};
+  if (can_hold_none(value.type)) return in_this_function;
   if (origin.kind == Attribute || origin.kind == Literal) return {origin.span, "type"};
+  if (value.type.is(TypeKind::None)) return in_this_function;
   return {};
 }
 

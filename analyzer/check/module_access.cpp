@@ -219,7 +219,7 @@ void write_attribute(Context& context, ModuleType& module, std::string_view name
     refuse(context, place,
            AttributeAssignment{problem, module.cls().name, std::string(name), held, value,
                                module.definition()},
-           attribute_cause(module, name));
+           problem == Problem::WrongType ? cause_of(context, held) : attribute_cause(module, name));
   };
   if (!attribute) {
     const eval::Member* member = module.cls().find(name);

@@ -51,6 +51,9 @@ Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
     return *known->second;
   Unit& unit = program.add_unit(module.cls().name + "." + key);
   module.methods[key] = &unit;
+  const Marking marking = FunctionSource(function).marking();
+  unit.lacks_defaults =
+      key == "forward" || marking == Marking::Export || marking == Marking::ScriptMethod;
   const Value self = ModuleRef{&module};
   compile_into(program, unit, function, &self);
   return unit;
@@ -187,6 +190,7 @@ void compile_roots(Program& program, ModuleType& module) {
         reach(context, compile_as(program, module, member->name + ".setter", *property.setter), {});
     }
   }
+  for (const auto& [name, method] : module.methods) method->lacks_defaults = false;
   if (context.has(Feature::CompilesHooks)) compile_hooks(context, module);
 }
 

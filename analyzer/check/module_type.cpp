@@ -208,6 +208,8 @@ class Declaration {
                InvalidAnnotation{InvalidAnnotation::Problem::Submodule, type.str()});
       }
     }
+    if (instance_.cls->find(member.name))
+      doubt(context_, "a submodule that its class hides is not modelled", member.assigned_at);
     const DeclaredModule declared = declare_module(context_.program, child);
     if (!declared.type)
       return doubt(context_, "a module that holds itself is not modelled", member.assigned_at);

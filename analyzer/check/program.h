@@ -57,8 +57,11 @@ struct Unit {
   bool accepts_any_call = false;
   /// Tensor parameters whose default is None.
   std::vector<std::string> none_defaults;
+  bool has_result_annotation = false;
   Origin result_origin;
   bool is_finished = false;
+  /// A module's roots only get their defaults once they are all compiled.
+  bool lacks_defaults = false;
 
   std::list<Report> reports;
   std::vector<Doubt> doubts;

@@ -62,10 +62,21 @@ Value custom_operator(Context& context, std::string_view dotted, Span place) {
   return unknown(place);
 }
 
+Value autograd_apply(Context& context, std::string_view cls, Span place) {
+  if (!context.has(Feature::AutogradFunctionApply))
+    return refuse_function(context, place, cls, Why::AutogradFunction);
+  // Its `*args` take anything.
+  Signature& signature = context.program.signatures.emplace_back(Signature{.is_variadic = true});
+  return Callable{.signatures = {&signature, 1},
+                  .role = Callable::Role::PythonObject,
+                  .result_follows_targets = true};
+}
+
 Value library_value(Context& context, eval::Object& object, Span place) {
   const std::string_view name = library_name(object);
   if (is_python_module(object)) return PythonObject{&object};
   if (name.starts_with(operators_root)) return custom_operator(context, name, place);
+  if (name == "torch.autograd.Function.apply") return autograd_apply(context, place.text(), place);
   if (const auto special = find_library_builtin(name)) return *special;
   const torch::Symbol* symbol = symbol_of(context.program, object);
   if (!symbol) return not_modelled(context, name, place);
@@ -174,15 +185,8 @@ Value call_class(Context& context, eval::Class& cls, const Call& call) {
 
 Value class_attribute(Context& context, eval::Class& cls, Span owner_span, std::string_view name,
                       Span place) {
-  if (name == "apply" && cls.derives_from("torch.autograd.Function")) {
-    if (!context.has(Feature::AutogradFunctionApply))
-      return refuse_function(context, place, cls.name, Why::AutogradFunction);
-    // Its `*args` take anything.
-    Signature& signature = context.program.signatures.emplace_back(Signature{.is_variadic = true});
-    return Callable{.signatures = {&signature, 1},
-                    .role = Callable::Role::PythonObject,
-                    .result_follows_targets = true};
-  }
+  if (name == "apply" && cls.derives_from("torch.autograd.Function"))
+    return autograd_apply(context, cls.name, place);
   const eval::Value member = eval::attribute_of(context.program.interpreter, &cls, name, place);
   const auto* function = member ? member->as<eval::Function>() : nullptr;
   const bool is_static = function && function->binding == eval::Function::Binding::Static;
@@ -213,6 +217,13 @@ Value python_value(Context& context, eval::Object& object, Span place) {
                                  (!function->is_scripted && !context.has(Feature::CompilesCallees));
     if (stays_in_python) return python_function(context, *function, false, place);
     return callable_for(context, compile_function(context.program, *function), place);
+  }
+  if (const auto* bound = object.as<eval::BoundMethod>()) {
+    const auto* method = bound->function->as<eval::Function>();
+    // A bound method is called in Python, and the compiler forgets that its first argument is
+    // given.
+    return method ? python_function(context, *method, false, place)
+                  : python_value(context, *bound->function, place);
   }
   auto* cls = object.as<eval::Class>();
   if (cls && is_module_class(*cls)) return PythonObject{cls};

@@ -22,6 +22,12 @@ using enum TypeKind;
 /// Start, stop and step. A bound that is left out has no span.
 using Bounds = std::array<Data, 3>;
 
+/// The compiler takes the name for the literal.
+bool is_ellipsis(const ast::Expr& node) {
+  return node.is<ast::Ellipsis>() ||
+         (node.is<ast::Name>() && node.to<ast::Name>().id == "Ellipsis");
+}
+
 Data invalid(Body& body, Span place, Problem problem, const Data& object, const Data& index) {
   const Data& culprit =
       problem == Problem::NotSubscriptable || object.origin.kind == Origin::Kind::EmptyContainer
@@ -70,7 +76,7 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
   bool is_after_ellipsis = false;
   bool is_advanced = false;
   for (const ast::Expr* item : indices) {
-    if (item->is<ast::Ellipsis>()) {
+    if (is_ellipsis(*item)) {
       if (std::exchange(is_after_ellipsis, true))
         invalid(body, node.span, Problem::SeveralEllipses, tensor, unknown(item->span));
       continue;
@@ -215,7 +221,7 @@ void check_any_indices(Body& body, const ast::Subscript& node) {
   for (const ast::Expr* item : several ? several->items : ast::Exprs(&node.index, 1)) {
     if (const auto* slice = item->as<ast::Slice>()) {
       check_bounds(body, *slice);
-    } else if (!item->is<ast::Ellipsis>()) {
+    } else if (!is_ellipsis(*item)) {
       check_expression(body, *item);
     }
   }

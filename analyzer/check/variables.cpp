@@ -86,13 +86,13 @@ Value look_up(Body& body, std::string_view name, Span place) {
   }
   if (const auto builtin = find_builtin(name)) return *builtin;
   if (const eval::Value global = find_global(body.program, body.source, name)) {
-    // A local that is lost falls through to a global or builtin, but the lost local is the cause.
+    // A lost local named like `input` falls through to Python's builtin, which is then refused.
     const auto lost = body.locals.lost.find(name);
-    if (lost == body.locals.lost.end() || global->is<eval::Unknown>())
+    if (lost == body.locals.lost.end() || !library_name(*global).starts_with("builtins."))
       return python_value(body, *global, place);
-    refuse(body, place,
-           UndefinedName{std::string(name), UndefinedName::Why::BoundInBranch,
-                         lost->second.first.span});
+    refuse(
+        body, place,
+        UndefinedName{std::string(name), UndefinedName::Why::NeverBound, lost->second.first.span});
     return unknown(place);
   }
   refuse_undefined(body, name, place);

@@ -119,6 +119,13 @@ Wording wrong_arguments(const ArgumentList& facts, const Context&) {
                          "compile",
                          facts.culprit}},
               .help = fmt::format("pass `{}` explicitly", facts.name)};
+    case ArgumentList::Problem::DefaultNotYetKnown:
+      return {.message = fmt::format("this call to {} must pass `{}`, although it has a default",
+                                     callee, facts.name),
+              .notes = {{"`forward` and the exported methods only get their defaults once they are "
+                         "all compiled",
+                         facts.culprit}},
+              .help = fmt::format("pass `{}` explicitly", facts.name)};
     case ArgumentList::Problem::NoneDefault:
       return {
           .message = fmt::format("this call to {} leaves `{}` as None, but it is a Tensor", callee,

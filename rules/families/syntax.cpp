@@ -86,6 +86,9 @@ Refused describe(UnsupportedSyntax::Construct construct) {
       return {"this name, which it reserves for itself", "choose another name"};
     case Ellipsis:
       return {"`...` outside a Tensor's subscript", "use `pass` for an empty body"};
+    case DeleteInBlock:
+      return {"`del` of a name that is first set in a branch or a loop",
+              "remove the `del`: the name ends with its block anyway"};
     case Target:
       return {"this kind of target",
               "assign to names, as in `a, b = ...`, and delete only a name or a single item"};

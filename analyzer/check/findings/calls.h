@@ -26,6 +26,8 @@ struct ArgumentList {
     Missing,
     /// The parameter has a default, which is lost on an `@ignore` or `@unused` function.
     DefaultLost,
+    /// `forward` and the exported methods are compiled together, and get their defaults afterwards.
+    DefaultNotYetKnown,
     /// An unannotated parameter has the default None, which no compiled call can leave it to.
     NoneDefault,
     TooMany,

@@ -42,6 +42,8 @@ struct UnsupportedSyntax {
     Ellipsis,
     /// `[a, b] = ...`, `del x.y`, `del x[1:]` or `with f() as x.y`.
     Target,
+    /// `del` of a name that is first set in a branch or a loop.
+    DeleteInBlock,
   };
   Construct construct;
 };
