@@ -62,7 +62,7 @@ def test_vim_compiler(project, repository, diagnostics):
         f"let &runtimepath .= ',{repository}/editors/vim'",
         "compiler scriptlint",
         "silent make!",
-        "let g:result = map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text]})",
+        "let g:result = map(getqflist(), {_,e -> [bufname(e.bufnr),e.lnum,e.col,e.type,e.text]})",
     )
     assert found == [
         [d["path"], *d["start"].values(), d["severity"][0], f"[{d['rule']}] {d['message']}"]

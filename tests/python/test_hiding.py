@@ -40,7 +40,9 @@ def test_an_unused_comment_is_reported(project):
 
 
 def test_fixing_keeps_a_comment_that_is_partly_used(project):
-    project.edit("reader.py", FAULT, FAULT + "  # scriptlint: ignore[invalid-python, optional-value]")
+    project.edit(
+        "reader.py", FAULT, FAULT + "  # scriptlint: ignore[invalid-python, optional-value]"
+    )
     project.run("--fix", "--unsafe-fixes")
     assert project.rules() == ["unused-suppression"]
 

@@ -95,7 +95,9 @@ async def test_a_quick_fix_clears_its_diagnostic(editor):
     (action,) = await editor.client.text_document_code_action_async(
         types.CodeActionParams(document, diagnostic.range, types.CodeActionContext([diagnostic]))
     )
-    for edit in sorted(action.edit.changes[document.uri], key=lambda e: e.range.start, reverse=True):
+    for edit in sorted(
+        action.edit.changes[document.uri], key=lambda e: e.range.start, reverse=True
+    ):
         start, end = edit.range.start, edit.range.end
         line = lines[start.line]
         lines[start.line] = line[: start.character] + edit.new_text + line[end.character :]
