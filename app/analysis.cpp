@@ -95,8 +95,9 @@ void add_entry(const EntryResult& result, const Project& project, Report& report
 bool is_needed(const FileProblem& problem, const Project& project, const Report& report) {
   if (project.is_selected(problem.path)) return true;
   if (project.is_dependency(problem.path)) return false;
+  const std::string module = '`' + project.module_name(problem.path) + '`';
   const auto blames_file = [&](const Doubt& doubt) {
-    return doubt.span && doubt.span.file->path() == problem.path;
+    return doubt.reason.find(module) != std::string::npos;
   };
   return std::ranges::any_of(report.entries, [&](const ReportedEntry& entry) {
     return std::ranges::any_of(entry.reasons, blames_file);
@@ -145,7 +146,12 @@ size_t drop_if(Report& report, const std::function<bool(const Diagnostic&)>& is_
 void hide_unwanted(const Workspace& workspace, const Project& project, Report& report) {
   Filter filter(workspace.settings, project);
   report.suppressed = drop_if(report, [&](const Diagnostic& each) { return filter.hides(each); });
-  std::ranges::move(filter.unused_suppressions(), std::back_inserter(report.diagnostics));
+  // A comment may be needed where all is seen, so a run with doubts leaves it in place.
+  const bool has_doubts = report.count(Verdict::Undetermined) > 0;
+  for (Diagnostic& unused : filter.unused_suppressions()) {
+    if (has_doubts) unused.fix.reset();
+    report.diagnostics.push_back(std::move(unused));
+  }
   sort_by_cause(report);
 
   if (workspace.baseline.empty()) return;
@@ -173,7 +179,13 @@ Analysis analyze(const Workspace& workspace, const FileSystem& files, const Cont
   report.torch_versions = {options.torch_version};
   report.fell_back_to_modules = judgement.fell_back_to_modules;
   report.unchecked_modules = judgement.unchecked_modules;
-  for (const EntryResult& entry : judgement.entries) add_entry(entry, project, report);
+  for (const EntryResult& entry : judgement.entries) {
+    try {
+      add_entry(entry, project, report);
+    } catch (const std::exception& fault) {
+      judgement.internal_faults.push_back({fault.what(), entry.span});
+    }
+  }
   add_problems(project, files, report);
   add_faults(judgement, report);
   sort_by_cause(report);

@@ -20,7 +20,6 @@ Diagnostic report_unused(const Suppression& suppression) {
   if (!suppression.rule.empty() &&
       !std::ranges::binary_search(rules::rule_names(), suppression.rule)) {
     diagnostic.help = unknown_name("rule", suppression.rule, rules::rule_names());
-    diagnostic.fix.reset();
   }
   return diagnostic;
 }

@@ -47,6 +47,16 @@ def test_fixing_keeps_a_comment_that_is_partly_used(project):
     assert project.rules() == ["unused-suppression"]
 
 
+def test_fixing_removes_an_unused_comment_only_when_all_was_seen(project):
+    project.edit("reader.py", FAULT, FAULT + "  # scriptlint: ignore[optional-value]")
+    (project.root / "detector.py").rename(project.root / "away.py")
+    project.run("--fix")
+    assert project.rules() == ["unused-suppression"]
+    project.write("detector.py", (project.root / "away.py").read_text().replace("None", "x"))
+    project.run("--fix")
+    assert "scriptlint" not in (project.root / "reader.py").read_text()
+
+
 def test_rule_selection(project):
     project.add_fixable()
     assert project.rules("--select", "optional-value") == ["optional-value"]
