@@ -13,14 +13,18 @@ include(cmake/targets.cmake)
 include(cmake/embed.cmake)
 
 # Each layer may use only those before it.
-foreach(layer
-    analyzer/source analyzer/syntax analyzer/project analyzer/types analyzer/torch analyzer/eval
-    analyzer/check analyzer/targets analyzer/judge rules reporters app)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt")
-    add_subdirectory(${layer})
-  endif()
-endforeach()
-file(GLOB layers CONFIGURE_DEPENDS analyzer/*/CMakeLists.txt rules/CMakeLists.tx[t] reporters/CMakeLists.tx[t] app/CMakeLists.tx[t])
+add_subdirectory(analyzer/source)
+add_subdirectory(analyzer/syntax)
+add_subdirectory(analyzer/project)
+add_subdirectory(analyzer/types)
+add_subdirectory(analyzer/torch)
+add_subdirectory(analyzer/eval)
+add_subdirectory(analyzer/check)
+add_subdirectory(analyzer/targets)
+add_subdirectory(analyzer/judge)
+add_subdirectory(rules)
+add_subdirectory(reporters)
+add_subdirectory(app)
 
 add_subdirectory(tools)
 include(cmake/install.cmake)
