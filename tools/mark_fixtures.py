@@ -97,9 +97,8 @@ def conditions(runs: list[list[str]], is_found: list[bool]) -> Iterator[str]:
     releases = sorted(found_in, key=lambda release: [int(n) for n in release.split(".")])
     for found, group in itertools.groupby(releases, key=found_in.get):
         span = list(group)
-        later = releases[releases.index(span[-1]) + 1 :]
         bounds = [f"{tool}>={span[0]}"] if span[0] != releases[0] else []
-        bounds += [f"{tool}<{later[0]}"] if later else []
+        bounds += [f"{tool}<={span[-1]}"] if span[-1] != releases[-1] else []
         if found:
             yield f" ({', '.join(bounds)})"
 
