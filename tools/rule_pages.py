@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Run the examples of docs/rules/ under real compilers, and keep the pages true to them.
 
-    rule_pages.py [--python ENV/bin/python ...] [--write]
+    python -m tools.rule_pages [--python ENV/bin/python ...] [--write]
 
 Give every supported release. Without --write, it fails if a page is out of date.
 Without --python, it looks only at the index.
@@ -15,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from oracle import Answer, ask
+from .oracle import Answer, ask
 
 PAGES = Path(__file__).resolve().parent.parent / "docs" / "rules"
 INDEX = PAGES / "README.md"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/judge/findings.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
@@ -318,6 +319,14 @@ Wording class_inheritance(const ClassInheritance& facts, const Context&) {
       .help = "copy in the methods that it needs, or make it an `nn.Module`, which can inherit"};
 }
 
+Wording prepare_scriptable_raises(const PrepareScriptableRaises& facts, const Context&) {
+  return {
+      .message = fmt::format("`__prepare_scriptable__` raises `{}`{}{}", last_name(facts.exception),
+                             facts.message.empty() ? "" : ": ", facts.message),
+      .notes = {{"`torch.jit.script` calls this method on every module before it compiles", {}}},
+      .help = "build the module with settings that it allows for scripting"};
+}
+
 }  // namespace
 
 std::vector<Rule> module_rules() {
@@ -334,6 +343,7 @@ std::vector<Rule> module_rules() {
       rule<unscriptable_module>("unscriptable-module"),
       rule<invalid_hook>("invalid-hook"),
       rule<class_inheritance>("class-inheritance"),
+      rule<prepare_scriptable_raises>("prepare-scriptable-raises"),
   };
 }
 
