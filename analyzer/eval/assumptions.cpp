@@ -90,14 +90,10 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
   for (size_t index = skipped; index < parameters.size(); ++index) {
     const ast::Parameter& parameter = parameters[index];
     using enum ast::Parameter::Kind;
-    if (parameter.default_value || parameter.kind == VarKeywords) continue;
+    if (parameter.default_value || parameter.kind == VarArgs || parameter.kind == VarKeywords) continue;
     const Override place(in.here, parameter.name.span);
     const std::string name(parameter.name.text);
-    if (parameter.kind == VarArgs) {
-      // What it passes on to another function may be what that one requires.
-      arguments.open_spread = assumed_argument(in, name, parameter.name.span);
-      continue;
-    }
+    
     Value annotation =
         parameter.annotation ? resolved(in, *function->scope, *parameter.annotation) : in.none();
     Value value = assumed_module(in, *function, name, annotation);
@@ -156,7 +152,16 @@ Value call_with_assumptions(Interpreter& in, Value callee) {
   const auto* const definition = function ? function->as<Function>() : nullptr;
   Arguments arguments =
       definition ? assume_parameters(in, *definition, skipped) : Arguments{.call = in.here};
-  if (definition == nullptr) arguments.open_spread = assumed_argument(in, "args", in.here);
+  const auto is_variadic = [](const ast::Parameter& parameter) {
+    return parameter.kind == ast::Parameter::Kind::VarArgs || parameter.kind == ast::Parameter::Kind::VarKeywords;
+  };
+  try {
+    return call(in, callee, arguments);
+  } catch (const Raised&) {
+    if (definition && std::ranges::none_of(parameters_of(*definition), is_variadic)) throw;
+  }
+  // It requires more than its signature shows, as when it hands `**kwargs` on to a layer.
+  arguments.open_spread = assumed_argument(in, "*args", in.here);
   return call(in, callee, arguments);
 }
 

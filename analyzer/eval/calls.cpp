@@ -40,10 +40,7 @@ std::vector<Value> match_arguments(Interpreter& in, const Function& function,
                           : tuple_of(in, std::move(rest));
     } else if (kind == ParameterKind::VarKeywords) {
       values[index] = other_keywords = in.make<Dict>();
-      // What stands in for a missing caller passes no more than it must.
-      if (Value open = arguments.open_spread; open && !open->assumption) {
-        lose_length(other_keywords, *open);
-      }
+      if (arguments.open_spread) lose_length(other_keywords, *arguments.open_spread);
     } else if (kind != ParameterKind::KeywordOnly && next < arguments.size()) {
       values[index] = arguments[next++];
     }

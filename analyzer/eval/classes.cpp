@@ -251,10 +251,27 @@ Class* define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definiti
   const LocalScope body(in, Scope::Kind::Class, *cls->scope);
   body->owner = cls;
   execute(in, *body, definition.body);
+  if (const Member* written = cls->members.find("__annotations__")) {
+    set_annotations(in, *cls, written->value);
+    cls->members.erase("__annotations__");
+  }
   if (cls->derives_from("enum.Enum")) finish_enum(in, *cls);
   if (cls->mro.size() > 1 && cls->mro[1]->name == "typing.NamedTuple") finish_named_tuple(*cls);
   call_subclass_hook(in, *cls, keywords);
   return cls;
+}
+
+void set_annotations(Interpreter& in, Class& cls, Value annotations) {
+  const auto* const dict = annotations->as<Dict>();
+  if (dict == nullptr || !dict->is_complete) {
+    cls.doubt = {"the class's `__annotations__` are not known", annotations->origin};
+    return;
+  }
+  cls.annotations = {};
+  for (const auto& [key, annotation] : dict->items) {
+    in.spend(1 + dict->items.size() / 16);
+    if (const std::string* name = text_of(key)) cls.annotations.set({*name, annotation, key->origin});
+  }
 }
 
 Instance* allocate(Interpreter& in, Class& cls) {
@@ -282,7 +299,8 @@ Value instantiate(Interpreter& in, Class& cls, const Arguments& arguments) {
   auto* const instance = made->as<Instance>();
   if (instance == nullptr || !has_base(*instance->cls, cls)) return made;
 
-  call(in, find_special(in, instance, "__init__"), arguments);
+  Value initializer = find_special(in, instance, "__init__");
+  call(in, initializer, initializer->is<Unknown>() ? arguments.with_first(instance) : arguments);
   if (cls.derives_from("torch.jit.ScriptModule")) script_constructed(in, *instance);
   return instance;
 }

@@ -18,6 +18,9 @@ void inherit(Interpreter& in, Class& cls, const std::vector<Value>& bases);
 Class* library_class(Interpreter& in, std::string_view name);
 bool is_library_class(const Class& cls);
 
+/// Does what assigning to a class's `__annotations__` does.
+void set_annotations(Interpreter& in, Class& cls, Value annotations);
+
 /// An instance on which `__init__` has not run.
 Instance* allocate(Interpreter& in, Class& cls);
 Value instantiate(Interpreter& in, Class& cls, const Arguments& arguments);

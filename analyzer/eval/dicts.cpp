@@ -61,8 +61,12 @@ std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
 }
 
 void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
-  auto& owner = *dict.owner->as<Instance>();
   const std::string* const name = text_of(key);
+  if (auto* cls = dict.owner->as<Class>()) {
+    if (name && value) cls->annotations.set({*name, value, in.here});
+    return;
+  }
+  auto& owner = *dict.owner->as<Instance>();
   if (name == nullptr) {
     owner.doubt = in.unknown_from(*key)->doubt;
   } else if (value == nullptr) {

@@ -97,8 +97,23 @@ void spread_keywords(Interpreter& in, Value mapping, Arguments& arguments) {
   }
 }
 
+/// A method that we cannot see into may change its instance.
+Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression) {
+  const auto* const attribute = expression.as<ast::Attribute>();
+  if (attribute == nullptr) return evaluate(in, scope, expression);
+  const Override place(in.here, expression.span);
+  Value object = evaluate(in, scope, *attribute->value);
+  const std::string_view name = mangled(in, scope, attribute->name.text);
+  Value callee = get_attribute(in, object, name);
+  const auto* const instance = object->as<Instance>();
+  if (instance && callee->is<Unknown>() && !instance->attributes.find(name)) {
+    escape(in, object, callee->as<Unknown>()->doubt);
+  }
+  return callee;
+}
+
 Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) {
-  Value callee = evaluate(in, scope, *expression.callee);
+  Value callee = evaluate_callee(in, scope, *expression.callee);
   Arguments arguments{.call = expression.span};
   arguments.positional.reserve(expression.arguments.size());
   arguments.keywords.reserve(expression.keywords.size());

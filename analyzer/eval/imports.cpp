@@ -144,6 +144,27 @@ Value exported_by(Interpreter& in, Value source, std::string_view name) {
   return module->globals->variables.contains("__all__") ? submodule(in, module, name) : nullptr;
 }
 
+Value search_star_import(Interpreter& in, SourceModule& importer, size_t index, std::string_view name) {
+  const ast::ImportFrom& star = *importer.star_imports[index];
+  Value source = source_of(in, importer, star);
+  if (source == nullptr) {
+    importer.doubt = {not_found(written_name(star)), star.span};
+    return nullptr;
+  }
+  auto searches = importer.star_searches;
+  searches.emplace_back(name, index);
+  const Override searching(importer.star_searches, searches);
+  if (Value value = exported_by(in, source, name)) return value;
+
+  const SourceModule* const module = as_source_module(source);
+  if (module && module->doubt) importer.doubt = module->doubt;
+  const auto* const external = source->as<External>();
+  if (external && external->name != "typing" && !(external->symbol && external->symbol->is_complete)) {
+    importer.doubt = {fmt::format("not every name of `{}` is known", star.module), star.span};
+  }
+  return nullptr;
+}
+
 void import_star(Interpreter& in, SourceModule& importer, const ast::ImportFrom& statement) {
   importer.star_imports.push_back(&statement);
   importer.star_lookups.clear();
@@ -317,28 +338,19 @@ Value star_import_of(Interpreter& in, SourceModule& module, std::string_view nam
   }
   const Nesting nesting(in);
   name = in.state().intern(name);
-  // Entered before the search, so that a cycle of star imports ends here.
-  module.star_lookups[name] = {nullptr, 0};
-  try {
-    for (size_t index = module.star_imports.size(); index-- > skipped;) {
-      const ast::ImportFrom& star = *module.star_imports[index];
-      Value source = source_of(in, module, star);
-      if (source == nullptr) {
-        module.doubt = {not_found(written_name(star)), star.span};
-      } else if (Value value = exported_by(in, source, name)) {
-        module.star_lookups[name] = {value, index};
-        return value;
-      } else if (const SourceModule* read = as_source_module(source)) {
-        if (read->doubt) module.doubt = read->doubt;
-      } else if (const auto* external = source->as<External>();
-                 external && !(external->symbol && external->symbol->is_complete)) {
-        module.doubt = {fmt::format("not every name of `{}` is known", star.module), star.span};
-      }
+  bool is_final = skipped == 0;
+  for (size_t index = module.star_imports.size(); index-- > skipped;) {
+    // In a cycle of imports, a module sees only what the other star imports give.
+    if (std::ranges::count(module.star_searches, std::pair(name, index)) > 0) {
+      is_final = false;
+      continue;
     }
-  } catch (...) {
-    module.star_lookups.erase(name);
-    throw;
+    if (Value value = search_star_import(in, module, index, name)) {
+      module.star_lookups[name] = {value, index};
+      return value;
+    }
   }
+  if (is_final) module.star_lookups[name] = {nullptr, 0};
   return nullptr;
 }
 

@@ -55,6 +55,8 @@ struct SourceModule : Module {
   std::vector<const ast::ImportFrom*> star_imports;
   /// Every import that has run at its top level.
   std::vector<const ast::Stmt*> imports;
+  /// The names that are being sought, each with the star import that is being searched for it.
+  std::vector<std::pair<std::string_view, size_t>> star_searches;
   /// What `star_import_of` found for a name, and in which star import.
   std::unordered_map<std::string_view, std::pair<Value, size_t>> star_lookups;
 };

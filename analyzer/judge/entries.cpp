@@ -168,7 +168,7 @@ class Search {
     };
     Exploration found =
         explore_guarded(explorer_, {start, {target_.span}, goals, forces_goals}, result_);
-    if (found.obstacle) obstacle_ = found.obstacle;
+    if (!obstacle_) obstacle_ = found.obstacle;
     std::ranges::move(found.entries, std::back_inserter(result_.entries));
     return !found.entries.empty();
   }

@@ -255,8 +255,7 @@ void add_containers(Library& library) {
       {"builtins.list.reverse", reverse},
       {"builtins.list.copy", [](In in, Args a) -> Value { return list_of(in, iterate(in, a[0])); }},
       {"builtins.dict", [](In in, Args a) -> Value { return new_dict(in, "builtins.dict", a, 0); }},
-      {"collections.OrderedDict",
-       [](In in, Args a) -> Value { return new_dict(in, "collections.OrderedDict", a, 0); }},
+      
       {"collections.defaultdict", default_dict},
       {"builtins.dict.get", get},
       {"builtins.dict.pop", pop_key},
@@ -287,7 +286,8 @@ void add_containers(Library& library) {
       {"builtins.set.issubset", is_empty<select<false>>},
       {"builtins.set.isdisjoint", is_empty<select<true>>},
   });
-  library.add({"builtins.list.extend", "builtins.list.__init__"}, extend);
+  library.add({"collections.OrderedDict", "typing.OrderedDict"}, [](In in, Args a) -> Value { return new_dict(in, "collections.OrderedDict", a, 0); });
+library.add({"builtins.list.extend", "builtins.list.__init__"}, extend);
   library.add({"builtins.list.index", "builtins.tuple.index"}, index_of, Kind::Int);
   library.add({"builtins.list.count", "builtins.tuple.count"}, count, Kind::Int);
   library.add({"builtins.list.clear", "builtins.dict.clear", "builtins.set.clear"}, clear);

@@ -37,6 +37,15 @@ Value partial(Interpreter& in, const Arguments& arguments) {
   return result;
 }
 
+Value partial_method(Interpreter& in, const Arguments& arguments) {
+  Native* const method = make_native(in, "functools.partialmethod", [&in, arguments](const Arguments& later) {
+    Value bound = bind_method(in, arguments[0], later[0]);
+    return call(in, partial(in, arguments.without_first().with_first(bound)), later.without_first());
+  });
+  method->is_method = true;
+  return method;
+}
+
 Value update_wrapper(Value wrapper, Value wrapped) {
   auto* const outer = wrapper->as<Function>();
   auto* const inner = wrapped->as<Function>();
@@ -99,7 +108,7 @@ Value context_manager(Interpreter& in, const Arguments& arguments) {
 void add_function_tools(Library& library) {
   library.add({
       {"functools.partial", partial},
-      {"functools.wraps", wraps},
+      {"functools.partialmethod", partial_method},{"functools.wraps", wraps},
       {"functools.update_wrapper", [](In, Args a) { return update_wrapper(a[0], a[1]); }},
       {"functools.cached_property", cached_property},
       {"contextlib.contextmanager", context_manager},

@@ -144,6 +144,9 @@ Value locals(Interpreter& in, const Arguments& /*arguments*/) {
   for (const std::string_view name : names) {
     if (Value value = find_local(in, scope, name)) dict_set(in, *dict, name, value);
   }
+  // Python adds this to a method that calls `super`.
+  const ast::FunctionDef* const method = scope.owner && scope.function ? scope.function->definition : nullptr;
+  if (method && method->span.text().find("super(") != std::string_view::npos) dict_set(in, *dict, "__class__", scope.owner);
   return dict;
 }
 

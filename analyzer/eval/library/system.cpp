@@ -24,7 +24,7 @@ Value environment(Interpreter& in, const Arguments& /*arguments*/) {
 
 Value environment_variable(Interpreter& in, const Arguments& arguments) {
   Value value = dict_find(in, need<Dict>(environment(in, arguments)), arguments[1]);
-  if (value == nullptr && in.state().is_trying) raise(in, "KeyError", "the variable is not set");
+  
   return value ? value : in.string({});
 }
 
@@ -134,6 +134,14 @@ Value add_subparsers(Interpreter& in, const Arguments& arguments) {
   return in.unknown("subcommands are not evaluated");
 }
 
+/// Model hubs ask whether a name is a URL. We answer only for one that is plainly none.
+Value split_url(Interpreter& in, const Arguments& arguments) {
+  if (need_text(arguments[0]).find_first_of(":/?#;") != std::string::npos) throw NotKnown{arguments[0]};
+  Native* const parts = make_native(in, "urllib.parse.SplitResult");
+  parts->attributes.all = {{"scheme", in.string("")}, {"netloc", in.string("")}, {"path", arguments[0]}};
+  return parts;
+}
+
 Value python_version(Interpreter& in, const Arguments& /*arguments*/) {
   return in.tuple({in.integer(3), in.integer({}), in.integer({})});
 }
@@ -176,7 +184,8 @@ void add_system(Library& library) {
                "os.path.realpath", "os.path.expanduser", "os.getcwd"},
               return_open, Kind::Str);
   library.add({"os.path.exists", "os.path.isfile", "os.path.isdir"}, return_open, Kind::Bool);
-  library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
+  library.add({"urllib.parse.urlsplit", "urllib.parse.urlparse"}, split_url);
+ library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
   library.add_attributes({
       {"os.environ", [](In in, Args) -> Value { return in.opaque("os._Environ"); }},
       {"sys.modules", [](In in, Args) -> Value { return in.opaque("sys.modules"); }},
@@ -190,7 +199,7 @@ void add_system(Library& library) {
       {"sys.float_info.max", return_open, Kind::Float},
       {"sys.float_info.min", return_open, Kind::Float},
       {"sys.platform", return_open, Kind::Str},
-      {"os.name", return_open, Kind::Str},
+      {"os.name", [](In in, Args) -> Value { return in.string("posix"); }},
   });
 }
 

@@ -222,18 +222,15 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
   if (owner == "torch.nn.init" && !name.starts_with("_calc") && name != "calculate_gain") {
     return changed_in_place(arguments[0]);
   }
+  // We know no more of these than their types.
+  const bool is_inert = owner.starts_with("torch.optim") || owner.starts_with("torch.distributions") || callee.name == "torch.Generator";
+  if (is_inert && name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 0) return in.opaque(callee.name);
   const torch::Symbol* const symbol = callee.symbol;
   if (symbol == nullptr) {
     const torch::Symbol* const cls = in.release().find(owner);
     return cls && cls->layer ? call_layer_method(in, *cls->layer, name, arguments) : nullptr;
   }
-  if (symbol->is_class) {
-    // Optimizers, distributions and the like: we know no more than their types.
-    const bool is_inert = owner.starts_with("torch.optim") ||
-                          owner.starts_with("torch.distributions") ||
-                          callee.name == "torch.Generator";
-    return is_inert ? in.opaque(callee.name) : nullptr;
-  }
+  if (symbol->is_class) return nullptr;
   if (owner == "torch" || symbol->kind == torch::Symbol::Kind::Operator) {
     if (Value result = call_operator(in, name, symbol->operator_name, arguments)) return result;
   }
@@ -286,7 +283,7 @@ void add_tensors(Library& library) {
       {"torch.autograd.Variable",
        [](In in, Args a) -> Value { return in.tensor(wrapped_contents(a)); }},
       {"torch.nn.Buffer", make_buffer},
-      {"torch.meshgrid", meshgrid},
+      {"torch.autograd.Function.apply", [](In in, Args) -> Value { return in.unknown("an `autograd.Function` is not run"); }},{"torch.meshgrid", meshgrid},
       {"torch.Tensor.numpy", to_numpy},
       {"torch.is_tensor", is_tensor, Kind::Bool},
       {"torch.device", device},
