@@ -19,9 +19,10 @@ import torch
 _COMPLETE = """
     torch torch.nn torch.nn.functional torch.nn.init torch.nn.parameter torch.nn.modules.*
     torch.nn.utils torch.nn.utils.rnn torch.fft torch.linalg torch.special torch.jit
+    torch.functional
 """
 _PARTIAL = """
-    torch.functional torch._C._nn torch._C._fft torch._C._linalg torch._C._special torch._VF
+    torch._C._nn torch._C._fft torch._C._linalg torch._C._special torch._VF
     torch._jit_internal torch._six torch._utils torch.types torch.version torch.random torch.sparse
     torch.nn._reduction torch.nn._VF torch.nn.common_types torch.nn.grad torch.nn.parallel
     torch.nn.parallel.data_parallel torch.nn.parallel.distributed torch.nn.attention

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import inspect
+import re
 import types
 from typing import Any
 
@@ -22,6 +23,19 @@ _SPECIAL_FORMS = {
     "fork": "prim::fork",
     "_fork": "prim::fork",
     "_awaitable": "prim::awaitable",
+}
+# Calls that some releases build in a way of their own, with no operator behind them. Each schema
+# comes with arguments that it takes, and holds if a call with those compiles.
+_CHECK_CALLS = {
+    "(bool cond, str message=_) -> ()": "True, 'why'",
+    "(Tensor cond, str message=_) -> ()": "x",
+}
+_TYPED_CONSTRUCTOR_CALLS = {
+    "(*, Device? device=_) -> Tensor": "device=x.device",
+    "(int[] size, *, Device? device=_) -> Tensor": "2, 3",
+    "(Scalar data, *, Device? device=_) -> Tensor": "1.5",
+    "(bool data, *, Device? device=_) -> Tensor": "True",
+    "(t[] data, *, Device? device=_) -> Tensor": "[1.5]",
 }
 # Builds with CUDA bind these to operators and classes that other builds lack.
 _NEEDS_CUDA = """
@@ -97,6 +111,17 @@ def _operator(found: Any) -> str | None:
     return bound
 
 
+def _special_calls(path: str, found: Any) -> list[str]:
+    calls = _CHECK_CALLS if path == "torch._check" else {}
+    if re.fullmatch(r"torch\.[A-Z]\w+Tensor", path):
+        calls = _TYPED_CONSTRUCTOR_CALLS
+    return [
+        f"schema {schema}"
+        for schema, arguments in calls.items()
+        if not compiler.error_of("x", f"m.f({arguments})", f=found)
+    ]
+
+
 def _nature(path: str, found: Any) -> list[str]:
     """Follows the order of the compiler's `toSugaredValue`."""
     module, _, name = path.rpartition(".")
@@ -107,10 +132,14 @@ def _nature(path: str, found: Any) -> list[str]:
         return constant
     if type(found).__name__ == "ScriptFunction":
         return ["function", functions.schema_fact(found.schema)]
+    special = _special_calls(path, found)
+    if special:
+        return ["function", *special]
     if _operator(found):
         return [f"operator {_operator(found)}"]
     if isinstance(found, types.BuiltinFunctionType):
-        return ["native"]
+        is_refused = "Python builtin" in str(compiler.error_of("x", "m.f(x)", f=found))
+        return ["native"] if is_refused else UNKNOWN
     if not Names.is_examined(path) or isinstance(found, enum.Enum):
         return UNKNOWN
     if inspect.isclass(found):
@@ -179,6 +208,10 @@ def _probe(modules: dict[str, types.ModuleType]) -> dict[str, list[str]]:
 def probe_torch() -> dict[str, list[str]]:
     table = _probe(names().of_torch)
     table.setdefault("torch._C", ["module"])
+    for name in dir(torch.Tensor):
+        method = getattr(torch.Tensor, name)
+        if isinstance(method, types.MethodDescriptorType) and not name.startswith("_"):
+            table[f"torch.Tensor.{name}"] = ["callable", *functions.python_call(method)]
     return table
 
 
