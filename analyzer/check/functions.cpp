@@ -42,7 +42,7 @@ void bind_parameters(Body& body, const Signature& signature, const Value* self) 
     } else {
       const Origin origin{parameter->is_inferred ? Origin::Kind::UnannotatedParameter
                                                  : Origin::Kind::AnnotatedParameter,
-                          node.name.text, node.span,
+                          std::string(node.name.text), node.span,
                           node.default_value ? node.default_value->span : Span()};
       bind_name(body, node.name, data(parameter->type, node.span, origin));
     }
@@ -81,12 +81,13 @@ void compile_body(Context& context, const FunctionSource& source, Declared decla
   context.unit.signatures.push_back(std::move(declared.signature));
 }
 
-/// An `@unused` method of a class becomes a stub that takes anything and raises.
-void compile_stub(Context& context, const FunctionSource& source) {
+/// An `@unused` function that is compiled all the same becomes a stub that takes anything and
+/// raises.
+void compile_stub(Context& context, const FunctionSource& source, bool is_method) {
   const ast::FunctionDef& definition = *source.inner.definition;
   Unit ignored;
   Context aside{context.program, ignored};
-  Declared declared = read_signature(aside, source, definition, {}, true);
+  Declared declared = read_signature(aside, source, definition, {}, is_method);
   for (Parameter& parameter : declared.signature.parameters) parameter.type = Type(TypeKind::Any);
   if (!declared.has_result) declared.signature.result = Type(TypeKind::None);
   context.unit.signatures = {std::move(declared.signature)};
@@ -94,12 +95,12 @@ void compile_stub(Context& context, const FunctionSource& source) {
 
 void compile_definition(Context& context, const FunctionSource& source, const Value* self) {
   const ast::FunctionDef& definition = *source.inner.definition;
-  const bool is_of_class = self && self->as<Data>();
-  if (is_of_class && source.marking() == Marking::Unused) return compile_stub(context, source);
+  if (source.marking() == Marking::Unused) return compile_stub(context, source, self != nullptr);
 
   const TypeComments comments = check_syntax(context, definition);
   if (source.is_wrapped()) {
-    warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)});
+    warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)},
+         {source.wrapping_decorator()});
   }
   if (source.outer.overloads.empty()) {
     compile_body(context, source, read_signature(context, source, definition, comments, self),

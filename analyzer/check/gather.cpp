@@ -93,6 +93,10 @@ void add_uses(const Unit& unit, std::vector<Frame> chain, std::set<const Unit*>&
 
 bool repeats(const Report& report, const Report& earlier) {
   if (report.cause && report.cause == earlier.cause) return true;
+  // What refused code would do if it ran is beside the point.
+  if (!report.finding.is_refusal && earlier.finding.is_refusal &&
+      earlier.finding.span.contains(report.finding.span))
+    return true;
   return report.finding.span == earlier.finding.span &&
          report.finding.facts.type() == earlier.finding.facts.type();
 }
@@ -101,7 +105,9 @@ bool repeats(const Report& report, const Report& earlier) {
 
 void gather(const Unit& root, const std::vector<const Unit*>& entry_points, ScriptResult& result) {
   std::vector<Reached> reached = Walk(entry_points, result).run(root);
-  std::ranges::sort(reached, {}, [](const Reached& item) { return item.report->order; });
+  std::ranges::sort(reached, {}, [](const Reached& item) {
+    return std::pair(!item.report->finding.is_refusal, item.report->order);
+  });
   std::set<const Unit*> called;
   for (const Unit* unit : entry_points) add_uses(*unit, {{unit->name, {}}}, called, result.uses);
   std::vector<const Report*> kept;

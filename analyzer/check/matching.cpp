@@ -44,8 +44,10 @@ std::optional<Type> blame_optionals(Context& context, std::span<const Signature>
     const Data& value = present.passed[i]->data;
     const bool is_at_fault =
         call.is_operator || std::ranges::any_of(failed.mismatches, [&](const Mismatch& m) {
+          // An unannotated `mask=None` was meant to take None, so the parameter is at fault.
           return m.kind == Mismatch::Kind::WrongType && m.argument == i &&
-                 !can_hold_none(m.expected);
+                 !can_hold_none(m.expected) &&
+                 !(m.parameter->is_inferred && m.parameter->has_default);
         });
     if (!is_at_fault || !is_optional_value(value)) continue;
     present.types[i].type = value.type.is(TypeKind::None) ? Type() : without_none(value.type);

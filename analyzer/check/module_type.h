@@ -24,7 +24,9 @@ struct Attribute {
   /// For `Untyped`, and for `Data` of a type that we cannot tell.
   Inferred inferred;
 
-  Origin origin() const { return {Origin::Kind::Attribute, name, assigned_at, value->origin}; }
+  Origin origin() const {
+    return {Origin::Kind::Attribute, std::string(name), assigned_at, value->origin};
+  }
 };
 
 enum class Container : uint8_t { None, Sequential, List, Dict, ParameterList, ParameterDict };

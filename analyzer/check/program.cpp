@@ -65,8 +65,9 @@ Report* refuse(Context& context, Span span, std::any facts, Cause cause) {
   return &report;
 }
 
-void warn(Context& context, Span span, std::any facts) {
-  if (!context.is_speculative) add_report(context, span, std::move(facts), false);
+void warn(Context& context, Span span, std::any facts, Cause cause) {
+  if (!context.is_speculative)
+    add_report(context, span, std::move(facts), false).cause = std::move(cause);
 }
 
 void warn_python_callers(Context& context, Span span, std::any facts) {

@@ -158,7 +158,7 @@ class Speculation {
 /// The compiler refuses the code at `span`. Null if that is not certain.
 Report* refuse(Context& context, Span span, std::any facts, Cause cause = {});
 /// The code compiles, and then goes wrong.
-void warn(Context& context, Span span, std::any facts);
+void warn(Context& context, Span span, std::any facts, Cause cause = {});
 /// As `warn`, but only if the function turns out to be one that Python calls.
 void warn_python_callers(Context& context, Span span, std::any facts);
 /// Refuses the code if this release lacks the feature.

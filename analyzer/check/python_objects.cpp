@@ -267,7 +267,7 @@ Value python_attribute(Context& context, eval::Object& owner, Span owner_span,
   if (!constant) return python_value(context, *member, place);
   if (constant->type.contains(TypeKind::Unknown))
     doubt(context, "we cannot tell the value of `" + std::string(place.text()) + "`", place);
-  if (owner.is<eval::Module>()) context.program.frozen_reads.push_back(place);
+  if (library_name(owner).empty()) context.program.frozen_reads.push_back(place);
   return *constant;
 }
 

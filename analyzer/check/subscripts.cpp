@@ -193,7 +193,7 @@ Data index_data(Body& body, const Data& object, const Data& index, Span place) {
     case List:
     case Dict:
     case Str: {
-      if (!check_index(body, object, index, place)) return unknown(place);
+      check_index(body, object, index, place);
       const bool is_explained = object.origin.kind == Origin::Kind::Attribute ||
                                 object.origin.kind == Origin::Kind::EmptyContainer;
       return data(object.type.is(Str) ? object.type : object.type.parts().back(), place,

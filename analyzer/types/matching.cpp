@@ -186,14 +186,18 @@ class Attempt {
 };
 
 /// How unlikely it is that the user meant this overload.
-int distance(const Match& match) {
+int distance(const Match& match, std::span<const Argument> arguments) {
+  const auto is_sequence = [](const Type& type) {
+    return without_none(type).is(List) || without_none(type).is(Tuple);
+  };
   int total = 0;
   for (const Mismatch& mismatch : match.mismatches) {
     if (mismatch.kind != Mismatch::Kind::WrongType) {
-      total += 5;
+      total += 10;
     } else {
       // The first argument says which family of overloads is meant.
-      total += mismatch.argument == 0 ? 4 : 3;
+      total += mismatch.argument == 0 ? 8 : 6;
+      if (is_sequence(mismatch.expected) != is_sequence(arguments[mismatch.argument].type)) ++total;
     }
   }
   return total;
@@ -206,10 +210,11 @@ Match nearest_miss(std::span<const Signature> overloads, std::span<const Argumen
   for (const Signature& signature : overloads) {
     if (is_skipped(signature)) continue;
     Match match = Attempt(signature, arguments, rules, true).run(false);
-    if (!nearest || distance(match) < distance(*nearest)) {
+    if (!nearest || distance(match, arguments) < distance(*nearest, arguments)) {
       nearest = std::move(match);
       results_agree = true;
-    } else if (distance(match) == distance(*nearest) && match.result != nearest->result) {
+    } else if (distance(match, arguments) == distance(*nearest, arguments) &&
+               match.result != nearest->result) {
       results_agree = false;
     }
   }

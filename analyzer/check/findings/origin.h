@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
 
 #include "analyzer/source/span.h"
 #include "analyzer/types/type.h"
@@ -32,7 +32,7 @@ struct Origin {
   };
 
   Kind kind = Kind::Unstated;
-  std::string_view name;
+  std::string name;
   Span span;
   Span value;
 };
