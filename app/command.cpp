@@ -65,6 +65,7 @@ std::vector<std::string> gather_paths(Run& run) {
     std::string path = paths::resolve(options.preferences.working_folder,
                                       is_renamed ? options.stdin_filename : each);
     if (each == "-" && run.stdin_path.empty()) {
+      if (run.files.kind(path) == FileKind::Folder) throw UsageError(path + " is a folder");
       run.stdin_path = path;
       run.files.set(path, read_standard_input());
     }

@@ -32,6 +32,11 @@ torch::Version version_from(const std::string& text) {
   return *version;
 }
 
+void set_torch_version(const Given& given) {
+  given.settings.torch_version = version_from(given.text());
+  if (given.settings.torch_version->major < 1) throw UsageError("TorchScript came with torch 1.0");
+}
+
 std::vector<std::string> rules_from(Values names) {
   for (const std::string& name : names) require_rule(name);
   return {names.begin(), names.end()};
@@ -114,8 +119,7 @@ struct Key {
 
 /// A layer's assignments are made in this order.
 constexpr std::array<Key, 16> keys{{
-    {"torch-version", ValueShape::Text,
-     [](const Given& given) { given.settings.torch_version = version_from(given.text()); }},
+    {"torch-version", ValueShape::Text, set_torch_version},
     {"tvm-version", ValueShape::Text,
      [](const Given& given) { given.settings.tvm_version = version_from(given.text()); }},
     {"scope", ValueShape::Text,

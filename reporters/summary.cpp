@@ -55,6 +55,17 @@ std::string verdicts(const Report& report, const Presentation& presentation) {
                      versions, counts);
 }
 
+std::string releases_beyond_data(const Report& report) {
+  const torch::Version newest = torch::known_releases().back()->version();
+  std::string out;
+  for (const torch::Version version : report.torch_versions) {
+    if (version <= newest) continue;
+    out += fmt::format("torch {} is newer than this scriptlint knows, so it was judged as {}.\n",
+                       version.str(), newest.str());
+  }
+  return out;
+}
+
 std::string diagnostic_counts(const Report& report) {
   std::string counts;
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
@@ -97,7 +108,7 @@ std::string summary(const Report& report, const Presentation& presentation) {
                        counted(report.unchecked_modules, "module"),
                        report.unchecked_modules == 1 ? "was" : "were");
   }
-  return out + fix_hint(report);
+  return out + releases_beyond_data(report) + fix_hint(report);
 }
 
 }  // namespace scriptlint::reporters

@@ -81,6 +81,8 @@ def test_a_missing_path_is_named_and_the_others_are_checked(project):
         (["--no-such-option"], "--no-such-option"),
         (["--output-format", "xml"], "choose from full, concise"),
         (["--explain", "optinal-value"], "did you mean `optional-value`?"),
+        (["--torch-version", "0.4"], "came with torch 1.0"),
+        (["--stdin-filename", "."], "is a folder"),
         (["--entry", "nowhere:Net"], "nowhere"),
     ],
 )
@@ -88,6 +90,21 @@ def test_a_faulty_request_gives_status_2(project, arguments, message):
     run = project.run(*arguments)
     assert run.returncode == 2
     assert message in run.stderr
+
+
+def test_the_summary_owns_up_to_a_release_beyond_its_data(project):
+    project.add_model()
+    assert "torch 99.0 is newer than" in project.run("--torch-version", "99.0").stdout
+
+
+def test_a_file_that_cannot_be_checked_is_named_and_the_others_go_on(project):
+    project.add_model()
+    os.mkfifo(project.root / "pipe.py")
+    os.truncate(project.write("huge.py", ""), 60 << 20)
+    run = project.run()
+    assert run.returncode == 2
+    assert [line.split(": ")[1] for line in run.stderr.splitlines()] == ["huge.py", "pipe.py"]
+    assert "optional-value" in run.stdout
 
 
 def test_help_version_and_explain(project):
