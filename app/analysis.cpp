@@ -76,7 +76,8 @@ void add_entry(const EntryResult& result, const Project& project, Report& report
     }
   }
   for (const check::Finding& finding : result.outcome.findings) {
-    Diagnostic diagnostic = rules::diagnose(finding, result, project);
+    Diagnostic diagnostic =
+        rules::diagnose(finding, result, project, report.torch_versions.front());
     if (!diagnostic.span) diagnostic.span = result.span;
     const auto edits_dependency = [&](const Edit& edit) {
       return project.is_dependency(edit.span.file->path());

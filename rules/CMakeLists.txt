@@ -1,2 +1,2 @@
-scriptlint_library(rules PUBLIC source PRIVATE judge project syntax torch types fmt::fmt)
+scriptlint_library(rules PUBLIC source torch PRIVATE judge project syntax types fmt::fmt)
 scriptlint_embed(rules rule_pages "${PROJECT_SOURCE_DIR}/docs/rules/*.md")

@@ -14,6 +14,15 @@ using Kind = check::Origin::Kind;
 std::vector<Note> why_attribute_typed(const Typed& value) {
   const check::Origin& origin = value.origin;
   const std::string attribute = fmt::format("`{}`", origin.name);
+  if (value.type.is(TypeKind::None) &&
+      origin.span.text().find("Optional[") != std::string_view::npos) {
+    return {{fmt::format(
+                 "{} is None, because the compiler does not see an annotation inside `__init__`",
+                 attribute),
+             origin.span}};
+  }
+  // Only a declaration makes an attribute Optional, whatever its value.
+  if (value.type.is(TypeKind::Optional)) return {note_at(origin.span, attribute + " is set here")};
   if (!origin.value || origin.span.contains(origin.value)) {
     return {note_at(origin.span,
                     fmt::format("{} is set here, so it is {}", attribute, a_type(value.type)))};
@@ -33,6 +42,8 @@ std::string how_to_make_float(const Typed& value) {
   std::string advice = fmt::format("write `float({})`", code(value.span));
   if (is_digits(value.span.text())) {
     advice = fmt::format("write `{}.0`", value.span.text());
+  } else if (origin.kind == Kind::Literal && is_digits(origin.span.text())) {
+    advice = fmt::format("write `{0}.0` in place of `{0}`", origin.span.text());
   } else if (origin.kind == Kind::Attribute && is_digits(origin.value.text())) {
     advice =
         fmt::format("give `{}` the value `{}.0`, or {}", origin.name, origin.value.text(), advice);
@@ -52,6 +63,10 @@ std::vector<Note> why_typed(const Typed& value) {
   const Span elsewhere = value.span.contains(origin.span) ? Span{} : origin.span;
   switch (origin.kind) {
     case Kind::Unstated:
+      if (value.type.is(TypeKind::Float) &&
+          value.span.text().find("**") != std::string_view::npos) {
+        return {{"in TorchScript `**` gives a float, even on ints", {}}};
+      }
       return {};
     case Kind::UnannotatedParameter:
       return {{fmt::format("`{}` has no annotation, so it is a Tensor{}", origin.name,
@@ -82,12 +97,24 @@ std::vector<Note> why_typed(const Typed& value) {
   return {};
 }
 
+std::string but_it_is(const Typed& value) {
+  const std::string_view text = code(value.span, "");
+  const bool is_literal = value.origin.kind == Kind::Literal && value.origin.span == value.span;
+  if (text.empty() || text == "None" || is_literal) return "not " + a_type(value.type);
+  return fmt::format("but `{}` is {}", text, a_type(value.type));
+}
+
 bool is_tensor_by_default(const Typed& value) {
   return value.origin.kind == Kind::UnannotatedParameter && value.type.is(TypeKind::Tensor);
 }
 
 std::string annotate_parameter(const Typed& value, std::string_view annotation) {
-  return fmt::format("annotate the parameter: `{}: {}`", value.origin.name, annotation);
+  const bool may_be_none =
+      value.origin.value.text() == "None" && !annotation.starts_with("Optional");
+  return may_be_none
+             ? fmt::format("annotate the parameter: `{}: Optional[{}]`", value.origin.name,
+                           annotation)
+             : fmt::format("annotate the parameter: `{}: {}`", value.origin.name, annotation);
 }
 
 std::string how_to_convert(const Typed& value, const Type& wanted) {
@@ -96,7 +123,7 @@ std::string how_to_convert(const Typed& value, const Type& wanted) {
   const std::string_view text = code(value.span);
   if (target.contains(TypeKind::Unknown) || target.contains(TypeKind::Variable)) return "";
 
-  if (is_tensor_by_default(value)) {
+  if (is_tensor_by_default(value) && !target.is(TypeKind::Tensor)) {
     return annotate_parameter(value, target.is(TypeKind::Scalar) ? "float" : target.str());
   }
   if (value.origin.kind == Kind::EmptyContainer && type.kind() == target.kind()) {
@@ -104,10 +131,21 @@ std::string how_to_convert(const Typed& value, const Type& wanted) {
                        value.span == value.origin.span ? "items" : code(value.span, "items"),
                        target.str(), code(value.origin.span));
   }
-  if (type.is(TypeKind::Optional) && is_subtype(type.element(), target)) {
+  if (without_none(type).contains(TypeKind::Any) && !target.contains(TypeKind::Any)) {
+    return "declare its precise type in place of `Any`, or narrow a local variable with "
+           "`isinstance`";
+  }
+  if (type.is(TypeKind::Union)) {
+    return "declare it with one type, or narrow a local variable with `isinstance`";
+  }
+  if (type.is(TypeKind::Optional) && !can_hold_none(wanted) && is_subtype(type.element(), target)) {
     return fmt::format("rule out None first: `assert {} is not None`", text);
   }
   if (target.is(TypeKind::Float) && type.is(TypeKind::Int)) return how_to_make_float(value);
+  if (type.is(TypeKind::Bool) && value.span.text().find(" or ") != std::string_view::npos) {
+    return "in TorchScript `or` gives a bool: use a conditional expression, as in `a if a != 0 "
+           "else b`";
+  }
   if (is_number(target) && (is_number(type) || type.is(TypeKind::Tensor))) {
     return fmt::format("convert it: `{}({})`", target.is(TypeKind::Scalar) ? "float" : target.str(),
                        text);

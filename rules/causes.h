@@ -12,6 +12,9 @@ namespace scriptlint::rules {
 /// Notes that lead to where the value got its type. None when there is nothing to add.
 std::vector<Note> why_typed(const check::Typed& value);
 
+/// "but `n` is an int", or "not an int" for a literal or a long expression.
+std::string but_it_is(const check::Typed& value);
+
 /// Whether it is a Tensor only because it comes from a parameter with no annotation.
 bool is_tensor_by_default(const check::Typed& value);
 

@@ -22,18 +22,19 @@ std::string place(Span span, const Project& project) {
 }
 
 /// The frames that lead to the one that holds the finding. The middle of a long way is left out.
-std::string way_there(const std::vector<check::Frame>& chain) {
+std::vector<std::string> way_there(const std::vector<check::Frame>& chain) {
   std::vector<std::string> names;
   for (const check::Frame& frame : chain) {
     // A submodule's frame says nothing that the frame of its method does not.
     if (!names.empty() && frame.name.starts_with(names.back() + ".")) names.pop_back();
-    if (names.empty() || names.back() != frame.name) names.push_back(frame.name);
+    const std::string name = without_package(frame.name);
+    if (names.empty() || names.back() != name) names.push_back(name);
   }
   if (names.size() > 5) {
     names.erase(names.begin() + 2, names.end() - 3);
     names[2] = "...";
   }
-  return names.size() > 1 ? join(names, " > ") : "";
+  return names;
 }
 
 Note last_line_of_the_users(const Context& context) {
@@ -68,10 +69,16 @@ std::string_view verb_for(Target target) {
 std::vector<Note> chain_notes(const Context& context) {
   const EntryResult& entry = context.entry;
   std::vector<std::string> parts;
-  const std::string way = way_there(context.finding.chain);
-  if (!way.empty()) parts.push_back("compiled through " + way);
-  if (entry.has_call && entry.span && !entry.span.contains(context.span)) {
-    parts.push_back(fmt::format("{}{} at {}", way.empty() ? "`" + entry.name + "` is " : "",
+  const std::vector<std::string> way = way_there(context.finding.chain);
+  const bool has_call = entry.has_call && entry.span && !entry.span.contains(context.span);
+  // A fault in the entry itself needs no directions.
+  const bool is_evident = way.size() == 1 && (!has_call || way.front() == entry.name);
+  const bool is_compiled = entry.target != Target::Export && entry.target != Target::Tvm;
+  if (!way.empty() && !is_evident) {
+    parts.push_back((is_compiled ? "compiled through " : "reached through ") + join(way, " > "));
+  }
+  if (has_call) {
+    parts.push_back(fmt::format("{}{} at {}", parts.empty() ? "`" + entry.name + "` is " : "",
                                 verb_for(entry.target), place(entry.span, context.project)));
   }
   return {last_line_of_the_users(context), {join(parts, ", "), {}}};

@@ -28,8 +28,8 @@ std::string with_article(std::string_view noun) {
 std::string a_type(const Type& type) {
   if (type.is_unknown()) return "a value";
   if (type.is(TypeKind::None)) return "None";
-  if (type.is(TypeKind::Module)) return fmt::format("a module ({})", type.str());
-  return with_article(type.str());
+  if (type.is(TypeKind::Module)) return fmt::format("a module ({})", without_package(type.str()));
+  return with_article(type.name().empty() ? type.str() : std::string(last_name(type.name())));
 }
 
 std::string a_python(std::string_view python_type) {
@@ -62,6 +62,17 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 
 std::string_view last_name(std::string_view dotted_name) {
   return dotted_name.substr(dotted_name.rfind('.') + 1);
+}
+
+std::string without_package(std::string_view dotted_name) {
+  return std::string(dotted_name.substr(dotted_name.starts_with("torch.nn.") ? 6 : 0));
+}
+
+bool follows_on_its_line(Span span, std::string_view text) {
+  if (!span) return false;
+  const Span before{span.file, span.file->line_start(span.file->position(span.begin).line),
+                    span.begin};
+  return before.text().find(text) != std::string_view::npos;
 }
 
 Note note_at(Span span, std::string message) {

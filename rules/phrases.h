@@ -37,6 +37,12 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// What follows the last dot.
 std::string_view last_name(std::string_view dotted_name);
 
+/// "nn.Linear" for "torch.nn.Linear", as users write it. Any other name is unchanged.
+std::string without_package(std::string_view dotted_name);
+
+/// Whether the text before the span, on its line, holds `text`.
+bool follows_on_its_line(Span span, std::string_view text);
+
 /// A note that only makes sense beside code, and so is left out when `span` is nowhere.
 Note note_at(Span span, std::string message);
 

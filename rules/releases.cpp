@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "rules/phrases.h"
 
@@ -17,9 +18,11 @@ bool any_has_parameter(std::span<const Signature> signatures, std::string_view n
   });
 }
 
-}  // namespace
-
-std::string releases_where(const std::function<bool(const Release&)>& accepts) {
+std::string releases_where(torch::Version judged,
+                           const std::function<bool(const Release&)>& accepts) {
+  for (const Release* release : torch::releases_judging(judged)) {
+    if (accepts(*release) && release->version() == judged) return "";
+  }
   const auto releases = torch::known_releases();
   std::vector<std::string> runs;
   for (size_t first = 0; first < releases.size(); ++first) {
@@ -41,22 +44,24 @@ std::string releases_where(const std::function<bool(const Release&)>& accepts) {
   return runs.empty() ? "" : "torch " + join(runs, ", or ");
 }
 
-std::string releases_with(torch::Feature feature) {
-  return releases_where([&](const Release& release) { return release.has(feature); });
+}  // namespace
+
+std::string releases_with(torch::Feature feature, torch::Version judged) {
+  return releases_where(judged, [&](const Release& release) { return release.has(feature); });
 }
 
-std::string releases_with_function(std::string_view dotted_name) {
-  return releases_where([&](const Release& release) {
+std::string releases_with_function(std::string_view dotted_name, torch::Version judged) {
+  return releases_where(judged, [&](const Release& release) {
     const torch::Symbol* symbol = release.find(dotted_name);
     if (!symbol) return false;
     switch (symbol->kind) {
       case torch::Symbol::Kind::Operator:
         return !release.overloads(symbol->operator_name).empty();
       case torch::Symbol::Kind::Function:
+      case torch::Symbol::Kind::ScriptClass:
         return symbol->function.refusal.empty();
       case torch::Symbol::Kind::Module:
       case torch::Symbol::Kind::Constant:
-      case torch::Symbol::Kind::ScriptClass:
         return true;
       default:
         return false;
@@ -64,16 +69,17 @@ std::string releases_with_function(std::string_view dotted_name) {
   });
 }
 
-std::string releases_with_tensor_member(std::string_view name) {
+std::string releases_with_tensor_member(std::string_view name, torch::Version judged) {
   const std::string operator_name = fmt::format("aten::{}", name);
-  return releases_where([&](const Release& release) {
+  return releases_where(judged, [&](const Release& release) {
     return release.tensor_property(name) || !release.tensor_cast(name).empty() ||
            any_has_parameter(release.overloads(operator_name), "self");
   });
 }
 
-std::string releases_with_keyword(std::string_view function, std::string_view keyword) {
-  return releases_where([&](const Release& release) {
+std::string releases_with_keyword(std::string_view function, std::string_view keyword,
+                                  torch::Version judged) {
+  return releases_where(judged, [&](const Release& release) {
     if (function.find("::") != function.npos) {
       return any_has_parameter(release.overloads(function), keyword);
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/check/outcome.h"
+#include "analyzer/torch/release.h"
 #include "rules/diagnostic.h"
 
 namespace scriptlint {
@@ -24,6 +25,7 @@ struct Context {
   const check::Finding& finding;
   const EntryResult& entry;
   const Project& project;
+  torch::Version version;
 };
 
 /// What a rule has to say. Its name, severity and chain of calls are added for it.

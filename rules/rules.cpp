@@ -49,6 +49,7 @@ void add_notes(Diagnostic& diagnostic, std::vector<Note> notes) {
       return other.message == note.message && (other.span == note.span || !other.span);
     };
     if (note.message.empty() || std::ranges::any_of(diagnostic.notes, says_the_same)) continue;
+    if (diagnostic.span.contains(note.span) && note.message.ends_with(" here")) continue;
     if (note.span == diagnostic.span) note.span = {};
     diagnostic.notes.push_back(std::move(note));
   }
@@ -76,10 +77,10 @@ std::string_view page(std::string_view rule) {
   return {};
 }
 
-Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry,
-                    const Project& project) {
+Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry, const Project& project,
+                    torch::Version version) {
   const Rule& rule = rule_for(finding.facts);
-  const Context context{finding.span, finding, entry, project};
+  const Context context{finding.span, finding, entry, project, version};
   Wording wording = rule.word(finding.facts, context);
 
   Diagnostic diagnostic;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "analyzer/torch/release.h"
 #include "rules/diagnostic.h"
 
 namespace scriptlint {
@@ -23,9 +24,9 @@ std::span<const std::string_view> rule_names();
 /// The rule's page in Markdown. Empty for a name that is no rule.
 std::string_view page(std::string_view rule);
 
-/// Puts a finding of this entry into words.
-Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry,
-                    const Project& project);
+/// Puts into words a finding of this entry, which was judged for `version`.
+Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry, const Project& project,
+                    torch::Version version);
 
 /// The `invalid-python` diagnostic for a problem that has a span.
 Diagnostic diagnose(const FileProblem& problem);

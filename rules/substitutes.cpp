@@ -24,7 +24,7 @@ std::string_view look_up(std::span<const Row> table, std::string_view name) {
 
 constexpr Row functions[] = {
     {"torch.autograd.Variable torch.autograd.variable.Variable",
-     "drop `Variable(...)`: a Tensor needs no wrapper. Use `x.detach()` to cut it from the graph"},
+     "write `x.detach()`, which is all that `Variable(x)` does"},
     {"torch.nn.Parameter torch.nn.parameter.Parameter",
      "create the parameter in `__init__`, or use the Tensor as it is"},
     {"torch.Tensor torch.FloatTensor torch.cuda.FloatTensor",
@@ -37,6 +37,11 @@ constexpr Row functions[] = {
     {"torch.finfo torch.iinfo numpy.finfo numpy.iinfo",
      "read the limit in `__init__` and keep it in an attribute: "
      "`self.eps = torch.finfo(torch.float32).eps`"},
+    {"torch.distributions.Normal",
+     "return the mean and scale, or sample with `mean + scale * torch.randn_like(mean)`"},
+    {"torch.distributions.Categorical",
+     "return the probabilities, or sample with `torch.multinomial`"},
+    {"torch.distributions.Bernoulli", "sample with `torch.bernoulli`"},
     {"torch.is_tensor", "use `isinstance(x, torch.Tensor)`"},
     {"torch.from_numpy", "convert the array in `__init__` and keep it with `register_buffer`"},
     {"torch.spmm torch.dsmm", "use `torch.mm`, which takes sparse matrices too"},
@@ -113,6 +118,7 @@ constexpr Row keywords[] = {
     {"keepdims", "keepdim"},
     {"x a", "input"},
     {"x2", "other"},
+
 };
 
 constexpr Row math_functions[] = {

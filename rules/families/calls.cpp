@@ -45,13 +45,14 @@ std::string short_callee(std::string_view callee) {
 Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
   const Parameter& parameter = facts.parameter;
   const Typed& argument = facts.argument;
-  const Type wanted = without_none(facts.expected);
+  // Where both may be None, None is not what is wrong.
+  const bool are_optional = can_hold_none(facts.expected) && can_hold_none(argument.type);
+  const Type wanted = are_optional ? facts.expected : without_none(facts.expected);
   Wording wording{
-      .message = fmt::format("{} needs {} for `{}`, but {} is {}", short_callee(facts.callee),
-                             a_type(wanted), users_name(parameter),
-                             quoted(argument.span, "the argument"), a_type(argument.type)),
+      .message = fmt::format("{} needs {} for `{}`, {}", short_callee(facts.callee), a_type(wanted),
+                             users_name(parameter), but_it_is(argument)),
       .label = type_label(argument.type),
-      .notes = why_typed(argument)};
+      .notes = are_optional ? std::vector<Note>{} : why_typed(argument)};
 
   if (parameter.is_inferred) {
     wording.notes.insert(
@@ -76,6 +77,13 @@ Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
                     a_type(receiver.type), a_type(argument.type));
     wording.notes = why_typed(receiver);
     wording.help = how_to_convert(receiver, list, "annotate the list where it is made");
+  } else if (receiver.type.is(TypeKind::List) && last_name(facts.callee) == "append") {
+    wording.message =
+        fmt::format("{} is {}, so it cannot take {}", quoted(receiver.span, "this list"),
+                    a_type(receiver.type), a_type(argument.type));
+  } else if (receiver.type.is(TypeKind::Dict) && last_name(facts.callee) == "get" &&
+             argument.type.is(TypeKind::None)) {
+    wording.help = "drop the None: `get(key)` alone gives an Optional";
   } else if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor))) {
     wording.message = "TorchScript's `sum` cannot add up a list of Tensors";
     wording.help = "write `torch.stack(items).sum(0)`, or add them in a loop";
@@ -83,23 +91,24 @@ Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
   return wording;
 }
 
-Wording unknown_keyword(const ArgumentList& facts) {
-  Wording wording{.message = fmt::format("{} has no keyword `{}` in TorchScript",
-                                         short_callee(facts.callee), facts.name),
-                  .help = "use the names in that signature, or pass the value by position"};
+Wording unknown_keyword(const ArgumentList& facts, const Context& context) {
+  Wording wording{
+      .message = fmt::format("{} has no keyword `{}` in TorchScript", short_callee(facts.callee),
+                             facts.name),
+      .help = "remove it, or give the value by position or under the name that TorchScript has"};
   if (const std::string_view keyword = torch_keyword(facts.name); !keyword.empty()) {
     wording.help = fmt::format("write `{}=`: only Python accepts NumPy's spelling", keyword);
   } else if (facts.name == "requires_grad") {
     wording.help = "drop it, and call `.requires_grad_()` on the result if it needs a gradient";
-  } else if (const std::string releases = releases_with_keyword(facts.signature.name, facts.name);
-             !releases.empty() && !releases.ends_with("1.1 or later")) {
-    wording.notes.push_back(
-        {fmt::format("some form of it takes `{}` on {}", facts.name, releases), {}});
+  } else if (const std::string releases =
+                 releases_with_keyword(facts.signature.name, facts.name, context.version);
+             !releases.empty()) {
+    wording.notes.push_back({fmt::format("it takes `{}` on {}", facts.name, releases), {}});
   }
   return wording;
 }
 
-Wording wrong_arguments(const ArgumentList& facts, const Context&) {
+Wording wrong_arguments(const ArgumentList& facts, const Context& context) {
   const std::string callee = short_callee(facts.callee);
   Note signature;
   if (!facts.signature.name.empty()) {
@@ -139,7 +148,7 @@ Wording wrong_arguments(const ArgumentList& facts, const Context&) {
               .notes = {signature},
               .help = "remove the extra arguments, or pass them by keyword"};
     case ArgumentList::Problem::UnknownKeyword: {
-      Wording wording = unknown_keyword(facts);
+      Wording wording = unknown_keyword(facts, context);
       if (torch_keyword(facts.name).empty()) wording.notes.insert(wording.notes.begin(), signature);
       return wording;
     }
@@ -154,6 +163,9 @@ std::string help_for_operands(const OperandTypes& facts) {
   };
   if ((facts.op == "==" || facts.op == "!=") && any_is(TypeKind::None)) {
     return fmt::format("write `{} None`", facts.op == "==" ? "is" : "is not");
+  }
+  if (any_is(TypeKind::Union) || any_is(TypeKind::Any)) {
+    return "declare the operand with one type, or narrow a local variable with `isinstance`";
   }
   if (facts.operands.size() != 2) return "convert the operand to a number or a Tensor first";
   const Typed& left = facts.operands[0];
@@ -220,9 +232,16 @@ Wording optional_value(const OptionalValue& facts, const Context&) {
     wording.message = fmt::format("this value is None, so {}", consequence(facts));
     wording.label.clear();
     wording.help = "use a real value, or declare the receiving side `Optional[...]`";
+  } else if (is_always_none && follows_on_its_line(value.span, " is not None and ")) {
+    wording.help = "the compiler types both sides of `and`: nest two `if` statements";
   } else if (is_always_none) {
     wording.help = fmt::format(
         "put this under `if {} is not None:`, a branch that the compiler drops for None", text);
+    if (value.origin.kind == Origin::Kind::Attribute) {
+      wording.help +=
+          fmt::format("; if `{}` is assigned later, declare it `Optional[...]` in the class body",
+                      value.origin.name);
+    }
   } else if (is_plain_name(value.span.text())) {
     wording.help = fmt::format("check `if {0} is None:` or `assert {0} is not None` first", text);
   } else {

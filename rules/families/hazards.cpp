@@ -56,8 +56,8 @@ Wording decorator_dropped(const DecoratorDropped& facts, const Context& context)
 }
 
 Wording tensor_becomes_number(const TensorBecomesNumber& facts, const Context&) {
-  return {.message = fmt::format("`{}` is {}, so this Tensor is silently converted to one",
-                                 facts.name, a_type(facts.before.type)),
+  return {.message = fmt::format("`{0}` is {1}, so this Tensor silently becomes {1}", facts.name,
+                                 a_type(facts.before.type)),
           .label = "loses its gradient, and fails if it has several elements",
           .notes = {note_at(facts.before.span,
                             fmt::format("it is {} from here on", a_type(facts.before.type)))},

@@ -14,9 +14,15 @@ namespace {
 
 using namespace check;
 
-Wording missing_attribute(const MissingAttribute& facts, const Context&) {
+Wording missing_attribute(const MissingAttribute& facts, const Context& context) {
   using enum MissingAttribute::Why;
   const std::string& name = facts.name;
+  if (follows_on_its_line(context.span, "hasattr(self") &&
+      follows_on_its_line(context.span, " and ")) {
+    return {.message = fmt::format("`{}` has no attribute `{}`", facts.owner, name),
+            .label = "compiled even when `hasattr` is false",
+            .help = "the compiler types both sides of `and`: nest two `if` statements"};
+  }
   switch (facts.why) {
     case NeverSet:
       return {.message = fmt::format("`{}` has no attribute `{}`", facts.owner, name),
@@ -28,10 +34,8 @@ Wording missing_attribute(const MissingAttribute& facts, const Context&) {
           .message = fmt::format("this `{}` has no `{}`, because `__init__` skipped setting it",
                                  facts.owner, name),
           .label = "compiled even if it never runs",
-          .notes = {note_at(facts.condition,
-                            "with these constructor arguments, this condition "
-                            "leads past the assignment"),
-                    note_at(facts.assignment, "so this line does not run")},
+          .notes = {note_at(facts.condition, "the constructor's arguments decide this condition"),
+                    note_at(facts.assignment, "and with these, this line does not run")},
           .help = fmt::format("put this code under `if hasattr(self, \"{}\"):`, or under a flag "
                               "that is declared `Final[bool]`; the compiler then drops it",
                               name)};
@@ -53,10 +57,12 @@ Wording missing_attribute(const MissingAttribute& facts, const Context&) {
               "take it out of `__jit_ignored_attributes__` or `__jit_unused_properties__`, "
               "or read it under `if not torch.jit.is_scripting():`"};
     case ModuleMethod:
-      return {.message = fmt::format("compiled code cannot call `nn.Module.{}`", name),
-              .help = name.find("parameters") != name.npos
+      return {.message = fmt::format("compiled code cannot use `nn.Module.{}`", name),
+              .help = name.ends_with("parameters")
                           ? "name the parameter that you need, as in `self.linear.weight`"
-                          : "call it from Python, before or after the compiled code"};
+                      : name == "_modules"
+                          ? "loop over `self.children()`, or keep the modules in an `nn.ModuleList`"
+                          : "use it from Python, before or after the compiled code"};
   }
   return {};
 }
@@ -114,7 +120,7 @@ Wording untyped_attribute(const UntypedAttribute& facts, const Context&) {
 
 Wording invalid_attribute_assignment(const AttributeAssignment& facts, const Context&) {
   using enum AttributeAssignment::Problem;
-  const std::string attribute = fmt::format("`{}.{}`", facts.owner, facts.name);
+  const std::string attribute = fmt::format("`{}.{}`", without_package(facts.owner), facts.name);
   const Type& type = facts.value.type;
   switch (facts.problem) {
     case Undeclared:
@@ -137,8 +143,11 @@ Wording invalid_attribute_assignment(const AttributeAssignment& facts, const Con
                           : fmt::format("start it as {} in `__init__`, or assign {} here",
                                         a_type(type), a_type(facts.attribute.type))};
     case Constant:
-      return {.message = attribute + " is a constant, so it cannot be assigned",
-              .help = "remove its `Final`, or take it out of `__constants__`"};
+      return {
+          .message = attribute + " is a constant, so it cannot be assigned",
+          .help = facts.owner.starts_with("torch.")
+                      ? "pass the changing value to the layer's function in `torch.nn.functional`"
+                      : "remove its `Final`, or take it out of `__constants__`"};
     case ReadOnlyProperty:
       return {.message = attribute + " is a property with no setter",
               .help = "assign to the attribute behind it, or add a setter"};
@@ -157,6 +166,16 @@ Wording invalid_attribute_assignment(const AttributeAssignment& facts, const Con
 
 Wording attribute_type_mismatch(const AttributeValue& facts, const Context&) {
   const std::string value = a_python(facts.python_type);
+  const std::string_view declaration = facts.annotation.text();
+  if (!declaration.empty() && declaration.find(':') == declaration.npos &&
+      facts.declared.is(TypeKind::Tensor)) {
+    return {.message = fmt::format("`{}.{}` holds {} where its class expects a Tensor", facts.owner,
+                                   facts.name, value),
+            .notes = {{fmt::format("{} has no annotation, so it is a Tensor",
+                                   quoted(facts.annotation, "this")),
+                       facts.annotation}},
+            .help = "annotate the parameters of that class's `__init__`"};
+  }
   return {.message = fmt::format("`{}.{}` is declared as {}, but holds {}", facts.owner, facts.name,
                                  facts.declared.str(), value),
           .notes = {note_at(facts.annotation, "the annotation is here")},
@@ -167,8 +186,8 @@ Wording attribute_type_mismatch(const AttributeValue& facts, const Context&) {
 
 Wording invalid_constant(const InvalidConstant& facts, const Context& context) {
   return {
-      .message = fmt::format("`{}.{}` is declared a constant, but holds {}", facts.owner,
-                             facts.name, a_python(facts.python_type)),
+      .message = fmt::format("`{}.{}` is declared a constant, but holds {}",
+                             without_package(facts.owner), facts.name, a_python(facts.python_type)),
       .notes = {note_at(context.span.contains(facts.value) ? Span{} : facts.value,
                         "its value comes from here")},
       .help = facts.python_type.starts_with("numpy.")
@@ -200,7 +219,7 @@ Wording invalid_module_index(const ModuleIndex& facts, const Context&) {
               .help = "loop over the modules that it has, or guard this with a `Final[bool]` flag"};
     case ModuleIndex::Problem::CalledFromSlice:
       return {
-          .message = "a slice or list of modules, or a module from one, cannot be called directly",
+          .message = "modules that come from a slice or a list cannot be called directly",
           .help =
               "loop over the slice and call each module's `.forward(...)`, or loop over the whole "
               "container and test the index"};
@@ -292,9 +311,11 @@ Wording hook_without_name(std::string_view hook) {
 
 Wording invalid_hook(const InvalidHook& facts, const Context&) {
   const auto must_annotate = [&](std::string_view parameter) {
-    return Wording{.message = fmt::format("the {} of the hook `{}` must be declared as {}",
-                                          parameter, facts.hook, facts.expected.str()),
-                   .help = fmt::format("annotate it: `{}: {}`", parameter, facts.expected.str())};
+    return Wording{
+        .message = fmt::format("the {} of the hook `{}` must be declared as {}", parameter,
+                               facts.hook, facts.expected.str()),
+        .help = fmt::format("annotate its {} parameter as `{}`",
+                            parameter == "input" ? "second" : "third", facts.expected.str())};
   };
   switch (facts.problem) {
     case InvalidHook::Problem::NoName:

@@ -29,11 +29,12 @@ Wording undefined_name(const UndefinedName& facts, const Context&) {
           .notes = {note_at(facts.cause, "it is first set here, and ends with the loop's body")},
           .help = fmt::format("give `{}` a value of the same type before the loop", facts.name)};
     case UndefinedName::Why::BoundInBranch:
-      return {.message = fmt::format("`{}` names a module or function that is chosen in a branch, "
-                                     "so it is not defined here",
-                                     facts.name),
+      return {.message =
+                  fmt::format("`{}` names a module, function or slice that is chosen in a branch, "
+                              "so it is not defined here",
+                              facts.name),
               .notes = {note_at(facts.cause, "it is bound here, and ends with the branch")},
-              .help = "make the call inside each branch, and keep its result"};
+              .help = "use it inside each branch, and keep the result"};
   }
   return {};
 }
@@ -62,8 +63,11 @@ Wording global_value(const GlobalValue& facts, const Context& context) {
   const std::string_view type = last_name(facts.python_type);
   const bool is_plain = type == "int" || type == "float" || type == "bool" || type == "str";
   const std::string_view name = last_name(facts.name);
-  std::string help = "keep it in an attribute that `__init__` sets, or pass it as an argument";
-  if (is_plain) {
+  std::string help =
+      "keep what you need of it in attributes that `__init__` sets, or pass it as an argument";
+  if (type == "Logger") {
+    help = "use `print`, or log under `if not torch.jit.is_scripting():`";
+  } else if (is_plain) {
     help = fmt::format(
         "make it a default, `{0}: {1} = {2}`, or keep it in an attribute that "
         "`__init__` sets",
@@ -71,10 +75,9 @@ Wording global_value(const GlobalValue& facts, const Context& context) {
   } else if (type == "Tensor") {
     help = "keep it in the module with `register_buffer`, or pass it as an argument";
   }
-  return {.message = fmt::format("compiled code cannot read `{}`, which is {} from outside the "
-                                 "function",
+  return {.message = fmt::format("compiled code cannot read the global `{}`, which is {}",
                                  facts.name, a_python(facts.python_type)),
-          .notes = {note_at(facts.value, "its value is made here")},
+          .notes = {note_at(facts.value, "its value comes from here")},
           .help = help};
 }
 
@@ -84,13 +87,14 @@ Wording not_a_value(const NotAValue& facts, const Context& context) {
                                           quoted(context.span, "this"), what),
                    .help = std::string(help)};
   };
+  if (context.span.text().starts_with("torch.") && context.span.text().ends_with("Tensor")) {
+    return say("a Tensor class", "use a dtype: `x.to(torch.int64)`, or `x.dtype == torch.float32`");
+  }
   switch (facts.what) {
     case NotAValue::What::Function:
       return say("a function", "call it by name; to choose among functions, call each in a branch");
     case NotAValue::What::Class:
-      return say("a class",
-                 "test a type with `isinstance(x, C)`; pass a dtype such as "
-                 "`torch.float32` in place of a Tensor class");
+      return say("a class", "call it by name, or test for it with `isinstance`");
     case NotAValue::What::PythonModule:
       return say("a Python module", "name one of its functions or constants");
     case NotAValue::What::Iterator:
@@ -123,21 +127,20 @@ std::string help_for(const UnsupportedFunction& facts) {
   }
   const std::string twin = fmt::format("torch.{}", name);
   if (!torch::known_releases().back()->overloads(fmt::format("aten::{}", name)).empty()) {
-    return fmt::format("use `{}` on a Tensor, or compute the value in `__init__`", twin);
+    return fmt::format("use `{}`, or compute the value in `__init__`", twin);
   }
   return "use Tensor operations, or compute the value in `__init__`";
 }
 
-Wording unsupported_function(const UnsupportedFunction& facts, const Context&) {
+Wording unsupported_function(const UnsupportedFunction& facts, const Context& context) {
   using enum UnsupportedFunction::Why;
   const std::string_view name =
       facts.name.starts_with("builtins.") ? last_name(facts.name) : std::string_view(facts.name);
   Wording wording{.help = help_for(facts)};
   switch (facts.why) {
     case Native:
-      wording.message = facts.name.starts_with("numpy.")
-                            ? fmt::format("TorchScript cannot call NumPy's `{}`", last_name(name))
-                            : fmt::format("TorchScript does not support `{}`", name);
+    case TensorsOnly:
+      wording.message = fmt::format("TorchScript does not support `{}`", name);
       break;
     case NoOperator:
       wording.message = fmt::format("`{}` exists only in Python, not in TorchScript", name);
@@ -152,10 +155,7 @@ Wording unsupported_function(const UnsupportedFunction& facts, const Context&) {
     case AutogradFunction:
       wording.message = fmt::format("TorchScript cannot call `{}`, an `autograd.Function`", name);
       break;
-    case TensorsOnly:
-      wording.message =
-          fmt::format("TorchScript does not support `{}` on anything but Tensors", name);
-      break;
+
     case Missing:
       wording.message = fmt::format("`{}` does not exist in this release", name);
       if (help_for_function(facts.name).empty()) {
@@ -163,16 +163,19 @@ Wording unsupported_function(const UnsupportedFunction& facts, const Context&) {
       }
       break;
   }
+  if (facts.name.starts_with("numpy.")) {
+    wording.message = fmt::format("TorchScript cannot call NumPy's `{}`", facts.name.substr(6));
+  }
   if (!facts.detail.empty()) wording.notes.push_back({"the compiler says: " + facts.detail, {}});
 
   std::string releases;
   if (facts.why == AutogradFunction) {
-    releases = releases_with(torch::Feature::AutogradFunctionApply);
+    releases = releases_with(torch::Feature::AutogradFunctionApply, context.version);
     if (!releases.empty()) {
       wording.notes.push_back({releases + " compiled such a call, but could not save it", {}});
     }
   } else if (facts.name.starts_with("torch.") && facts.why != TensorsOnly) {
-    releases = releases_with_function(facts.name);
+    releases = releases_with_function(facts.name, context.version);
     if (!releases.empty())
       wording.message = fmt::format("`{}` needs {} to compile", name, releases);
   }

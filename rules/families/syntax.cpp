@@ -85,7 +85,8 @@ Refused describe(UnsupportedSyntax::Construct construct) {
     case ReservedName:
       return {"this name, which it reserves for itself", "choose another name"};
     case Ellipsis:
-      return {"`...` outside a Tensor's subscript", "use `pass` for an empty body"};
+      return {"`...` outside a Tensor's subscript",
+              "use `pass` for an empty body, and None for a placeholder"};
     case DeleteInBlock:
       return {"`del` of a name that is first set in a branch or a loop",
               "remove the `del`: the name ends with its block anyway"};
@@ -137,13 +138,13 @@ Wording stray_type_comment(const StrayTypeComment& facts, const Context&) {
       {}};
   switch (facts.problem) {
     case NotASignature:
-      return {.message = fmt::format("TorchScript takes this {} for the function's signature",
-                                     facts.is_in_string ? "text in a string" : "comment"),
-              .label = "not a signature",
-              .notes = {why},
-              .help =
-                  "reword it so that it does not contain `# type:`; give a variable its type "
-                  "with an annotation"};
+      return {
+          .message = fmt::format("TorchScript takes this {} for the function's signature",
+                                 facts.is_in_string ? "text in a string" : "comment"),
+          .label = "not a signature",
+          .notes = {why},
+          .help =
+              "reword it so that it does not contain `# type:`; to type a variable, annotate it"};
     case MalformedIgnore:
       return {
           .message = "TorchScript takes this `# type: ignore` for the function's signature",
@@ -293,14 +294,14 @@ Refused describe(torch::Feature feature) {
   }
 }
 
-Wording unsupported_in_release(const MissingFeature& facts, const Context&) {
+Wording unsupported_in_release(const MissingFeature& facts, const Context& context) {
   const Refused refused = describe(facts.feature);
-  const std::string releases = releases_with(facts.feature);
+  const std::string releases = releases_with(facts.feature, context.version);
   Wording wording{.message = releases.empty()
                                  ? fmt::format("TorchScript does not support {}", refused.subject)
                                  : fmt::format("{} needs {}", refused.subject, releases),
                   .help = std::string(refused.help)};
-  if (facts.feature == torch::Feature::WithCall) {
+  if (facts.feature == torch::Feature::WithCall && context.version >= torch::Version{1, 6}) {
     wording.notes = {{"torch 1.6 crashes on it with \"'Call' object has no attribute 'id'\"", {}}};
   }
   return wording;

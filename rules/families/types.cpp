@@ -41,7 +41,10 @@ Wording invalid_annotation(const InvalidAnnotation& facts, const Context& contex
               .help = "use str, int, float, bool or Tensor keys"};
     case StringOnAttribute:
       return {.message = "the compiler cannot resolve an attribute's annotation that is a string",
-              .help = "remove the quotes, or `from __future__ import annotations` from this file"};
+              .help = context.span.text().find_first_of("'\"") != std::string_view::npos
+                          ? "remove the quotes"
+                          : "remove `from __future__ import annotations`, which makes every "
+                            "annotation of this file a string"};
     case Submodule:
       return {.message = "a submodule cannot be annotated with its class",
               .help = "remove the annotation, or move it to the assignment in `__init__`"};
@@ -68,8 +71,10 @@ Wording invalid_default(const InvalidDefault& facts, const Context&) {
   if (facts.is_mutable) {
     return {.message = fmt::format("the default of `{}` is mutable, which TorchScript forbids",
                                    facts.name),
-            .help = fmt::format("write `{}: Optional[{}] = None`, and build the value in the body",
-                                facts.name, without_none(facts.declared).str())};
+            .help = fmt::format(
+                "write `{}: Optional[{}] = None`, and build the value in the body", facts.name,
+                facts.declared.is(TypeKind::Tensor) ? "List[...]"
+                                                    : without_none(facts.declared).str())};
   }
   const std::string value = a_python(facts.python_type);
   return {.message = fmt::format("`{}` is declared as {}, but its default is {}", facts.name,
@@ -87,8 +92,17 @@ std::string how_to_agree(const Typed& first, const Typed& second, std::string ot
   if (second.type.is(TypeKind::Int) && first.type.is(TypeKind::Float)) {
     return how_to_convert(second, first.type);
   }
-  if (is_tensor_by_default(first)) return annotate_parameter(first, second.type.str());
-  if (is_tensor_by_default(second)) return annotate_parameter(second, first.type.str());
+  for (const auto& [one, other] : {std::pair{&first, &second}, std::pair{&second, &first}}) {
+    if (!one->type.is(TypeKind::Tensor)) continue;
+    if (is_tensor_by_default(*one) && one->origin.value)
+      return annotate_parameter(*one, other->type.str());
+    if (other->type.is(TypeKind::Int) || other->type.is(TypeKind::Float)) {
+      return fmt::format(
+          "make the number a Tensor with `torch.tensor(...)`, or the Tensor a number with "
+          "`{}(...)`",
+          other->type.str());
+    }
+  }
   return otherwise;
 }
 
@@ -108,7 +122,8 @@ Wording branch_type_mismatch(const BranchTypes& facts, const Context&) {
                      note_at(facts.read, "it is read here")};
   }
   for (const Typed* side : {&facts.first, &facts.second}) {
-    if (side->origin.kind != Origin::Kind::Literal)
+    if (side->origin.kind != Origin::Kind::Literal &&
+        side->origin.kind != Origin::Kind::AnnotatedParameter)
       wording.notes = wording.notes + why_typed(*side);
   }
   return wording;
@@ -132,9 +147,8 @@ Wording annotation_mismatch(const AnnotationMismatch& facts, const Context&) {
       : facts.place == AnnotationMismatch::Place::Variable ? "the variable is declared as"
                                                            : "the annotation calls for";
   return {
-      .message = fmt::format("{} {}, but {} is {}", subject, facts.declared.str(),
-                             quoted(facts.value.span), a_type(facts.value.type)),
-      .label = type_label(facts.value.type),
+      .message = fmt::format("{} {}, {}", subject, facts.declared.str(), but_it_is(facts.value)),
+      .label = "this gives " + a_type(facts.value.type),
       .notes =
           std::vector{note_at(facts.annotation, "the annotation is here")} + why_typed(facts.value),
       .help = how_to_convert(facts.value, facts.declared,
@@ -177,11 +191,12 @@ Wording variable_changes_type(const VariableChangesType& facts, const Context&) 
           .help = help};
 }
 
-Wording unknown_tensor_member(const UnknownMember& facts) {
+Wording unknown_tensor_member(const UnknownMember& facts, const Context& context) {
   Wording wording{
       .message = fmt::format("`Tensor.{}` exists only in Python, not in TorchScript", facts.name),
       .help = std::string(help_for_tensor_member(facts.name))};
-  if (const std::string releases = releases_with_tensor_member(facts.name); !releases.empty()) {
+  if (const std::string releases = releases_with_tensor_member(facts.name, context.version);
+      !releases.empty()) {
     wording.message = fmt::format("`Tensor.{}` needs {} to compile", facts.name, releases);
   } else if (!facts.exists_in_python) {
     wording.message =
@@ -195,9 +210,22 @@ Wording unknown_tensor_member(const UnknownMember& facts) {
   return wording;
 }
 
-Wording unknown_member(const UnknownMember& facts, const Context&) {
+Wording unknown_member(const UnknownMember& facts, const Context& context) {
   const Typed& object = facts.object;
-  if (object.type.is(TypeKind::Tensor)) return unknown_tensor_member(facts);
+  if (is_tensor_by_default(object) && object.origin.name == "self") {
+    return {
+        .message = "this method is compiled as a plain function, so `self` is taken for a Tensor",
+        .help = "remove `@torch.jit.script` from the method, and script an instance of the module"};
+  }
+  if (object.type.is(TypeKind::Tensor)) return unknown_tensor_member(facts, context);
+
+  if (object.type.is(TypeKind::Module) && object.span.text().starts_with("self.") &&
+      facts.name.starts_with("__")) {
+    return {
+        .message = fmt::format("{} is {}, which cannot be an operand", quoted(object.span),
+                               a_type(object.type)),
+        .help = "compare a module only with `is None` or `is not None`; call it for its result"};
+  }
 
   std::string help = fmt::format("use only what TorchScript's {} has", object.type.str());
   if (object.origin.kind == Origin::Kind::Shape && facts.name == "numel") {
@@ -205,7 +233,13 @@ Wording unknown_member(const UnknownMember& facts, const Context&) {
   } else if (object.type.is(TypeKind::Tuple)) {
     help = "a tuple has no methods in TorchScript: use a list, or index it";
   } else if (object.type.is(TypeKind::Union) || object.type.is(TypeKind::Any)) {
-    help = fmt::format("narrow it first with `isinstance({}, ...)`", code(object.span));
+    help = "declare it with one precise type, or narrow a local variable with `isinstance`";
+  } else if (object.type.is(TypeKind::Module) && !object.span.text().starts_with("self")) {
+    help =
+        "the compiler passes the module as `forward`'s first argument, even under `@staticmethod`: "
+        "make it a plain method with `self`";
+  } else if (object.type.is(TypeKind::None)) {
+    help = "check where it comes from: a function that returns nothing gives None";
   } else if (object.type.is(TypeKind::Class)) {
     help = fmt::format("set `self.{}` in the class's `__init__`", facts.name);
   } else if (object.type.is(TypeKind::Int) || object.type.is(TypeKind::Float)) {
@@ -219,29 +253,52 @@ Wording unknown_member(const UnknownMember& facts, const Context&) {
           .help = help};
 }
 
+/// The test that Python makes of the value, written out.
+std::string explicit_test(const Typed& value) {
+  const std::string_view text = code(value.span);
+  const Type held = without_none(value.type);
+  if (value.type.is(TypeKind::Tuple))
+    return fmt::format("`len({0}) > 0`, or `{0} is not None` if it may be None", text);
+  switch (held.kind()) {
+    case TypeKind::Bool:
+      return fmt::format("`{0} is not None and {0}`", text);
+    case TypeKind::Int:
+    case TypeKind::Float:
+      return fmt::format("`{0} is not None`, with `and {0} != 0` if zero should be false too",
+                         text);
+    case TypeKind::Str:
+    case TypeKind::List:
+    case TypeKind::Dict:
+      return fmt::format("`{0} is not None`, with `and len({0}) > 0` if empty should be false too",
+                         text);
+    default:
+      return fmt::format("`{} is not None`", text);
+  }
+}
+
 Wording invalid_condition(const InvalidCondition& facts, const Context&) {
   const Typed& value = facts.value;
   return {.message = fmt::format("{} is {}, which TorchScript cannot test for truth",
                                  quoted(value.span), a_type(value.type)),
           .label = type_label(value.type),
           .notes = why_typed(value),
-          .help = value.type.is(TypeKind::Tuple)
-                      ? fmt::format("write `len({}) > 0`", code(value.span))
-                      : fmt::format("write `{} is not None`", code(value.span))};
+          .help = "write " + explicit_test(value)};
 }
 
 Wording list_spread(const ListSpread& facts, const Context&) {
-  const std::string list = quoted(facts.list.span, "this list");
+  const std::string list = quoted(facts.list.span, "this");
   const std::string_view text = code(facts.list.span, "sizes");
   Wording wording{.label = type_label(facts.list.type), .notes = why_typed(facts.list)};
   std::string_view action = "spread with `*`";
   switch (facts.form) {
     case ListSpread::Form::Argument:
-      wording.help =
-          fmt::format("pass one list, as in `x.view({0})` or `x.view({0} + [-1])`", text);
+      wording.help = fmt::format(
+          "pass all the sizes in one list, joined as in `[n] + list({})`; to other functions, pass "
+          "each item by its index",
+          text);
       break;
     case ListSpread::Form::Item:
-      wording.help = fmt::format("join lists with `+`, as in `[n] + {}`", text);
+      wording.help = fmt::format("join lists with `+`, as in `[n] + list({})`", text);
       break;
     case ListSpread::Form::Target:
       action = "unpacked into a starred name";
@@ -252,18 +309,18 @@ Wording list_spread(const ListSpread& facts, const Context&) {
       wording.help = fmt::format("keep the list, or name each item: `({0}[0], {0}[1])`", text);
       break;
   }
-  wording.message =
-      fmt::format("{} cannot be {}, because the compiler does not know its length", list, action);
+  wording.message = fmt::format("{} is a list of unknown length, so it cannot be {}", list, action);
   return wording;
 }
 
 Wording invalid_unpacking(const InvalidUnpacking& facts, const Context&) {
   const Typed& value = facts.value;
-  Wording wording{.message = fmt::format("{} is {}, which cannot be unpacked", quoted(value.span),
-                                         a_type(value.type)),
-                  .label = type_label(value.type),
-                  .notes = why_typed(value),
-                  .help = "unpack only a tuple or a list"};
+  Wording wording{
+      .message =
+          fmt::format("{} is {}, which cannot be unpacked", quoted(value.span), a_type(value.type)),
+      .label = type_label(value.type),
+      .notes = why_typed(value),
+      .help = "unpack only a tuple or a list; if this is a call, check its return annotation"};
   if (value.type.is(TypeKind::Tuple)) {
     wording.message =
         fmt::format("{} has {}, but is unpacked into {}", quoted(value.span, "this tuple"),

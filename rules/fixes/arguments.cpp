@@ -78,6 +78,11 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
     return annotate_variable(context, receiver.origin.span,
                              wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type));
   }
+  if (receiver.type.is(TypeKind::Dict) && called_name(*call) == "get" &&
+      call->arguments.size() == 2 && call->arguments[1]->span == argument.span &&
+      call->arguments[1]->is<NoneLiteral>()) {
+    return Patch(site).remove_item(argument.span).safe("drop the None, which is the default");
+  }
   if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
       call->arguments.size() == 1 && call->keywords.empty() &&
       !argument.span.text().starts_with('(')) {
@@ -97,7 +102,9 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
     if (MaybeFix fix = write_as_float(context, argument.span, is_torchs)) return fix;
   }
   const bool is_int = argument.type.is(TypeKind::Int);
-  if (is_int && wanted.is(TypeKind::Float)) return convert(site, "float");
+  if (is_int &&
+      (wanted.is(TypeKind::Float) || (is_torchs && facts.parameter.name == "scale_factor")))
+    return convert(site, "float");
   if (is_int && wanted.is(TypeKind::Bool)) return convert(site, "bool");
   // `n ** 2` is an int in Python and a float in TorchScript.
   const bool has_power = argument.span.text().find("**") != std::string_view::npos;

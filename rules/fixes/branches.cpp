@@ -145,6 +145,13 @@ MaybeFix raise_otherwise(const check::PossiblyUndefined& facts, const Site& site
       .unsafe("add an `else` that raises");
 }
 
+bool always_leaves(Block block) {
+  if (block.empty()) return false;
+  const auto* branch = block.back()->as<If>();
+  if (branch) return always_leaves(branch->body) && always_leaves(branch->otherwise);
+  return block.back()->is<Return>() || block.back()->is<Raise>();
+}
+
 MaybeFix agree_on_float(const Context& context, const check::Typed& a, const check::Typed& b) {
   if (a.type.is(TypeKind::Int) && b.type.is(TypeKind::Float)) {
     return write_as_float(
@@ -233,7 +240,11 @@ MaybeFix unify_returns(const check::ReturnTypes& facts, const Context& context) 
 
   // A compiled caller would have to narrow a Union, so only the entry's own result gets one.
   const auto* function = site.enclosing<FunctionDef>();
-  if (!function || function->returns || context.finding.chain.empty()) return {};
+  if (!function || function->returns || context.finding.chain.empty() ||
+      !always_leaves(function->body) ||
+      !torch::releases_judging(context.version).front()->has(torch::Feature::Union)) {
+    return {};
+  }
   const auto is_a_call = [](const check::Frame& frame) { return bool(frame.reached_from); };
   if (std::ranges::any_of(context.finding.chain, is_a_call)) return {};
 

@@ -60,6 +60,17 @@ MaybeFix use_factory(const Site& site, const Call& call, const check::Unsupporte
       .unsafe(fmt::format("use `{}`", factory));
 }
 
+/// `self.layer != None`.
+MaybeFix compare_by_identity(const Context& context, Span module) {
+  const Site site(context, module);
+  const auto* compare = as<Compare>(site.parent_of(site.expression()));
+  if (!compare || compare->ops.size() != 1 || !compare->operands[1]->is<NoneLiteral>()) return {};
+  if (compare->ops[0] != CompareOp::Eq && compare->ops[0] != CompareOp::NotEq) return {};
+  const std::string test = fmt::format("{} is {}None", as_operand(*compare->operands[0]),
+                                       compare->ops[0] == CompareOp::Eq ? "" : "not ");
+  return Patch(site).replace(compare->span, test).safe(fmt::format("write `{}`", test));
+}
+
 bool is_shape(const Expr& expression) {
   const std::string_view text = expression.span.text();
   return text.ends_with(".size()") || text.ends_with(".shape");
@@ -134,6 +145,8 @@ MaybeFix replace_function(const check::UnsupportedFunction& facts, const Context
 
 MaybeFix replace_method(const check::UnknownMember& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, {facts.object})) return fix;
+  if (facts.object.type.is(TypeKind::Module))
+    return compare_by_identity(context, facts.object.span);
   if (!facts.object.type.is(TypeKind::Tensor)) return {};
   const Site site(context, facts.object.span);
   const auto* member = as<Attribute>(site.parent_of(site.expression()));
