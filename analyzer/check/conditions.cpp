@@ -172,6 +172,7 @@ std::vector<Type> members_of(const Type& type) {
 }  // namespace
 
 Condition check_condition(Body& body, const ast::Expr& test) {
+  const Nesting nesting(body.program, test.span);
   if (const auto* logic = test.as<ast::BoolOp>()) return check_bool_op(body, *logic);
   if (const auto* comparison = test.as<ast::Compare>()) return check_comparison(body, *comparison);
   if (const auto* call = test.as<ast::Call>()) return check_call(body, *call);

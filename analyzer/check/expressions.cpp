@@ -17,7 +17,6 @@
 namespace scriptlint::check {
 namespace {
 
-constexpr size_t max_steps = 5'000'000;
 constexpr size_t max_type_size = 10'000;
 
 Data literal(TypeKind kind, Span span, Constant constant = {}) {
@@ -114,8 +113,7 @@ Value dispatch(Body& body, const ast::Expr& node, Wanted wanted) {
 }  // namespace
 
 Value check_expression(Body& body, const ast::Expr& node, Wanted wanted) {
-  if (++body.program.steps > max_steps)
-    throw OverBudget{{"the unrolled code is too large to check", node.span}};
+  const Nesting nesting(body.program, node.span);
   Value value = dispatch(body, node, wanted);
   if (Data* plain = std::get_if<Data>(&value)) {
     if (plain->type.size() > max_type_size)

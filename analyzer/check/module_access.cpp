@@ -92,10 +92,12 @@ Unrolled held(Context& context, const ModuleType& module, Role role, Shape shape
   return items;
 }
 
-void add_descendants(Unrolled& items, ModuleType& module, Shape shape, Span place) {
+void add_descendants(Program& program, Unrolled& items, ModuleType& module, Shape shape,
+                     Span place) {
+  const Nesting nesting(program, place);
   add_item(items, shape, "", ModuleRef{&module}, place);
   for_each_held(module, Role::Submodule, [&](const Attribute& attribute) {
-    if (attribute.submodule) add_descendants(items, *attribute.submodule, shape, place);
+    if (attribute.submodule) add_descendants(program, items, *attribute.submodule, shape, place);
   });
 }
 
@@ -123,7 +125,8 @@ std::optional<Value> find_view(Context& context, ModuleType& module, std::string
   if (name == "named_buffers") return view(Role::Buffer, Shape::Pairs);
   if (name != "modules" && name != "named_modules") return std::nullopt;
   ModuleView all;
-  add_descendants(all.result, module, name == "modules" ? Shape::Values : Shape::Pairs, place);
+  add_descendants(context.program, all.result, module,
+                  name == "modules" ? Shape::Values : Shape::Pairs, place);
   return all;
 }
 

@@ -12,7 +12,9 @@
 namespace scriptlint::check {
 namespace {
 
-constexpr int max_depth = 100;
+constexpr int max_depth = 1'000;
+constexpr size_t max_steps = 2'000'000;
+constexpr size_t max_reports = 5'000;
 constexpr int max_underlined_lines = 6;
 
 /// A long statement is underlined on its first line, which is the one that the compiler names.
@@ -25,6 +27,13 @@ Span clipped(Span span) {
 }
 
 Report& add_report(Context& context, Span span, std::any facts, bool is_refusal) {
+  // An unrolled loop meets one fault once for each item.
+  const auto same = std::ranges::find_if(context.unit.reports, [&](const Report& earlier) {
+    return earlier.finding.span == clipped(span) && earlier.finding.facts.type() == facts.type();
+  });
+  if (same != context.unit.reports.end()) return *same;
+  if (context.program.reports_made >= max_reports)
+    throw OverBudget{{"there are too many findings to list", span}};
   Report& report = context.unit.reports.emplace_back();
   report.finding = {.facts = std::move(facts), .span = clipped(span), .is_refusal = is_refusal};
   report.order = context.program.reports_made++;
@@ -43,9 +52,10 @@ Unit& Program::add_unit(std::string name, Span header) {
 }
 
 Nesting::Nesting(Program& program, Span place) : program_(program) {
-  if (program.depth >= max_depth) {
-    throw OverBudget{{"calls or submodules nest more than 100 deep", place}};
-  }
+  if (program.depth >= max_depth)
+    throw OverBudget{{"calls, submodules and expressions nest too deeply to check", place}};
+  if (++program.steps > max_steps)
+    throw OverBudget{{"the unrolled code is too large to check", place}};
   ++program.depth;
 }
 

@@ -113,7 +113,7 @@ struct OverBudget {
   Doubt doubt;
 };
 
-/// Counts one level of compiling a callee or a submodule, while it lives.
+/// Counts one step, and one level of depth while it lives.
 class Nesting {
  public:
   Nesting(Program& program, Span place);

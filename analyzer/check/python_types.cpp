@@ -1,6 +1,7 @@
 #include "analyzer/check/python_types.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "analyzer/check/class_type.h"
 #include "analyzer/check/globals.h"
@@ -12,9 +13,6 @@ namespace {
 
 using Why = UntypedAttribute::Why;
 using enum TypeKind;
-
-/// Deeper than any real attribute, and so the mark of a container that holds itself.
-constexpr int max_nesting = 16;
 
 /// The type of a value that has no parts.
 std::optional<Type> scalar_type(const eval::Object& value) {
@@ -61,23 +59,42 @@ bool is_complete(const eval::Object& value) {
   return !dict || dict->is_complete;
 }
 
+/// Whether a value is small enough to look all through. One that holds itself is not.
+bool is_surveyable(const eval::Object& value, int& budget, int depth = 0) {
+  if (--budget < 0 || depth > 16) return false;
+  const auto all = [&](const auto& items, auto part) {
+    return std::ranges::all_of(items, [&](const auto& item) {
+      return is_surveyable(*std::invoke(part, item), budget, depth + 1);
+    });
+  };
+  if (const auto* items = items_of(value)) return all(*items, std::identity());
+  if (const auto* dict = value.as<eval::Dict>())
+    return all(dict->items, &eval::Dict::Item::key) && all(dict->items, &eval::Dict::Item::value);
+  const auto* instance = value.as<eval::Instance>();
+  return !instance || !instance->payload || is_surveyable(*instance->payload, budget, depth + 1);
+}
+
+bool is_surveyable(const eval::Object& value) {
+  int budget = 200'000;
+  return is_surveyable(value, budget);
+}
+
 class Inference {
  public:
   Inference(Context& context, Span place) : context_(context), place_(place) {}
 
-  Inferred infer(const eval::Object& value, int depth) {
-    if (value.is<eval::Unknown>() || depth > max_nesting || --budget_ < 0)
-      return {.culprit = &value};
+  Inferred infer(const eval::Object& value) {
+    if (value.is<eval::Unknown>()) return {.culprit = &value};
     if (value.is<eval::Tensor>()) return {Type(Tensor)};
     if (const std::optional<Type> scalar = scalar_type(value)) return {*scalar};
-    if (const auto* tuple = value.as<eval::Tuple>()) return of_tuple(*tuple, depth);
+    if (const auto* tuple = value.as<eval::Tuple>()) return of_tuple(*tuple);
     if (const auto* list = value.as<eval::List>()) {
-      Inferred element = common_type(*list, list->items, depth);
+      Inferred element = common_type(*list, list->items);
       if (!element.culprit) element.type = Type::list(element.type);
       return element;
     }
-    if (const auto* dict = value.as<eval::Dict>()) return of_dict(*dict, depth);
-    if (const auto* instance = value.as<eval::Instance>()) return of_instance(*instance, depth);
+    if (const auto* dict = value.as<eval::Dict>()) return of_dict(*dict);
+    if (const auto* instance = value.as<eval::Instance>()) return of_instance(*instance);
     const auto* external = value.as<eval::External>();
     if (external && !external->symbol) return {.culprit = &value};
     return {.failure = Why::PythonType, .culprit = &value};
@@ -85,11 +102,11 @@ class Inference {
 
  private:
   /// A named tuple loses its names here.
-  Inferred of_tuple(const eval::Tuple& tuple, int depth) {
+  Inferred of_tuple(const eval::Tuple& tuple) {
     std::vector<Type> types;
     const eval::Object* unsure = tuple.is_complete ? nullptr : &tuple;
     for (const eval::Value item : tuple.items) {
-      const Inferred part = infer(*item, depth + 1);
+      const Inferred part = infer(*item);
       if (part.failure) return part;
       if (part.culprit) unsure = part.culprit;
       types.push_back(part.type);
@@ -97,22 +114,21 @@ class Inference {
     return {tuple.is_complete ? Type::tuple(std::move(types)) : Type(), std::nullopt, unsure};
   }
 
-  Inferred of_dict(const eval::Dict& dict, int depth) {
+  Inferred of_dict(const eval::Dict& dict) {
     std::vector<eval::Value> keys;
     std::vector<eval::Value> values;
     for (const eval::Dict::Item& item : dict.items) {
       keys.push_back(item.key);
       values.push_back(item.value);
     }
-    const Inferred key = common_type(dict, keys, depth);
-    const Inferred value = common_type(dict, values, depth);
+    const Inferred key = common_type(dict, keys);
+    const Inferred value = common_type(dict, values);
     if (key.culprit || value.culprit) return key.failure || !value.culprit ? key : value;
     if (!is_valid_dict_key(key.type)) return {.failure = Why::PythonType, .culprit = keys[0]};
     return {Type::dict(key.type, value.type)};
   }
 
-  Inferred common_type(const eval::Object& container, const std::vector<eval::Value>& items,
-                       int depth) {
+  Inferred common_type(const eval::Object& container, const std::vector<eval::Value>& items) {
     if (items.empty()) {
       return {.failure = is_complete(container) ? std::optional(Why::EmptyContainer) : std::nullopt,
               .culprit = &container};
@@ -120,7 +136,7 @@ class Inference {
     std::vector<Type> types;
     const eval::Object* unsure = nullptr;
     for (const eval::Value item : items) {
-      const Inferred part = infer(*item, depth + 1);
+      const Inferred part = infer(*item);
       if (part.failure) return part;
       if (part.culprit) unsure = part.culprit;
       types.push_back(part.type);
@@ -130,7 +146,7 @@ class Inference {
     return common ? Inferred{*common} : Inferred{.failure = Why::MixedItems, .culprit = &container};
   }
 
-  Inferred of_instance(const eval::Instance& instance, int depth) {
+  Inferred of_instance(const eval::Instance& instance) {
     eval::Class& cls = *instance.cls;
     if (is_module_class(cls)) return {.failure = Why::ModulesInList, .culprit = &instance};
     if (cls.doubt) return {.culprit = &instance};
@@ -148,14 +164,13 @@ class Inference {
         return {compiled.type};
       }
     }
-    if (instance.payload) return infer(*instance.payload, depth + 1);
+    if (instance.payload) return infer(*instance.payload);
     return {.failure = may_compile ? Why::ClassDoesNotCompile : Why::PythonType,
             .culprit = &instance};
   }
 
   Context& context_;
   Span place_;
-  int budget_ = 1'000'000;
 };
 
 /// Python's own conversions apply, which are looser than the compiler's.
@@ -186,22 +201,20 @@ bool scalar_fits(const eval::Object& value, const Type& type) {
   }
 }
 
-std::optional<Misfit> misfit(Program& program, const eval::Object& value, const Type& type,
-                             int depth) {
-  if (value.is<eval::Unknown>() || depth > max_nesting) return std::nullopt;
+std::optional<Misfit> misfit(Program& program, const eval::Object& value, const Type& type) {
+  if (value.is<eval::Unknown>()) return std::nullopt;
   const Misfit whole{&value, type};
   const std::vector<eval::Value>* items = items_of(value);
   const auto* instance = value.as<eval::Instance>();
   if (instance && instance->payload && !type.is(Class))
-    return misfit(program, *instance->payload, type, depth + 1);
+    return misfit(program, *instance->payload, type);
   switch (type.kind()) {
     case Optional:
-      return value.is<eval::None>() ? std::nullopt : misfit(program, value, type.element(), depth);
+      return value.is<eval::None>() ? std::nullopt : misfit(program, value, type.element());
     case Union:
-      return std::ranges::all_of(type.parts(),
-                                 [&](const Type& member) {
-                                   return misfit(program, value, member, depth).has_value();
-                                 })
+      return std::ranges::all_of(
+                 type.parts(),
+                 [&](const Type& member) { return misfit(program, value, member).has_value(); })
                  ? std::optional(whole)
                  : std::nullopt;
     case List:
@@ -212,16 +225,15 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
       if (type.is(Tuple) && !is_complete(value)) return std::nullopt;
       if (type.is(Tuple) && items->size() != type.parts().size()) return whole;
       for (size_t i = 0; i < items->size(); ++i) {
-        if (auto found =
-                misfit(program, *(*items)[i], type.parts()[type.is(List) ? 0 : i], depth + 1))
+        if (auto found = misfit(program, *(*items)[i], type.parts()[type.is(List) ? 0 : i]))
           return found;
       }
       return std::nullopt;
     case Dict:
       if (!value.is<eval::Dict>()) return whole;
       for (const eval::Dict::Item& item : value.as<eval::Dict>()->items) {
-        if (auto found = misfit(program, *item.key, type.parts()[0], depth + 1)) return found;
-        if (auto found = misfit(program, *item.value, type.parts()[1], depth + 1)) return found;
+        if (auto found = misfit(program, *item.key, type.parts()[0])) return found;
+        if (auto found = misfit(program, *item.value, type.parts()[1])) return found;
       }
       return std::nullopt;
     case Class: {
@@ -230,7 +242,9 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
       if (!instance) return whole;
       for (const auto& [name, field] : cls->attributes) {
         const eval::Member* member = instance->attributes.find(name);
-        auto found = member ? misfit(program, *member->value, field.type, depth + 1) : std::nullopt;
+        auto found = member && !field.type.contains(Class)
+                         ? find_misfit(program, *member->value, field.type)
+                         : std::nullopt;
         if (!found) continue;
         if (!found->declared_at)
           found->declared_at = field.origin.span ? field.origin.span : field.span;
@@ -243,14 +257,14 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
   }
 }
 
-std::optional<Type> constant_type(const eval::Object& value, bool allows_lists, int depth) {
-  if (value.is<eval::Unknown>() || depth > max_nesting) return Type();
+std::optional<Type> constant_type(const eval::Object& value, bool allows_lists) {
+  if (value.is<eval::Unknown>()) return Type();
   const std::vector<eval::Value>* items = items_of(value);
   if (!items) return scalar_type(value);
   if (value.is<eval::List>() && !allows_lists) return std::nullopt;
   std::vector<Type> types;
   for (const eval::Value item : *items) {
-    const std::optional<Type> type = constant_type(*item, allows_lists, depth + 1);
+    const std::optional<Type> type = constant_type(*item, allows_lists);
     if (!type) return std::nullopt;
     types.push_back(*type);
   }
@@ -260,15 +274,17 @@ std::optional<Type> constant_type(const eval::Object& value, bool allows_lists, 
 }  // namespace
 
 Inferred infer_type(Context& context, const eval::Object& value, Span place) {
-  return Inference(context, place).infer(value, 0);
+  return is_surveyable(value) ? Inference(context, place).infer(value)
+                              : Inferred{.culprit = &value};
 }
 
 std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, const Type& type) {
-  return misfit(program, value, type, 0);
+  return is_surveyable(value) ? misfit(program, value, type) : std::nullopt;
 }
 
 std::optional<Data> constant_of(const eval::Object& value, Span place, bool allows_lists) {
-  const std::optional<Type> type = constant_type(value, allows_lists, 0);
+  if (!is_surveyable(value)) return unknown(place);
+  const std::optional<Type> type = constant_type(value, allows_lists);
   if (!type) return std::nullopt;
   Data result = data(*type, place);
   if (const auto* flag = value.as<eval::Bool>()) {
@@ -290,7 +306,8 @@ std::optional<Data> constant_of(const eval::Object& value, Span place, bool allo
 bool is_mutable(const eval::Object& value) {
   const auto* tuple = value.as<eval::Tuple>();
   if (!tuple) return value.is<eval::List>() || value.is<eval::Dict>();
-  return std::ranges::any_of(tuple->items, [](eval::Value item) { return is_mutable(*item); });
+  return is_surveyable(value) &&
+         std::ranges::any_of(tuple->items, [](eval::Value item) { return is_mutable(*item); });
 }
 
 }  // namespace scriptlint::check

@@ -90,8 +90,11 @@ ScriptResult script(eval::Interpreter& interpreter, eval::Object& subject, Span 
   try {
     called = script_subject(context, subject, call);
   } catch (const OverBudget& limit) {
-    result.outcome.doubts = {limit.doubt};
-    return result;
+    // What was found on the way still holds for the functions that were being compiled.
+    context.unit.doubts.push_back(limit.doubt);
+    for (const Unit& unit : program.units) {
+      if (!unit.is_finished && unit.span) reach(context, unit, {});
+    }
   }
   gather(context.unit, called, result);
   for (const Unit* unit : called) {

@@ -32,7 +32,8 @@ void check_declared_return(Body& body, const Data& value, Span place) {
     refuse(body, place,
            AnnotationMismatch{AnnotationMismatch::Place::Return, declared, value,
                               body.result_annotation},
-           {body.result_annotation});
+           value.origin.kind == Origin::Kind::EmptyContainer ? cause_of(body, value)
+                                                             : Cause{body.result_annotation});
   }
 }
 
@@ -251,6 +252,7 @@ void check_function_body(Body& body) {
 
 void check_block(Body& body, ast::Block block) {
   for (const ast::Stmt* statement : block) {
+    const Nesting nesting(body.program, statement->header);
     const bool is_loop = statement->is<ast::For>() || statement->is<ast::While>();
     body.loop_depth += is_loop ? 1 : 0;
     check_statement(body, *statement);
