@@ -16,6 +16,8 @@ struct Body : Context {
 
   std::optional<Type> declared_result;
   Span result_annotation;
+  /// A return does not fit the annotation, and callers may go by either.
+  bool is_result_in_dispute = false;
   /// The unified type of the returns so far. Its span is the first of them.
   std::optional<Typed> result;
 

@@ -6,6 +6,7 @@
 #include "analyzer/check/class_type.h"
 #include "analyzer/check/findings/hazards.h"
 #include "analyzer/check/findings/syntax.h"
+#include "analyzer/check/findings/types.h"
 #include "analyzer/check/module_type.h"
 #include "analyzer/check/signatures.h"
 #include "analyzer/check/source_text.h"
@@ -75,6 +76,7 @@ void compile_body(Context& context, const FunctionSource& source, Declared decla
 
   if (!declared.has_result)
     declared.signature.result = body.result ? body.result->type : Type(TypeKind::None);
+  if (body.is_result_in_dispute) declared.signature.result = Type();
   if (body.result) context.unit.result_origin = body.result->origin;
   context.unit.has_result_annotation = declared.has_result;
   context.unit.accepts_any_call |= declared.is_open;
@@ -175,6 +177,18 @@ Callable python_function(Context& context, const eval::Function& function, bool 
   // Real annotations come first here, and the text is only searched when there are none.
   const bool is_annotated = definition->returns || std::ranges::any_of(definition->parameters,
                                                                        &ast::Parameter::annotation);
+  const auto is_quoted = [](const ast::Expr* node) {
+    return node && node->is<ast::StringLiteral>();
+  };
+  const bool has_strings =
+      source.inner.has_string_annotations || is_quoted(definition->returns) ||
+      std::ranges::any_of(definition->parameters, is_quoted, &ast::Parameter::annotation);
+  if (is_annotated && has_strings) {
+    refuse(context, place,
+           InvalidAnnotation{InvalidAnnotation::Problem::StringOnIgnored, function.name},
+           {definition->header});
+    return {};
+  }
   TypeComments comments =
       is_annotated ? TypeComments() : find_type_comments(source_of(*definition));
   if (!comments.strays.empty())

@@ -85,11 +85,11 @@ void blame_operands(Context& context, const Call& call, const Arguments& argumen
   for (const Passed* passed : arguments.passed) facts.operands.push_back(passed->data);
   std::ranges::stable_sort(facts.operands, {},
                            [](const Typed& operand) { return operand.span.begin; });
-  const auto has_default = std::ranges::find_if(facts.operands, [](const Typed& operand) {
-    return operand.origin.kind == Origin::Kind::UnannotatedParameter && operand.origin.value;
+  const auto suspect = std::ranges::find_if(facts.operands, [](const Typed& operand) {
+    return operand.type.is(TypeKind::Union) ||
+           (operand.origin.kind == Origin::Kind::UnannotatedParameter && operand.origin.value);
   });
-  const Cause cause =
-      has_default == facts.operands.end() ? Cause() : cause_of(context, *has_default);
+  const Cause cause = suspect == facts.operands.end() ? Cause() : cause_of(context, *suspect);
   refuse(context, call.span, std::move(facts), cause);
 }
 
@@ -273,7 +273,8 @@ Cause cause_of(const Context& context, const Typed& value) {
   if (origin.kind == UnannotatedParameter || origin.kind == EmptyContainer) return {origin.span};
   // Each function needs its own test for None.
   const Cause in_this_function{context.unit.header, std::string(value.span.text())};
-  if (can_hold_none(value.type)) return in_this_function;
+  if (can_hold_none(value.type) || value.type.is(TypeKind::Union) || value.type.is(TypeKind::Any))
+    return in_this_function;
   if (origin.kind == Attribute || origin.kind == Literal) return {origin.span, "type"};
   if (value.type.is(TypeKind::None)) return in_this_function;
   return {};

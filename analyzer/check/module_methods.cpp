@@ -41,6 +41,8 @@ Definition find_definition(const eval::Class& cls, std::string_view name) {
     if (const eval::Member* member = base->layer ? nullptr : base->members.find(name))
       return {member};
     if (base->layer && defines(*base->layer, name)) return {nullptr, base->layer};
+    // `nn.Module` has a `forward` that only raises, and it hides that of a later mixin.
+    if (base->name == "torch.nn.Module" && name == "forward") break;
   }
   return {};
 }
@@ -56,6 +58,11 @@ Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
       key == "forward" || marking == Marking::Export || marking == Marking::ScriptMethod;
   const Value self = ModuleRef{&module};
   compile_into(program, unit, function, &self);
+  if (function.binding == eval::Function::Binding::Static) {
+    // A static `forward` gets the module for its first parameter, and all else follows from that.
+    for (Report& report : unit.reports) report.cause = {unit.header};
+    unit.accepts_any_call |= is_refused(unit);
+  }
   return unit;
 }
 
@@ -102,6 +109,17 @@ Value library_method(Context& context, const ModuleType& module, const torch::La
   }
   if (!method.signatures.empty()) return method;
   doubt(context, "`" + layer.name + "." + std::string(name) + "` is not modelled", place);
+  return unknown(place);
+}
+
+/// The compiler takes any callable of the class for a method, and sees no other class-level value.
+std::optional<Value> other_class_member(Context& context, const eval::Member& member, Span place) {
+  eval::Object& value = *member.value;
+  const bool is_static = member.assigned_at.text().find("staticmethod(") != std::string_view::npos;
+  if (is_static || value.is<eval::Unknown>()) return python_value(context, value, place);
+  const auto* instance = value.as<eval::Instance>();
+  if (!instance || !instance->cls->find("__get__")) return std::nullopt;
+  doubt(context, "the descriptor `" + member.name + "` is not modelled", member.assigned_at);
   return unknown(place);
 }
 
@@ -244,12 +262,8 @@ std::optional<Value> find_method(Context& context, ModuleType& module, std::stri
     return callable_for(context, compile_sequence(context.program, module), place);
   }
   if (!definition.member) return std::nullopt;
-  if (const auto* unknown_value = definition.member->value->as<eval::Unknown>()) {
-    doubt(context, *unknown_value, place);
-    return unknown(place);
-  }
   auto* function = definition.member->value->as<eval::Function>();
-  if (!function) return std::nullopt;
+  if (!function) return other_class_member(context, *definition.member, place);
   if (function->binding == eval::Function::Binding::Static)
     return python_value(context, *function, place);
   if (FunctionSource(*function).is_ignored())

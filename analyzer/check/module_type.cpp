@@ -119,6 +119,7 @@ class Declaration {
           instance_.attributes.find(name) ? nullptr : instance_.cls->find(name);
       if (shared && !shared->value->is<eval::Property>()) add_constant(*shared);
     }
+    add_cached_properties();
     return std::move(attributes_);
   }
 
@@ -126,6 +127,25 @@ class Declaration {
   Attribute& start(const eval::Member& member, Attribute::Kind kind) {
     return attributes_.emplace_back(
         Attribute{member.name, kind, member.role, member.value, member.assigned_at});
+  }
+
+  /// The compiler reads every name of the class first, which turns these into attributes.
+  void add_cached_properties() {
+    for (const eval::Class* base : instance_.cls->mro) {
+      for (const eval::Member& member : base->members.all) {
+        const bool is_cached = member.value->is<eval::Opaque>() &&
+                               eval::python_type_name(*member.value) == "functools.cached_property";
+        if (!is_cached || instance_.cls->find(member.name) != &member ||
+            instance_.attributes.find(member.name))
+          continue;
+        const eval::Value value = eval::attribute_of(context_.program.interpreter, &instance_,
+                                                     member.name, member.assigned_at);
+        if (!value) continue;
+        Attribute& attribute = start(member, Attribute::Kind::Data);
+        attribute.value = value;
+        infer(attribute);
+      }
+    }
   }
 
   void add_constant(const eval::Member& member) {

@@ -13,7 +13,7 @@ namespace scriptlint::check {
 struct Attribute {
   enum class Kind : uint8_t { Data, Constant, Submodule, Function, Untyped };
 
-  std::string_view name;
+  std::string name;
   Kind kind = Kind::Data;
   eval::Member::Role role = eval::Member::Role::Plain;
   eval::Value value = nullptr;
@@ -24,9 +24,7 @@ struct Attribute {
   /// For `Untyped`, and for `Data` of a type that we cannot tell.
   Inferred inferred;
 
-  Origin origin() const {
-    return {Origin::Kind::Attribute, std::string(name), assigned_at, value->origin};
-  }
+  Origin origin() const { return {Origin::Kind::Attribute, name, assigned_at, value->origin}; }
 };
 
 enum class Container : uint8_t { None, Sequential, List, Dict, ParameterList, ParameterDict };

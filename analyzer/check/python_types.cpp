@@ -150,6 +150,10 @@ class Inference {
     eval::Class& cls = *instance.cls;
     if (is_module_class(cls)) return {.failure = Why::ModulesInList, .culprit = &instance};
     if (cls.doubt) return {.culprit = &instance};
+    // The compiler asks whether it is a number or a string before it asks for its class.
+    if (cls.derives_from("builtins.str") || cls.derives_from("enum.StrEnum")) return {Type(Str)};
+    if (cls.derives_from("builtins.int") || cls.derives_from("enum.IntEnum")) return {Type(Int)};
+    if (cls.derives_from("builtins.float")) return {Type(Float)};
     const bool is_enum = cls.derives_from("enum.Enum");
     const bool may_compile =
         is_compilable(cls) &&

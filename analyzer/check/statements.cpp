@@ -29,6 +29,7 @@ void check_declared_return(Body& body, const Data& value, Span place) {
              converts_to(without_none(value.type), declared, body.conversions())) {
     refuse(body, place, OptionalValue{value, OptionalValue::Use::Return}, cause_of(body, value));
   } else {
+    body.is_result_in_dispute = true;
     refuse(body, place,
            AnnotationMismatch{AnnotationMismatch::Place::Return, declared, value,
                               body.result_annotation},

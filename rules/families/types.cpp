@@ -45,6 +45,13 @@ Wording invalid_annotation(const InvalidAnnotation& facts, const Context& contex
                           ? "remove the quotes"
                           : "remove `from __future__ import annotations`, which makes every "
                             "annotation of this file a string"};
+    case StringOnIgnored:
+      return {.message = fmt::format(
+                  "the compiler cannot resolve the annotations of `{}`, since they are strings",
+                  facts.detail),
+              .help =
+                  "remove the quotes, or `from __future__ import annotations` from that function's "
+                  "file"};
     case Submodule:
       return {.message = "a submodule cannot be annotated with its class",
               .help = "remove the annotation, or move it to the assignment in `__init__`"};

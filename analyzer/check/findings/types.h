@@ -18,6 +18,8 @@ struct InvalidAnnotation {
     DictKey,
     /// An attribute's annotation is a string, as under `from __future__ import annotations`.
     StringOnAttribute,
+    /// The same, on a function that is called back in Python. `detail` is the function.
+    StringOnIgnored,
     /// A submodule is annotated with something other than an interface.
     Submodule,
     /// An inner block annotates a name of an outer one.
