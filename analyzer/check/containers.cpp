@@ -32,10 +32,11 @@ std::optional<std::vector<Data>> check_items(Body& body, ast::Exprs nodes, Span 
 }
 
 /// Items that do not unify make a Union.
-Type common_type(Body& body, const std::vector<Data>& items, Span place) {
+Type common_type(Body& body, const std::vector<Data>& items, const Type* hint, Span place) {
   Type common = items.front().type;
   for (const Data& item : items) {
-    if (!unify(common, item.type) && !require(body, torch::Feature::MixedLiteral, place)) return {};
+    if (!hint && !unify(common, item.type) && !require(body, torch::Feature::MixedLiteral, place))
+      return {};
     common = unify_or_union(common, item.type);
   }
   return common;
@@ -91,7 +92,8 @@ void check_same_as_first(Body& body, const std::vector<Data>& items, Span place)
 Data check_tuple(Body& body, const ast::Tuple& node, const Type* hint) {
   const std::optional<std::vector<Data>> items = check_items(body, node.items, node.span);
   if (!items) return unknown(node.span);
-  const bool follows_hint = hint && hint->is(Tuple) && hint->parts().size() == items->size();
+  const bool follows_hint = hint && body.has(torch::Feature::EmptyListArgument) &&
+                            hint->is(Tuple) && hint->parts().size() == items->size();
   std::vector<Type> types;
   Origin origin{Origin::Kind::Literal, {}, node.span};
   for (const Data& item : *items) {
@@ -146,18 +148,20 @@ Data check_comprehension(Body& body, const ast::Comprehension& node, const Type*
 Data make_list(Body& body, const std::vector<Data>& items, const Type* hint, Span place) {
   const Origin origin{
       items.empty() ? Origin::Kind::EmptyContainer : Origin::Kind::Literal, {}, place};
-  const Data found = data(
-      Type::list(items.empty() ? Type(Tensor) : common_type(body, items, place)), place, origin);
+  const Data found =
+      data(Type::list(items.empty() ? Type(Tensor) : common_type(body, items, hint, place)), place,
+           origin);
   return hint ? fit_to_hint(body, found, items.empty(), *hint) : found;
 }
 
 Data make_dict(Body& body, const std::vector<Data>& keys, const std::vector<Data>& values,
                const Type* hint, Span place) {
   if (!has_one_key_type(body, keys)) return unknown(place);
-  const Data found = keys.empty() ? data(Type::dict(Type(Str), Type(Tensor)), place,
-                                         {Origin::Kind::EmptyContainer, {}, place})
-                                  : data(Type::dict(keys[0].type, common_type(body, values, place)),
-                                         place, {Origin::Kind::Literal, {}, place});
+  const Data found = keys.empty()
+                         ? data(Type::dict(Type(Str), Type(Tensor)), place,
+                                {Origin::Kind::EmptyContainer, {}, place})
+                         : data(Type::dict(keys[0].type, common_type(body, values, hint, place)),
+                                place, {Origin::Kind::Literal, {}, place});
   return hint ? fit_to_hint(body, found, keys.empty(), *hint) : found;
 }
 

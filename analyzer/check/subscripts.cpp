@@ -91,7 +91,8 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
       continue;
     const Data index = as_data(body, value, item->span);
     if (index.type.is_unknown() || index.type.is(Int) || index.type.is(None)) continue;
-    if (index.type.is(List) && !require(body, torch::Feature::ListIndexInTuple, node.span))
+    if (index.type.is(List) && indices.size() > 1 &&
+        !require(body, torch::Feature::ListIndexInTuple, node.span))
       continue;
     if (!is_index_list(index.type) && !is_subtype(index.type, Type::optional(Type(Tensor)))) {
       invalid(body, node.span, Problem::IndexType, tensor, index);
