@@ -36,6 +36,7 @@ constexpr std::array library_bases = std::to_array<NamePair>({
     {"collections.Counter", "builtins.dict"},
     {"collections.OrderedDict", "builtins.dict"},
     {"collections.defaultdict", "builtins.dict"},
+    {"collections.deque", "builtins.list"},
     {"enum.Flag", "enum.Enum"},
     {"enum.IntEnum", "builtins.int"},
     {"enum.IntEnum", "enum.Enum"},
@@ -270,7 +271,8 @@ void set_annotations(Interpreter& in, Class& cls, Value annotations) {
   cls.annotations = {};
   for (const auto& [key, annotation] : dict->items) {
     in.spend(1 + dict->items.size() / 16);
-    if (const std::string* name = text_of(key)) cls.annotations.set({*name, annotation, key->origin});
+    if (const std::string* name = text_of(key))
+      cls.annotations.set({*name, annotation, key->origin});
   }
 }
 

@@ -106,7 +106,8 @@ Value find_local(Interpreter& in, Scope& scope, std::string_view name) {
   const bool is_bound =
       found != scope.variables.end() && (found->second.value || found->second.pending);
   const uint32_t skipped = is_bound ? found->second.stars_before : 0;
-  if (skipped < star_count(scope)) {
+  const bool is_own = name.starts_with("__") && name != "__version__";
+  if (skipped < star_count(scope) && !is_own) {
     if (Value value = star_import_of(in, *scope.module, name, skipped)) return value;
     found = scope.variables.find(name);
   }

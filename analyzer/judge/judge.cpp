@@ -63,6 +63,8 @@ class Judge {
         work(index);
       } catch (const std::exception& fault) {
         faults[index] = fault.what();
+      } catch (...) {
+        faults[index] = "an exception of the evaluator was not caught";
       }
     });
     for (std::string& fault : faults) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/classes.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
@@ -103,6 +104,11 @@ Value clear(Interpreter& in, const Arguments& arguments) {
     for (const Dict::Item& item : std::vector(dict->items)) dict_erase(in, *dict, item.key);
   }
   return in.none();
+}
+
+Value make_deque(Interpreter& in, const Arguments& arguments) {
+  if (arguments.get(1, "maxlen")) return in.opaque("collections.deque");
+  return instantiate(in, *library_class(in, "collections.deque"), arguments);
 }
 
 void fill(Interpreter& in, Dict& dict, const Arguments& arguments, size_t source) {
@@ -255,8 +261,17 @@ void add_containers(Library& library) {
       {"builtins.list.reverse", reverse},
       {"builtins.list.copy", [](In in, Args a) -> Value { return list_of(in, iterate(in, a[0])); }},
       {"builtins.dict", [](In in, Args a) -> Value { return new_dict(in, "builtins.dict", a, 0); }},
-      
+
       {"collections.defaultdict", default_dict},
+      {"collections.deque", make_deque},
+      {"collections.deque.appendleft",
+       [](In in, Args a) {
+         return insert(in, {{{a[0]}, {in.integer(0)}, {a[1]}}});
+       }},
+      {"collections.deque.popleft",
+       [](In in, Args a) {
+         return pop_item(in, {{{a[0]}, {in.integer(0)}}});
+       }},
       {"builtins.dict.get", get},
       {"builtins.dict.pop", pop_key},
       {"builtins.dict.popitem", pop_pair},
@@ -286,8 +301,9 @@ void add_containers(Library& library) {
       {"builtins.set.issubset", is_empty<select<false>>},
       {"builtins.set.isdisjoint", is_empty<select<true>>},
   });
-  library.add({"collections.OrderedDict", "typing.OrderedDict"}, [](In in, Args a) -> Value { return new_dict(in, "collections.OrderedDict", a, 0); });
-library.add({"builtins.list.extend", "builtins.list.__init__"}, extend);
+  library.add({"collections.OrderedDict", "typing.OrderedDict"},
+              [](In in, Args a) -> Value { return new_dict(in, "collections.OrderedDict", a, 0); });
+  library.add({"builtins.list.extend", "builtins.list.__init__"}, extend);
   library.add({"builtins.list.index", "builtins.tuple.index"}, index_of, Kind::Int);
   library.add({"builtins.list.count", "builtins.tuple.count"}, count, Kind::Int);
   library.add({"builtins.list.clear", "builtins.dict.clear", "builtins.set.clear"}, clear);

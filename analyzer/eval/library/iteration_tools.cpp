@@ -293,7 +293,7 @@ void add_iteration_tools(Library& library) {
       {"builtins.map", [](In in, Args a) { return call_spread(in, a[0], zipped(in, a, 1)); }},
       {"builtins.enumerate", enumerate},
       {"builtins.filter", filter},
-      {"builtins.reversed", reversed},
+
       {"builtins.sorted", sorted},
       {"builtins.min", extreme<CompareOp::Lt>},
       {"builtins.max", extreme<CompareOp::Gt>},
@@ -315,6 +315,8 @@ void add_iteration_tools(Library& library) {
       {"itertools.accumulate", accumulate},
       {"itertools.pairwise", pairwise},
   });
+  library.add({"builtins.reversed", "builtins.range.__reversed__", "builtins.list.__reversed__"},
+              reversed);
   library.add({"builtins.next", "builtins.generator.__next__"}, next);
 }
 

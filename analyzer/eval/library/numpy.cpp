@@ -121,6 +121,12 @@ Value transposed(Interpreter& in, const Arguments& arguments) {
   return array_function(in, "t", arguments[0], arguments);
 }
 
+/// `numpy.all` and `numpy.any`. Their result tests like a bool, but is not one to the compiler.
+Value truth_of_all(Interpreter& in, const Arguments& arguments) {
+  if (arguments.size() > 1 || !arguments.keywords.empty()) throw NotKnown{arguments[0]};
+  return in.opaque("numpy.bool");
+}
+
 Value limits_of(Interpreter& in, Kind kind) {
   Native* const limits = make_native(in, "numeric limits");
   for (const char* name : {"eps", "min", "max", "tiny"}) {
@@ -169,6 +175,8 @@ void add_numpy(Library& library) {
   library.add({"torch.Tensor.numel", "torch.Tensor.nelement", "torch.numel"}, element_count,
               Kind::Int);
   library.add({"numpy.ndarray"}, plain_array);
+  library.add({"numpy.all", "numpy.any", "numpy.ndarray.all", "numpy.ndarray.any"}, truth_of_all);
+  library.add({"numpy.bool.__bool__"}, return_open, Kind::Bool);
   library.add({
       {"torch.finfo", [](In in, Args) { return limits_of(in, Kind::Float); }},
       {"torch.iinfo", [](In in, Args) { return limits_of(in, Kind::Int); }},

@@ -24,7 +24,7 @@ Value environment(Interpreter& in, const Arguments& /*arguments*/) {
 
 Value environment_variable(Interpreter& in, const Arguments& arguments) {
   Value value = dict_find(in, need<Dict>(environment(in, arguments)), arguments[1]);
-  
+
   return value ? value : in.string({});
 }
 
@@ -134,11 +134,22 @@ Value add_subparsers(Interpreter& in, const Arguments& arguments) {
   return in.unknown("subcommands are not evaluated");
 }
 
+/// The folder and the last part of a path.
+Value split_path(Interpreter& in, const Arguments& arguments) {
+  const std::string* const path = text_of(arguments[0]);
+  if (path == nullptr) return in.tuple({in.string({}), in.string({})});
+  const size_t start = path->rfind('/') + 1;
+  return in.tuple(
+      {in.string(path->substr(0, start > 1 ? start - 1 : start)), in.string(path->substr(start))});
+}
+
 /// Model hubs ask whether a name is a URL. We answer only for one that is plainly none.
 Value split_url(Interpreter& in, const Arguments& arguments) {
-  if (need_text(arguments[0]).find_first_of(":/?#;") != std::string::npos) throw NotKnown{arguments[0]};
+  if (need_text(arguments[0]).find_first_of(":/?#;") != std::string::npos)
+    throw NotKnown{arguments[0]};
   Native* const parts = make_native(in, "urllib.parse.SplitResult");
-  parts->attributes.all = {{"scheme", in.string("")}, {"netloc", in.string("")}, {"path", arguments[0]}};
+  parts->attributes.all = {
+      {"scheme", in.string("")}, {"netloc", in.string("")}, {"path", arguments[0]}};
   return parts;
 }
 
@@ -161,6 +172,9 @@ void add_system(Library& library) {
        [](In in, Args a) { return on_environment(in, "__setitem__", a.without_first()); }},
       {"os._Environ.__getitem__", environment_variable},
       {"sys.modules.__getitem__", loaded_module},
+      {"os.path.split", split_path},
+      {"os.path.dirname", [](In in, Args a) { return need<Tuple>(split_path(in, a)).items[0]; }},
+      {"os.path.basename", [](In in, Args a) { return need<Tuple>(split_path(in, a)).items[1]; }},
       {"logging.getLogger", make_logger},
       {"argparse.ArgumentParser", make_parser},
       {"argparse.ArgumentParser.add_argument", add_option},
@@ -180,12 +194,12 @@ void add_system(Library& library) {
        "warnings.warn", "warnings.filterwarnings", "warnings.simplefilter", "os.makedirs",
        "time.sleep", "gc.collect", "sys.path.append", "sys.path.insert", "sys.stdout.write"},
       return_none);
-  library.add({"os.path.join", "os.path.dirname", "os.path.basename", "os.path.abspath",
-               "os.path.realpath", "os.path.expanduser", "os.getcwd"},
-              return_open, Kind::Str);
+  library.add(
+      {"os.path.join", "os.path.abspath", "os.path.realpath", "os.path.expanduser", "os.getcwd"},
+      return_open, Kind::Str);
   library.add({"os.path.exists", "os.path.isfile", "os.path.isdir"}, return_open, Kind::Bool);
   library.add({"urllib.parse.urlsplit", "urllib.parse.urlparse"}, split_url);
- library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
+  library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
   library.add_attributes({
       {"os.environ", [](In in, Args) -> Value { return in.opaque("os._Environ"); }},
       {"sys.modules", [](In in, Args) -> Value { return in.opaque("sys.modules"); }},

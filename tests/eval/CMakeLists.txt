@@ -1,0 +1,1 @@
+scriptlint_test(eval eval)

@@ -1,0 +1,213 @@
+#include <catch2/catch.hpp>
+#include <map>
+
+#include "analyzer/eval/execute.h"
+#include "analyzer/eval/imports.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/text.h"
+#include "analyzer/eval/uncertainty.h"
+#include "analyzer/source/file_system.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using Catch::Contains;
+using Files = std::map<std::string, std::string>;
+
+Overlay in_memory(const Files& files) {
+  Overlay overlay;
+  for (const auto& [path, text] : files) overlay.set("/project/" + path, text);
+  return overlay;
+}
+
+/// A project in memory whose `main.py` has run.
+class Program {
+ public:
+  explicit Program(const Files& files) : files_(in_memory(files)) { run_as_main(in, main); }
+  explicit Program(const char* source) : Program(Files{{"main.py", source}}) {}
+
+  Value operator[](std::string_view name) { return look_up(in, *main.globals, name); }
+  std::string shown(std::string_view name) { return to_repr(in, (*this)[name]).value_or("?"); }
+  std::string reason(std::string_view name) {
+    const auto* const unknown = (*this)[name]->as<Unknown>();
+    return unknown ? unknown->doubt.reason : "it is known";
+  }
+  bool has_run(const std::string& path) {
+    return module_in_file(in, "/project/" + path).has_started;
+  }
+
+ private:
+  Overlay files_;
+  Project project_{files_, {.paths = {"/project"}}};
+  const torch::Release& release_ = *torch::known_releases().back();
+
+ public:
+  Interpreter in{project_, release_, release_.version()};
+  SourceModule& main = module_in_file(in, "/project/main.py");
+};
+
+/// Checks each side of an `and` apart, so that a failure names its cause.
+void check_holds(Interpreter& in, Scope& scope, const ast::Expr& test) {
+  if (const auto* both = test.as<ast::BoolOp>(); both && both->is_and) {
+    check_holds(in, scope, *both->left);
+    check_holds(in, scope, *both->right);
+    return;
+  }
+  Value value = evaluate_in(in, scope, test);
+  INFO(test.span.text() << (value->is<Unknown>() ? ": " + value->as<Unknown>()->doubt.reason : ""));
+  CHECK(known_truth(in, value).value_or(false));
+}
+
+TEST_CASE("what holds in Python is known to hold") {
+  const std::string name = GENERATE("language.py", "standard_library.py", "modules.py");
+  const std::string source =
+      disk().read(SCRIPTLINT_SOURCE_DIR "/tests/eval/fixtures/" + name).value;
+  Program program(Files{{"main.py", ""}, {name, source}});
+  const syntax::Tree* const tree = program.in.project().tree("/project/" + name);
+  REQUIRE(tree != nullptr);
+  REQUIRE(tree->body.size() > 10);
+  for (const ast::Stmt* statement : tree->body) {
+    INFO(statement->header.text());
+    if (const auto* assertion = statement->as<ast::Assert>()) {
+      check_holds(program.in, *program.main.globals, *assertion->test);
+    } else {
+      CHECK_NOTHROW(execute(program.in, *program.main.globals, *statement));
+    }
+  }
+  CHECK(program.in.state().path.choices.empty());
+}
+
+TEST_CASE("an unknown keeps its reason, and as much of its type as is certain") {
+  Program program(R"(
+import missing, random
+config = missing.load().model["width"]
+size = int(config) * 2
+ratio = random.random() + 1
+name = f"layer{size}"
+sizes = [1.0 for _ in range(size)]
+)");
+  CHECK_THAT(program.reason("config"), Contains("`missing` was not found"));
+  CHECK(program["size"]->is<Int>());
+  CHECK(program["ratio"]->is<Float>());
+  CHECK(program["name"]->is<Str>());
+  for (const char* name : {"size", "ratio", "name"}) CHECK(is_open(*program[name]));
+  CHECK_FALSE(program["sizes"]->as<List>()->is_complete);
+}
+
+TEST_CASE("what unknown code may have changed is no longer trusted") {
+  Program program(R"(
+import missing
+from torch import nn
+class Decorated(nn.Module):
+    @missing.decorator
+    def __init__(self): pass
+given, kept, printed, sizes = nn.ReLU(), nn.ReLU(), nn.ReLU(), [1]
+missing.patch(given, sizes)
+print(printed)
+decorated = Decorated()
+)");
+  CHECK(program["given"]->as<Instance>()->doubt);
+  CHECK(program["decorated"]->as<Instance>()->doubt);
+  CHECK_FALSE(program["sizes"]->as<List>()->is_complete);
+  CHECK_FALSE(program["kept"]->as<Instance>()->doubt);
+  CHECK_FALSE(program["printed"]->as<Instance>()->doubt);
+}
+
+TEST_CASE("a path answers each question once, and only where it matters") {
+  Program program(R"(
+import missing
+mode, size = str(missing.mode), int(missing.size)
+if size < 0: raise ValueError()
+if missing.verbose: print(size)
+stride = 2 if missing.wide else 1
+seen = []
+if mode == "a": seen.append("a")
+if mode != "a" or mode == "b": seen.append("other")
+if size >= 0: seen.append("size")
+)");
+  CHECK(program.shown("seen") == "['a', 'size']");
+  REQUIRE(program.in.state().path.choices.size() == 1);
+  CHECK(program.in.state().path.choices[0].description == "`mode == \"a\"` is true");
+}
+
+TEST_CASE("a statement that fails or never ends costs only its own names") {
+  const auto [code, reason] = GENERATE(table<std::string, std::string>({
+      {"lost = {}['key']", "KeyError"},
+      {"lost = [0] * 10**12", "budget"},
+      {"lost = 'ab' * 10**12", "budget"},
+      {"lost = list(range(10**12))", "budget"},
+      {"import itertools\nlost = list(itertools.count())", "budget"},
+      {"lost = 'a'\nwhile True: lost += lost", "budget"},
+      {"def f(): return f()\nlost = f()", "nested"},
+      {"a, b = [], []\na.append(a)\nb.append(b)\nlost = a == b", "nested"},
+  }));
+  Program program((code + "\nafter = 1\n").c_str());
+  CHECK_THAT(program.reason("lost"), Contains(reason));
+  CHECK(program.shown("after") == "1");
+}
+
+TEST_CASE("a module runs only when one of its names is needed") {
+  Program program(Files{
+      {"main.py", "import package, unused\nvalue = package.wanted + len([])\n"},
+      {"unused.py", ""},
+      {"package/__init__.py", "from .first import *\nfrom .second import *\n"},
+      {"package/first.py", "wanted = 1\n"},
+      {"package/second.py", "def other(x):\n    return x.wanted + len(x)\n"},
+  });
+  CHECK(program.shown("value") == "1");
+  CHECK(program.has_run("package/first.py"));
+  CHECK_FALSE(program.has_run("package/second.py"));
+  CHECK_FALSE(program.has_run("unused.py"));
+}
+
+TEST_CASE("imports resolve as in Python") {
+  Program program(Files{
+      {"main.py", R"(
+from typing import TYPE_CHECKING
+shadowed = hidden = "main"
+from package import *
+from package.cycle import from_cycle
+from package import tool
+try:
+    from absent import fallback
+except ImportError:
+    fallback = "slow"
+if TYPE_CHECKING:
+    fallback = "typed"
+values = shadowed, hidden, from_cycle, tool(), fallback
+)"},
+      {"package/__init__.py",
+       "from .names import *\nfrom .cycle import *\nfrom .tool import tool\n"},
+      {"package/names.py", "__all__ = ['shadowed']\nshadowed = hidden = 'names'\n"},
+      {"package/cycle.py", "from . import shadowed\nfrom_cycle = shadowed\n"},
+      {"package/tool.py", "def tool(): return 'function'\n"},
+  });
+  CHECK(program.shown("values") == "('names', 'main', 'names', 'function', 'slow')");
+}
+
+TEST_CASE("a registry is filled by the imports that mention the key") {
+  Program program(Files{
+      {"main.py", "import zoo\nmade = zoo.REGISTRY['small']()\n"},
+      {"zoo/__init__.py", "from .registry import REGISTRY\nfrom . import a, b\n"},
+      {"zoo/registry.py", "REGISTRY = {}\ndef register(f):\n    REGISTRY[f.__name__] = f\n"},
+      {"zoo/a.py", "from .registry import register\n@register\ndef small(): return 1\n"},
+      {"zoo/b.py", "from .registry import register\n@register\ndef large(): return 2\n"},
+  });
+  CHECK(program.shown("made") == "1");
+  CHECK_FALSE(program.has_run("zoo/b.py"));
+}
+
+TEST_CASE("an imported module's branch on an unknown waits until its names are read") {
+  Program program(Files{
+      {"main.py", "import settings\nsize = settings.size\n"},
+      {"settings.py", "import missing\nif missing.flag:\n    mode = 'a'\nsize = 1\n"},
+  });
+  CHECK(program.shown("size") == "1");
+  CHECK(program.in.state().path.choices.empty());
+  CHECK(to_repr(program.in, attribute_of(program.in, program["settings"], "mode", {})) == "'a'");
+  CHECK(program.in.state().path.choices.size() == 1);
+}
+
+}  // namespace
+}  // namespace scriptlint::eval
