@@ -103,7 +103,7 @@ struct LostState {
 };
 
 struct UntraceableCall {
-  enum class Kind : uint8_t { PackedSequence, Fork };
+  enum class Kind : uint8_t { PackedSequence, Fork, RawData };
   Kind kind = Kind::PackedSequence;
 };
 

@@ -113,7 +113,7 @@ Wording android_tensor_container(const TensorContainer& facts, const Context&) {
 // torch.export
 
 std::string_view unknown_to_export(bool is_size) {
-  return is_size ? "a size that depends on a tensor's contents" : "a tensor's contents";
+  return is_size ? "the size of a data-dependent selection" : "a tensor's contents";
 }
 
 Note source_note(bool is_size, Span source, const Context& context) {
@@ -127,7 +127,7 @@ Wording export_data_dependent(const DataDependentFlow& facts, const Context& con
   const std::string_view unknown = unknown_to_export(facts.is_size);
   Wording wording{.notes = {source_note(facts.is_size, facts.source, context)}};
   if (facts.demand == Demand::LoopCount) {
-    wording.message = fmt::format("export cannot repeat something as often as {} may say", unknown);
+    wording.message = fmt::format("export cannot run a loop whose length hangs on {}", unknown);
     wording.help =
         "compute on the whole tensor at once, with a mask, or loop with `torch.while_loop`";
   } else if (facts.demand == Demand::Index) {
@@ -219,6 +219,13 @@ Wording export_lost_state(const LostState& facts, const Context&) {
 }
 
 Wording export_unsupported(const UntraceableCall& facts, const Context&) {
+  if (facts.kind == UntraceableCall::Kind::RawData) {
+    return {
+        .message = "export cannot compute with a tensor's `.data`",
+        .notes = {{"torch says \"We found a fake tensor in the exported program constant's list\"",
+                   {}}},
+        .help = "use `.detach()`"};
+  }
   if (facts.kind == UntraceableCall::Kind::Fork) {
     return {.message = "strict export cannot follow `torch.jit.fork`",
             .help = "call the function directly, or export with `strict=False`"};

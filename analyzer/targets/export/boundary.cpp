@@ -71,6 +71,7 @@ void check_flattens(Trace& trace, Value value, bool is_result, Span span, int de
       doubt(trace, fmt::format("we cannot tell whether export can flatten `{}`", type), span);
     }
   }
+  if (is_result) check_raw_data(trace, {value});
   doubt_if_unknown(trace, value);
   for (Value part : parts) check_flattens(trace, part, is_result, span, depth + 1);
 }

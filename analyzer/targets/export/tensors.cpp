@@ -41,6 +41,8 @@ Symbol astray(Symbol symbol) {
   return symbol;
 }
 
+constexpr torch::Version first_to_refuse_raw_data{2, 10};
+
 bool is_whole_slice(Value index) {
   const auto* const slice = eval::opaque_as<eval::Slice>(index);
   return slice && eval::is_absent(slice->lower) && eval::is_absent(slice->upper) &&
@@ -122,6 +124,18 @@ std::vector<Value> leaves_of(const eval::Arguments& arguments) {
   return leaves;
 }
 
+void check_raw_data(Trace& trace, const std::vector<Value>& operands) {
+  for (Value operand : operands) {
+    const Span data = operand->is<Tensor>() ? facts_of(trace, operand).raw_data : Span();
+    if (!data) continue;
+    if (facts_of(trace, operand).data == Data::Hidden) {
+      refuse(trace, data, UntraceableCall{UntraceableCall::Kind::RawData});
+    } else {
+      doubt(trace, "export may refuse this `.data`", data);
+    }
+  }
+}
+
 TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept kept) {
   trace.in.spend(operands.size());
   TensorFacts result{.data = Data::Literal, .origin = trace.in.here};
@@ -133,7 +147,10 @@ TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept
       if (kept != Kept::All) result.stray_size = astray(*symbol);
     } else if (operand->is<Tensor>()) {
       const TensorFacts& facts = facts_of(trace, operand);
-      result.data = std::max(result.data, facts.data);
+      // A literal may lend its known value to what it is combined with.
+      const bool is_mixed = !is_first && std::max(result.data, facts.data) == Data::Stored &&
+                            result.data != facts.data;
+      result.data = is_mixed ? Data::Unsure : std::max(result.data, facts.data);
       if (facts.stray_size) result.stray_size = facts.stray_size;
       for (const auto& [axis, size] : facts.axes) {
         if (is_first && (kept == Kept::All || (kept == Kept::First && axis == 0))) {
@@ -183,9 +200,14 @@ Value shape_of(Trace& trace, Value tensor, Value shape) {
 }
 
 Value Trace::attribute(Value object, std::string_view name, Value result) {
-  if (const eval::Instance* module = eval::as_module(object)) note_read(*this, *module, name);
-  if (auto* cls = object->as<eval::Class>();
-      cls && name == "apply" && cls->derives_from("torch.autograd.Function")) {
+  if (const eval::Instance* module = eval::as_module(object)) {
+    note_read(*this, *module, name);
+    if (is_strict && module->is_scripted)
+      doubt(*this, "strict mode may refuse any use of a ScriptModule", in.here);
+  }
+  auto* const cls =
+      object->is<eval::Instance>() ? object->as<eval::Instance>()->cls : object->as<eval::Class>();
+  if (cls && name == "apply" && cls->derives_from("torch.autograd.Function")) {
     return autograd_apply(*this, *cls);
   }
   if (object->is<Tensor>() && !result->is<eval::Unknown>() &&
@@ -194,8 +216,9 @@ Value Trace::attribute(Value object, std::string_view name, Value result) {
   }
   if (object->is<Tensor>() && name == "shape") return shape_of(*this, object, result);
   if (object->is<Tensor>() && result->is<Tensor>()) {
-    if (name == "data" && !is_strict) doubt(*this, "export refuses some uses of `.data`", in.here);
     tensors[result] = computed_from(*this, {object}, name == "data" ? Kept::All : Kept::None);
+    if (name == "data" && !is_strict && in.version() >= first_to_refuse_raw_data)
+      tensors[result].raw_data = in.here;
   }
   return doubt_if_unknown(*this, result);
 }
@@ -206,6 +229,7 @@ Value Trace::item(Value object, Value index, Value result) {
         eval::contents_of(index)->shape == std::vector<Value>{}) {
       doubt(*this, "strict mode may refuse an index that is a tensor of one number", in.here);
     }
+    check_raw_data(*this, leaves_of({object, index}));
     if (result->is<Tensor>()) tensors[result] = indexed(*this, object, index);
     return result;
   }
@@ -232,9 +256,14 @@ Value Trace::operated(Value left, Value right, Value result) {
     const auto is_mask = [&](Value operand) {
       return operand->is<Tensor>() && facts_of(*this, operand).is_mask;
     };
+    check_raw_data(*this, {left, right});
     TensorFacts facts = computed_from(*this, {left, right}, Kept::All);
     facts.is_mask = is_mask(left) && is_mask(right);
     tensors[result] = std::move(facts);
+  } else if (left->is<eval::Str>() && std::ranges::any_of(leaves_of({right}), [&](Value field) {
+               return read(*this, field).has_value();
+             })) {
+    doubt(*this, "export may not know the value that is formatted here", in.here);
   } else if (const Symbol* count = symbol_of(*this, eval::is_number(left) ? left : right);
              count && (result->is<eval::List>() || result->is<eval::Tuple>())) {
     demand(*this, *count, Demand::LoopCount, in.here);
@@ -253,6 +282,18 @@ Value Trace::compared(ast::CompareOp op, Value left, Value right, Value result) 
     return result;
   }
   if (result->is<Tensor>()) {
+    Value other = left->is<Tensor>() ? right : left;
+    if (!eval::contents_of(other) && !eval::is_number(other) && !other->assumption) {
+      // A tensor equals no str or list. But what we only took for a tensor may be one.
+      const bool is_sure = !other->is<eval::Unknown>() &&
+                           facts_of(*this, other == left ? right : left).data == Data::Hidden;
+      if (is_sure) return in.boolean(op == NotEq);
+      return doubt_if_unknown(*this,
+                              other->is<eval::Unknown>()
+                                  ? other
+                                  : in.unknown("the type of what is compared here is not known"));
+    }
+    check_raw_data(*this, {left, right});
     TensorFacts facts = computed_from(*this, {left, right}, Kept::All);
     facts.is_mask = true;
     tensors[result] = std::move(facts);
@@ -268,8 +309,9 @@ Value Trace::compared(ast::CompareOp op, Value left, Value right, Value result) 
   const Symbol* const operand = symbol_of(*this, symbol_of(*this, left) ? left : right);
   const bool is_computed_size =
       operand && operand->source != Symbol::Source::Contents && !operand->bounds;
-  if ((symbol_of(*this, left) && symbol_of(*this, right) &&
-       symbol.source != Symbol::Source::Contents) ||
+  const Symbol* const other = symbol_of(*this, left) ? symbol_of(*this, right) : nullptr;
+  if ((other && (symbol.source != Symbol::Source::Contents ||
+                 other->origin.text() == symbol.origin.text())) ||
       (is_computed_size && symbol.source == Symbol::Source::SizeOfSelection)) {
     symbol.is_certain = false;
   }

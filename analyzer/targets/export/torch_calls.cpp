@@ -43,6 +43,12 @@ constexpr std::string_view selections =
 constexpr std::string_view from_data =
     "tensor as_tensor asarray from_numpy new_tensor scalar_tensor Tensor FloatTensor DoubleTensor "
     "LongTensor IntTensor BoolTensor";
+constexpr std::string_view factories =
+    "zeros ones empty full eye arange linspace rand randn randint randperm";
+/// These may give back the very tensor, and so record no operation.
+constexpr std::string_view conversions =
+    "contiguous cpu cuda to type type_as float double half long int bool Variable Parameter "
+    "as_tensor Dropout dropout";
 constexpr std::string_view with_indices = "max min sort topk median mode kthvalue cummax cummin";
 /// Those that are known to take a size that export does not know.
 constexpr std::string_view take_any_size =
@@ -192,6 +198,8 @@ Value call_reader(Trace& trace, eval::External& callee, std::string_view name,
     if (size->bounds) size->bounds->high = INFINITY;
     return make_symbol(trace, *size);
   }
+  if (name == "type" && arguments.size() == 1 && arguments.keywords.empty())
+    return trace.in.string({});
   if (name == "numpy") {
     demand(trace, {.origin = facts.origin}, Demand::Array, trace.in.here, true);
     if (trace.is_strict) doubt(trace, "strict mode follows only a part of NumPy", trace.in.here);
@@ -228,9 +236,13 @@ Value likely_result(Trace& trace, const eval::External& callee, std::string_view
     return eval::tuple_of(in, {{in.tensor()}, in.integer({})});
   if (name == "MultiheadAttention" || name == "LSTMCell")
     return in.tuple({in.tensor(), in.tensor()});
+  Value indices = arguments.keyword("return_indices");
+  if (indices && eval::known_truth(in, indices) == true)
+    return in.tuple({in.tensor(), in.tensor({Element::Int})});
+  if (indices && eval::known_truth(in, indices) == false) indices = nullptr;
   const bool gives_tensor =
-      (owner == "torch.nn.functional" && !name.starts_with('_') &&
-       !arguments.keyword("return_indices") && name != "multi_head_attention_forward") ||
+      (owner == "torch.nn.functional" && !name.starts_with('_') && !name.starts_with("has_") &&
+       !name.ends_with("_with_indices") && !indices && name != "multi_head_attention_forward") ||
       (is_operator &&
        is_among(name,
                 "flatten unflatten view reshape permute expand repeat squeeze roll flip to type "
@@ -263,14 +275,24 @@ TensorFacts result_facts(Trace& trace, std::string_view name, const Arguments& a
 
   TensorFacts facts = computed_from(trace, operands, kept);
   const bool has_tensor = std::ranges::any_of(operands, &eval::Object::is<Tensor>);
+  if (is_among(name, from_data) && has_tensor && !trace.is_strict && arguments.size() > 0 &&
+      !arguments[0]->is<Tensor>()) {
+    doubt(trace, "export may refuse a tensor that is made from a list of tensors", trace.in.here);
+  }
   if (is_among(name, from_data) && !has_tensor) {
     facts.data = std::max(facts.data, literal_data(arguments, name, result));
     facts.stray_size.reset();
-  } else if (!has_tensor || facts.data == Data::Guessed ||
-             name.find("rand") != std::string_view::npos) {
+  } else if (is_among(name, factories) || facts.data == Data::Guessed) {
     facts.data = Data::Hidden;
+  } else if (!has_tensor || name.find("rand") != std::string_view::npos) {
+    facts.data = std::max(facts.data, Data::Unsure);
   }
   Value first = has_tensor && operands.front()->is<Tensor>() ? operands.front() : nullptr;
+  if (first && is_among(name, conversions)) {
+    facts.raw_data = facts_of(trace, first).raw_data;
+  } else if (name != "new") {
+    check_raw_data(trace, operands);
+  }
   facts.is_mask =
       is_among(name, mask_makers) ||
       (first && facts_of(trace, first).is_mask &&

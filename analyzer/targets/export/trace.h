@@ -58,6 +58,8 @@ struct TensorFacts {
   Data data = Data::Hidden;
   Span origin;
   bool is_mask = false;
+  /// The `.data` that it is, which the default mode takes for a constant with no contents.
+  Span raw_data;
   /// The sizes that are symbols, by axis.
   std::map<int64_t, Symbol> axes;
   /// Set when any other size may be a symbol too.
@@ -143,6 +145,9 @@ void demand(Trace& trace, const Symbol& symbol, Demand need, Span span,
 /// Each tensor and number in these values, and in the containers among them.
 std::vector<Value> leaves_of(const std::vector<Value>& values);
 std::vector<Value> leaves_of(const eval::Arguments& arguments);
+
+/// An operation is recorded on these values.
+void check_raw_data(Trace& trace, const std::vector<Value>& operands);
 
 /// Which of its operands' axes a result keeps.
 enum class Kept : uint8_t { None, First, All };
