@@ -167,11 +167,13 @@ std::string help_for_operands(const OperandTypes& facts) {
   if (any_is(TypeKind::Union) || any_is(TypeKind::Any)) {
     return "declare the operand with one type, or narrow a local variable with `isinstance`";
   }
+  if (facts.op == "~" && any_is(TypeKind::Bool)) return "negate a bool with `not`";
+  if (any_is(TypeKind::Module)) return "call the module, and use its result";
   if (facts.operands.size() != 2) return "convert the operand to a number or a Tensor first";
   const Typed& left = facts.operands[0];
   const Typed& right = facts.operands[1];
   if (facts.op == "in" || facts.op == "not in") {
-    return "search a list or dict whose items have the type of the value";
+    return "compare with each item in turn, or search a list of numbers or strings of one type";
   }
   if (is_tensor_by_default(left)) return annotate_parameter(left, right.type.str());
   if (is_tensor_by_default(right)) return annotate_parameter(right, left.type.str());
@@ -194,6 +196,10 @@ Wording unsupported_operands(const OperandTypes& facts, const Context&) {
           .help = help_for_operands(facts)};
 }
 
+bool is_subscripted(Span value) {
+  return value && value.file->text().substr(value.end).starts_with('[');
+}
+
 std::string consequence(const OptionalValue& facts) {
   switch (facts.use) {
     case OptionalValue::Use::Attribute:
@@ -203,7 +209,7 @@ std::string consequence(const OptionalValue& facts) {
     case OptionalValue::Use::Operand:
       return fmt::format("it cannot be an operand of `{}`", facts.detail);
     case OptionalValue::Use::Subscript:
-      return "it cannot be indexed";
+      return is_subscripted(facts.value.span) ? "it cannot be indexed" : "it cannot be an index";
     case OptionalValue::Use::Iteration:
       return "it has no items";
     case OptionalValue::Use::Call:

@@ -181,8 +181,11 @@ Wording variable_changes_type(const VariableChangesType& facts, const Context&) 
   } else if (before.is(TypeKind::None)) {
     help = fmt::format("declare it where it is first set: `{}: Optional[{}] = None`", facts.name,
                        without_none(after).str());
-  } else if (can_hold_none(after) && without_none(after) == before) {
-    help = fmt::format("declare it as `{}` where it is first set", after.str());
+  } else if (after.is(TypeKind::None) || (can_hold_none(after) && without_none(after) == before)) {
+    help = fmt::format(
+        "declare it as `Optional[{}]` where it is first set; if a check has narrowed it, assign "
+        "None outside that check",
+        before.str());
   } else if (before.is(TypeKind::Int) && after.is(TypeKind::Float)) {
     help = fmt::format("start `{}` as a float, such as `0.0`, or convert this with `int(...)`",
                        facts.name);
@@ -266,7 +269,13 @@ std::string explicit_test(const Typed& value) {
   const Type held = without_none(value.type);
   if (value.type.is(TypeKind::Tuple))
     return fmt::format("`len({0}) > 0`, or `{0} is not None` if it may be None", text);
+  if (held.is(TypeKind::Module) &&
+      (held.name().ends_with("List") || held.name().ends_with("Dict"))) {
+    return fmt::format("`len({}) > 0`", text);
+  }
   switch (held.kind()) {
+    case TypeKind::Complex:
+      return fmt::format("`{} != 0`", text);
     case TypeKind::Bool:
       return fmt::format("`{0} is not None and {0}`", text);
     case TypeKind::Int:
@@ -313,7 +322,8 @@ Wording list_spread(const ListSpread& facts, const Context&) {
       break;
     case ListSpread::Form::TupleCall:
       action = "made a tuple";
-      wording.help = fmt::format("keep the list, or name each item: `({0}[0], {0}[1])`", text);
+      wording.help = fmt::format("keep the list, or name each item: `({0}[0], {0}[1])`",
+                                 text.ends_with(']') ? "sizes" : text);
       break;
   }
   wording.message = fmt::format("{} is a list of unknown length, so it cannot be {}", list, action);
@@ -358,7 +368,10 @@ Wording invalid_subscript(const InvalidSubscript& facts, const Context&) {
     case IndexType: {
       const Type key = is_dict ? object.type.parts().front() : Type(TypeKind::Int);
       std::string help = how_to_convert(index, key, "index it with " + a_type(key));
-      if (index.type.is(TypeKind::Str) && is_tensor_by_default(object)) {
+      if (object.type.is(TypeKind::Tensor) &&
+          (index.type.is(TypeKind::Bool) || index.type.is(TypeKind::None))) {
+        help = "add a dimension with `unsqueeze`, or select with a Tensor of bools";
+      } else if (index.type.is(TypeKind::Str) && is_tensor_by_default(object)) {
         help = annotate_parameter(object, "Dict[str, Tensor]");
       } else if (is_dict && object.origin.kind == Origin::Kind::EmptyContainer) {
         help = how_to_convert(object, Type::dict(index.type, object.type.parts().back()), help);

@@ -135,7 +135,7 @@ MaybeFix raise_otherwise(const check::PossiblyUndefined& facts, const Site& site
   });
   if (to == block.end() || to == from || holds({from + 1, to}, StmtKind::Return)) return {};
   if (!assignments_to(facts.name, {from + 1, to}).empty()) return {};
-  if (*to != read.statement() && !(*to)->is<If>()) return {};
+  if (*to != read.statement()) return {};
 
   const std::string_view subject = test->operands[0]->span.text();
   const bool is_plain = !dotted_name(*test->operands[0]).empty();
@@ -190,6 +190,13 @@ MaybeFix narrow_optional(const check::OptionalValue& facts, const Context& conte
     return is_only_set_in_init(*site.tree, attribute) ? assert_before(site, test) : MaybeFix{};
   }
   if (!attribute.empty()) return copy_to_local(site, attribute);
+  // A check that is spelt `!= None` narrows it once that has been mended.
+  const auto is_misspelt_check = [&](const Expr& each) {
+    if (!compares_with_none(each, site.span.text())) return false;
+    const CompareOp op = each.to<Compare>().ops[0];
+    return op == CompareOp::Eq || op == CompareOp::NotEq;
+  };
+  if (!find_all(site.enclosing<FunctionDef>()->body, is_misspelt_check).empty()) return {};
   return value->is<Name>() && raises_on_none(facts) ? assert_before(site, test) : MaybeFix{};
 }
 
@@ -197,11 +204,12 @@ MaybeFix compare_with_none(const check::InvalidCondition& facts, const Context& 
   const Type held = without_none(facts.value.type);
   const Site site(context, facts.value.span);
   const Expr* value = site.expression();
-  // An Optional number or list is false when it is zero or empty, too.
+  // A number or a container is false when it is zero or empty, too.
   if (!value || dotted_name(*value).empty() ||
       !(held.is(TypeKind::None) || held.is(TypeKind::Module) || held.is(TypeKind::Class))) {
     return {};
   }
+  if (held.name().ends_with("List") || held.name().ends_with("Dict")) return {};
   const auto* negation = as<Unary>(site.parent_of(value));
   const std::string test = fmt::format("{} is {}None", site.span.text(), negation ? "" : "not ");
   // `a or b` may be there for its value.

@@ -130,6 +130,7 @@ MaybeFix keep_list(const Site& site) {
   // A list never equals a tuple in Python, and cannot be a key or follow `%`.
   const Expr* parent = site.parent_of(call);
   if (parent && !parent->is<Call>() && !parent->is<Tuple>()) return {};
+  if (!parent && site.statement()->is<AnnAssign>()) return {};
   return Patch(site)
       .replace(call->callee->span, "list")
       .finish("make it a list", goes_to_torch(site, call));
