@@ -1,6 +1,6 @@
 """Run the examples of docs/rules/ under real compilers, and keep the pages true to them.
 
-    python -m tools.rule_pages [--python ENV/bin/python ...] [--write]
+    python -m tools.rule_pages [--python ENV/bin/python ...] [--write] [RULE...]
 
 Give every supported release. Without --write, it fails if a page is out of date.
 Without --python, it looks only at the index.
@@ -37,7 +37,9 @@ def run_examples(pages: list[Path], pythons: list[str]) -> dict[Path, list[tuple
     with tempfile.TemporaryDirectory() as folder:
         cases = []
         for page in pages:
-            for kind, example in zip(("bad", "good"), examples(page), strict=True):
+            for file in examples(page)[:-2]:
+                Path(folder, file.splitlines()[0].removeprefix("# ")).write_text(file)
+            for kind, example in zip(("bad", "good"), examples(page)[-2:], strict=True):
                 cases.append(Path(folder, f"{page.stem}-{kind}.py"))
                 cases[-1].write_text(f"{imports}\n\n{example}")
         for python in pythons:
@@ -67,7 +69,7 @@ def section(page: Path, answers: list[tuple[Answer, Answer]]) -> str:
         key=version,
     )
     newest = max((bad for bad, _ in answers), key=version)
-    if not affected or (newest not in affected and "--torch-version" not in examples(page)[0]):
+    if not affected or (newest not in affected and "--torch-version" not in examples(page)[-2]):
         said = [(bad.release, bad.verdict, good.verdict) for bad, good in answers]
         sys.exit(f"{page.name}: torch does not tell the examples apart: {said}")
 
@@ -87,13 +89,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--python", action="append", default=[])
     parser.add_argument("--write", action="store_true")
+    parser.add_argument("rules", nargs="*", help="run only these rules' examples")
     options = parser.parse_args()
 
     pages = sorted(page for page in PAGES.glob("*.md") if page != INDEX)
     wanted = {INDEX: index_text(pages)}
     if options.python:
         with_section = [page for page in pages if HEADING in page.read_text()]
-        for page, answers in run_examples(with_section, options.python).items():
+        chosen = [page for page in with_section if page.stem in options.rules] or with_section
+        for page, answers in run_examples(chosen, options.python).items():
             wanted[page] = page.read_text().partition(HEADING)[0] + section(page, answers)
 
     stale = [page for page, text in wanted.items() if page.read_text() != text]

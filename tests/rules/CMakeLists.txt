@@ -1,0 +1,1 @@
+scriptlint_test(rules app rules fmt::fmt nlohmann_json::nlohmann_json)

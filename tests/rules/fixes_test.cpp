@@ -1,0 +1,176 @@
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "analyzer/source/path.h"
+#include "tests/rules/program.h"
+
+namespace scriptlint::tests {
+namespace {
+
+const std::vector<std::string> all_fixes{"--unsafe-fixes"};
+
+std::string fixture_file(const std::string& name) {
+  return disk().read(paths::absolute("fixtures/fixes/" + name)).value;
+}
+
+/// As in tools/check_fixes.py.
+uint32_t checksum(std::string_view bytes) {
+  uint32_t value = 2166136261U;
+  for (const unsigned char byte : bytes) value = (value ^ byte) * 16777619U;
+  return value;
+}
+
+void check_fixture(const std::string& name, bool is_safe, const nlohmann::json& recorded) {
+  const std::string before = fixture_file(name + "/before.py");
+  const std::string after = fixture_file(name + "/after.py");
+  REQUIRE(before != after);
+  CHECK(Program(before, all_fixes).fixed() == after);
+  CHECK(Program(before).fixed() == (is_safe ? after : before));
+
+  Program result(after);
+  const Report& report = result.check();
+  INFO(listing(report));
+  CHECK(report.diagnostics.empty());
+  CHECK(report.entries.size() == 1);
+  CHECK(report.count(Verdict::Compiles) == 1);
+
+  INFO("python -m tools.check_fixes --write records what torch makes of it");
+  REQUIRE(recorded.contains(name));
+  CHECK(recorded[name]["checksum"] == checksum(before + after));
+  for (const char* claim : {"after_works", "same_eager", "same_scripted"}) {
+    CHECK(recorded[name][claim] == true);
+  }
+}
+
+TEST_CASE("fixing before.py gives after.py, which is proved") {
+  static const auto recorded = nlohmann::json::parse(fixture_file("recorded.json"));
+  for (const std::string safety : {"safe", "unsafe"}) {
+    const auto fixtures = disk().list(paths::absolute("fixtures/fixes/" + safety)).value;
+    REQUIRE(!fixtures.empty());
+    for (const FolderEntry& fixture : fixtures) {
+      const std::string name = safety + '/' + fixture.name;
+      DYNAMIC_SECTION(name) { check_fixture(name, safety == "safe", recorded); }
+    }
+  }
+}
+
+/// A module with two layers in `self.layers`, whose `forward(self, x, n: int)` has this body.
+std::string module_with(const std::string& body) {
+  return R"(import torch
+from torch import nn
+
+
+class Net(nn.Module):
+    def __init__(self, flag=False):
+        super().__init__()
+        self.layers = nn.ModuleList([nn.ReLU(), nn.Tanh()])
+        self.flag = flag
+
+    def forward(self, x, n: int):)" +
+         body + "\n\n\ntorch.jit.script(Net())\n";
+}
+
+TEST_CASE("no fix is offered where it could change the result or lose text") {
+  const std::string body = GENERATE(
+      // The loop may run more often than there are layers.
+      R"(
+        for i in range(n):
+            x = x + 1
+            if i < 2:
+                x = self.layers[i](x)
+        return x)",
+      // An unrolled loop cannot be left early.
+      R"(
+        for i in range(n):
+            x = self.layers[i](x)
+            if x.sum() > 0:
+                break
+        return x)",
+      // The bound changes while the loop runs.
+      R"(
+        for i in range(n):
+            x = self.layers[i](x)
+            n = n - 1
+        return x)",
+      // An assertion would make every run raise.
+      R"(
+        return self.missing(x))",
+      // An assertion would raise on runs that never read it.
+      R"(
+        if n > 0:
+            x = self.missing(x) if n > 5 else x
+        return x)",
+      // Python gets by without `y` in the other modes.
+      R"(
+        if str(n) == "1":
+            y = x + 1
+        if n == 1:
+            return y
+        return x)",
+      // It takes no list of sizes.
+      R"(
+        return x.transpose(*x.shape[:2]))",
+      // The comment would be lost.
+      R"(
+        return x.view(n,  # the batch
+                      *x.shape[1:]))",
+      // `new` takes a list as data.
+      R"(
+        return x.new([1, 2]))",
+      // A list never equals a tuple in Python.
+      R"(
+        return tuple(x.shape) == (1, 2))");
+  const std::string text = module_with(body);
+  Program program(text, all_fixes);
+  CAPTURE(body);
+  CHECK(program.check().count(Severity::Error) > 0);
+  CHECK(program.fixed() == text);
+}
+
+TEST_CASE("a flag that is assigned outside __init__ is not made Final") {
+  const std::string text = module_with(R"(
+        if self.flag:
+            x = self.missing(x)
+        return x
+
+    def enable(self):
+        self.flag = True)");
+  CHECK(Program(text).fixed() == text);
+}
+
+TEST_CASE("an import goes after what must come first, and never takes a name that is in use") {
+  const std::string function = R"(
+@torch.jit.script
+def f(x):
+    sizes = []
+    sizes.append(x.dim())
+)";
+  const auto imports_after_fixing = [&](const std::string& imports) {
+    const std::string fixed = Program(imports + function).fixed();
+    return fixed.substr(0, fixed.find("\n@"));
+  };
+  CHECK(imports_after_fixing("#!/usr/bin/env python\n# coding: utf-8\nimport torch\n") ==
+        "#!/usr/bin/env python\n# coding: utf-8\nfrom typing import List\n\nimport torch\n");
+  CHECK(imports_after_fixing("'''Doc.'''\nfrom __future__ import division\n\nimport torch\n") ==
+        "'''Doc.'''\nfrom __future__ import division\n\nfrom typing import List\n\nimport torch\n");
+  CHECK(imports_after_fixing("from typing import Dict, Tuple  # noqa\nimport torch\n") ==
+        "from typing import Dict, List, Tuple  # noqa\nimport torch\n");
+  CHECK(imports_after_fixing("from typing import *\nimport torch\n") ==
+        "from typing import *\nimport torch\n");
+  CHECK(imports_after_fixing("import torch\nList = [1]\n") == "import torch\nList = [1]\n");
+}
+
+TEST_CASE("added lines are indented as the file is") {
+  const auto with_tabs = [](std::string text) {
+    for (size_t at = 0; (at = text.find("    ")) != std::string::npos;) text.replace(at, 4, "\t");
+    return text;
+  };
+  for (const std::string name :
+       {"unsafe/loop-over-modules", "unsafe/else-raises", "safe/final-flag"}) {
+    CHECK(Program(with_tabs(fixture_file(name + "/before.py")), all_fixes).fixed() ==
+          with_tabs(fixture_file(name + "/after.py")));
+  }
+}
+
+}  // namespace
+}  // namespace scriptlint::tests
