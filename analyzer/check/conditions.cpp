@@ -133,6 +133,12 @@ Condition check_comparison(Body& body, const ast::Compare& node) {
       if (op == ast::CompareOp::IsNot) link = negated(link);
     } else {
       link = check_truth(body, compare(body, op, left, right, node.span), false);
+      // `mask != None` is refused, and will become `mask is not None`.
+      if ((op == ast::CompareOp::Eq || op == ast::CompareOp::NotEq) &&
+          node.operands[i + 1]->is<ast::NoneLiteral>() && !left.type.is(Class)) {
+        link = check_identity(*node.operands[i], left, *node.operands[i + 1], right);
+        if (op == ast::CompareOp::NotEq) link = negated(link);
+      }
     }
     if (i > 0 && has_call(*node.operands[i]))
       warn(body, left.span, DifferentResult{DifferentResult::Kind::RepeatedOperand});
