@@ -23,6 +23,7 @@ JudgeOptions judge_options(const Settings& settings, const Controls& controls,
   options.named_entries = settings.entries;
   options.custom_operators = settings.operators;
   options.threads = controls.threads;
+  options.memory = controls.memory;
   options.on_progress = controls.on_progress;
   if (!controls.record_types_in.empty()) {
     options.record_types_in = project.source(controls.record_types_in);
@@ -168,10 +169,22 @@ void hide_unwanted(const Workspace& workspace, const Project& project, Report& r
 }  // namespace
 
 Analysis analyze(const Workspace& workspace, const FileSystem& files, const Controls& controls) {
+  std::unique_ptr<Project> project = open_project(workspace, files, controls.cache);
+  Analysis analysis = analyze(workspace, *project, files, controls);
+  analysis.project = std::move(project);
+  return analysis;
+}
+
+std::unique_ptr<Project> open_project(const Workspace& workspace, const FileSystem& files,
+                                      ParseCache* cache) {
   ProjectOptions layout = workspace.project;
-  layout.cache = controls.cache;
-  Analysis analysis{std::make_unique<Project>(files, std::move(layout))};
-  const Project& project = *analysis.project;
+  layout.cache = cache;
+  return std::make_unique<Project>(files, std::move(layout));
+}
+
+Analysis analyze(const Workspace& workspace, const Project& project, const FileSystem& files,
+                 const Controls& controls) {
+  Analysis analysis;
   const JudgeOptions options = judge_options(workspace.settings, controls, project);
   Judgement judgement = judge(project, options);
   analysis.typed_names = std::move(judgement.typed_names);

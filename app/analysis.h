@@ -19,6 +19,8 @@ struct Controls {
   std::string record_types_in;
   /// Keeps the trees of unchanged files from one run to the next.
   ParseCache* cache = nullptr;
+  /// Keeps what is known of one project from one run to the next.
+  judging::Memory* memory = nullptr;
 };
 
 struct Analysis {
@@ -31,6 +33,14 @@ struct Analysis {
 /// Checks a project from start to end. The file system must outlive the result.
 Analysis analyze(const Workspace& workspace, const FileSystem& files,
                  const Controls& controls = {});
+
+/// `cache` may be null.
+std::unique_ptr<Project> open_project(const Workspace& workspace, const FileSystem& files,
+                                      ParseCache* cache);
+
+/// Checks a project that is already open. The result does not own it.
+Analysis analyze(const Workspace& workspace, const Project& project, const FileSystem& files,
+                 const Controls& controls);
 
 /// Whether the fix edits only files that the user named.
 bool is_applicable(const Fix& fix, const Project& project);

@@ -6,35 +6,33 @@
 #include <mutex>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analyzer/judge/entries.h"
+#include "analyzer/judge/memory.h"
 #include "analyzer/judge/merging.h"
 #include "analyzer/judge/parallel.h"
 #include "analyzer/judge/text_search.h"
 #include "analyzer/project/project.h"
+#include "analyzer/project/read_log.h"
 
 namespace scriptlint {
 namespace {
 
 using namespace judging;
 
-using Task = std::function<TaskResult(Explorer&)>;
-
-/// What one pass over a file's text tells.
-struct Survey {
-  const SourceFile* file = nullptr;
-  bool is_selected = false;
-  bool may_call_compiler = false;
-  bool may_build_graph = false;
-  bool may_import_graph = false;
-  std::vector<std::string> aliases;
-  std::vector<ClassOutline> classes;
+struct Task {
+  /// Tells it from the others, and finds its result in the memory.
+  std::string key;
+  std::function<TaskResult(Explorer&)> run;
 };
 
 class Judge {
  public:
   Judge(const Project& project, const JudgeOptions& options)
-      : project_(project), options_(options) {}
+      : project_(project),
+        options_(options),
+        memory_(options.memory ? *options.memory : own_memory_) {}
 
   Judgement run() {
     survey();
@@ -46,7 +44,11 @@ class Judge {
     judgement_.fell_back_to_modules =
         options_.scope == EntryScope::Auto && entries.empty() && options_.named_entries.empty();
     if (options_.scope == EntryScope::Modules || judgement_.fell_back_to_modules) {
-      std::ranges::move(perform(module_tasks(compiled)), std::back_inserter(entries));
+      const std::vector<Task> tasks = module_tasks(compiled);
+      if (std::exchange(memory_.compiled_classes, compiled) != compiled) {
+        for (const Task& task : tasks) memory_.tasks.erase(task.key);
+      }
+      std::ranges::move(perform(tasks), std::back_inserter(entries));
     } else {
       judgement_.unchecked_modules = count_unchecked(compiled);
     }
@@ -74,9 +76,10 @@ class Judge {
 
   void survey() {
     const std::vector<std::string>& paths = project_.files();
-    surveys_.resize(paths.size());
+    memory_.surveys.resize(paths.size());
     for_each(paths.size(), [&](size_t index) {
-      Survey& survey = surveys_[index];
+      Survey& survey = memory_.surveys[index];
+      if (survey.file) return;
       survey.file = project_.source(paths[index]);
       if (survey.file == nullptr) return;
       survey.is_selected = project_.is_selected(paths[index]);
@@ -89,69 +92,82 @@ class Judge {
           survey.may_call_compiler ? project_.tree(paths[index]) : nullptr;
       if (tree) survey.aliases = compiler_aliases(*tree);
     });
-    for (const Survey& survey : surveys_)
+    for (const Survey& survey : memory_.surveys)
       aliases_.insert(aliases_.end(), survey.aliases.begin(), survey.aliases.end());
+    if (std::exchange(memory_.aliases, aliases_) != aliases_) memory_.tasks.clear();
   }
 
   std::vector<Task> scripted_tasks() const {
     std::vector<Task> tasks;
-    for (const Survey& survey : surveys_) {
+    for (const Survey& survey : memory_.surveys) {
       const auto is_mentioned = [&](const std::string& alias) {
         return mentions(survey.file->text(), alias);
       };
       if (!survey.file ||
           !(survey.may_call_compiler || std::ranges::any_of(aliases_, is_mentioned)))
         continue;
-      tasks.emplace_back([&](Explorer& explorer) {
-        const syntax::Tree* const tree = project_.tree(survey.file->path());
-        const std::vector<Site> sites =
-            tree ? compiler_sites(*tree, aliases_) : std::vector<Site>{};
-        return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
-      });
+      tasks.push_back({"calls in " + survey.file->path(), [&](Explorer& explorer) {
+                         const syntax::Tree* const tree = project_.tree(survey.file->path());
+                         const std::vector<Site> sites =
+                             tree ? compiler_sites(*tree, aliases_) : std::vector<Site>{};
+                         return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
+                       }});
     }
     add_graph_tasks(tasks);
     for (const std::string& request : options_.named_entries) {
-      tasks.emplace_back([&](Explorer& explorer) { return named_entry(explorer, request); });
+      tasks.push_back(
+          {"entry " + request, [&](Explorer& explorer) { return named_entry(explorer, request); }});
     }
     return tasks;
   }
 
   /// One file often writes the graph that another gives to TVM.
   void add_graph_tasks(std::vector<Task>& tasks) const {
-    if (options_.target != Target::Tvm && std::ranges::none_of(surveys_, &Survey::may_import_graph))
+    if (options_.target != Target::Tvm &&
+        std::ranges::none_of(memory_.surveys, &Survey::may_import_graph))
       return;
-    for (const Survey& survey : surveys_) {
+    for (const Survey& survey : memory_.surveys) {
       if (!survey.may_build_graph && !survey.may_import_graph) continue;
-      tasks.emplace_back([&](Explorer& explorer) {
-        const syntax::Tree* const tree = project_.tree(survey.file->path());
-        const std::vector<Site> sites = tree ? graph_sites(*tree) : std::vector<Site>{};
-        return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
-      });
+      tasks.push_back({"graphs in " + survey.file->path(), [&](Explorer& explorer) {
+                         const syntax::Tree* const tree = project_.tree(survey.file->path());
+                         const std::vector<Site> sites =
+                             tree ? graph_sites(*tree) : std::vector<Site>{};
+                         return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
+                       }});
     }
   }
 
   std::vector<Task> module_tasks(const std::vector<Span>& compiled) const {
     std::vector<Task> tasks;
-    for (const Survey& survey : surveys_) {
+    for (const Survey& survey : memory_.surveys) {
       if (!survey.is_selected || !mentions(survey.file->text(), "class")) continue;
-      tasks.emplace_back([&](Explorer& explorer) {
-        const syntax::Tree* const tree = project_.tree(survey.file->path());
-        return tree ? module_entries(explorer, *tree, compiled) : TaskResult{};
-      });
+      tasks.push_back({"modules in " + survey.file->path(), [&](Explorer& explorer) {
+                         const syntax::Tree* const tree = project_.tree(survey.file->path());
+                         return tree ? module_entries(explorer, *tree, compiled) : TaskResult{};
+                       }});
     }
     return tasks;
   }
 
   std::vector<Entry> perform(const std::vector<Task>& tasks) {
-    std::vector<TaskResult> results(tasks.size());
+    std::vector<Memory::Task> results(tasks.size());
     std::atomic<size_t> done = 0;
     for_each(tasks.size(), [&](size_t index) {
-      Explorer explorer(project_, options_);
-      results[index] = tasks[index](explorer);
+      if (const auto known = memory_.tasks.find(tasks[index].key); known != memory_.tasks.end()) {
+        results[index].result = known->second.result;
+      } else {
+        ReadLog log;
+        Explorer explorer(project_, options_);
+        results[index] = {tasks[index].run(explorer), std::move(log.paths)};
+      }
       if (options_.on_progress) options_.on_progress(++done, tasks.size());
     });
     std::vector<Entry> entries;
-    for (TaskResult& result : results) {
+    for (size_t index = 0; index < tasks.size(); ++index) {
+      // A task that threw has read nothing, and is tried again.
+      if (options_.memory && !results[index].files_read.empty())
+        memory_.tasks.emplace(tasks[index].key, results[index]);
+      TaskResult& result = results[index].result;
       std::ranges::move(result.entries, std::back_inserter(entries));
       std::ranges::move(result.usage_errors, std::back_inserter(judgement_.usage_errors));
       std::ranges::move(result.internal_faults, std::back_inserter(judgement_.internal_faults));
@@ -161,7 +177,7 @@ class Judge {
 
   size_t count_unchecked(const std::vector<Span>& compiled) const {
     std::vector<ClassOutline> classes;
-    for (const Survey& survey : surveys_)
+    for (const Survey& survey : memory_.surveys)
       classes.insert(classes.end(), survey.classes.begin(), survey.classes.end());
     std::set<std::pair<const SourceFile*, uint32_t>> checked;
     for (const Span header : compiled) checked.emplace(header.file, header.begin);
@@ -203,7 +219,8 @@ class Judge {
 
   const Project& project_;
   const JudgeOptions& options_;
-  std::vector<Survey> surveys_;
+  Memory own_memory_;
+  Memory& memory_;
   /// The project's own names for `torch.jit.script`.
   std::vector<std::string> aliases_;
   Judgement judgement_;

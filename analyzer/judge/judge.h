@@ -12,6 +12,9 @@
 namespace scriptlint {
 
 class Project;
+namespace judging {
+struct Memory;
+}
 
 enum class EntryScope : uint8_t { Auto, Scripted, Modules };
 enum class Target : uint8_t { Script, Lite, Android, Export, Tvm };
@@ -29,6 +32,8 @@ struct JudgeOptions {
   const SourceFile* record_types_in = nullptr;
   /// Zero for one on each core.
   unsigned threads = 0;
+  /// Keeps work from one call to the next, if given.
+  judging::Memory* memory = nullptr;
   /// Called from any thread.
   std::function<void(size_t done, size_t total)> on_progress;
 };

@@ -8,6 +8,7 @@
 
 #include "analyzer/project/discovery.h"
 #include "analyzer/project/imports.h"
+#include "analyzer/project/read_log.h"
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
@@ -56,6 +57,7 @@ struct Project::State {
   }
 
   const ParsedFile* open(const std::string& path) {
+    ReadLog::note(path);
     std::unique_lock lock(mutex);
     Slot& slot = slots[path];
     lock.unlock();
@@ -121,6 +123,11 @@ std::vector<FileProblem> Project::problems() const {
   problems.reserve(state_->problems.size());
   for (const auto& [path, problem] : state_->problems) problems.push_back(problem);
   return problems;
+}
+
+void Project::forget(const std::string& path) {
+  state_->slots.erase(path);
+  state_->problems.erase(path);
 }
 
 std::optional<ModuleLocation> Project::find_top_level(std::string_view name,

@@ -65,6 +65,8 @@ class Project {
   const syntax::Tree* tree(const std::string& path) const;
   /// Sorted by path.
   std::vector<FileProblem> problems() const;
+  /// Reads the file again when it is next needed. Nothing may still point into it.
+  void forget(const std::string& path);
 
   /// `import name`, for a name without dots, written in the file `importer`.
   std::optional<ModuleLocation> find_top_level(std::string_view name,

@@ -13,9 +13,11 @@ Documents::Documents(const FileSystem& below, Preferences preferences, unsigned 
       controls_{.threads = threads, .cache = &cache_} {}
 
 void Documents::update(const std::string& path, Document document, std::string text) {
-  open_[path] = std::move(document);
+  const bool is_new = open_.insert_or_assign(path, std::move(document)).second;
   files_.set_decoded(path, std::move(text));
-  invalidate();
+  edited_.insert(path);
+  is_stale_ = true;
+  if (is_new) invalidate();
 }
 
 void Documents::close(const std::string& path) {
@@ -43,35 +45,52 @@ const Analysis& Documents::types_in(const std::string& path) {
   refresh();
   const auto [known, is_new] = typed_.try_emplace(path);
   if (!is_new) return known->second;
-  Controls controls = controls_;
-  controls.record_types_in = path;
-  try {
-    const Workspace workspace = open_workspaces({&path, 1}, preferences_, files_).front();
-    known->second = analyze(workspace, files_, controls);
-  } catch (const UsageError&) {
-    // The report says what is wrong with the configuration; there are just no types.
+  for (OpenProject& open : projects_) {
+    if (!open.project->is_selected(path)) continue;
+    // The tasks that read this file did not note its types. Others may have noted another's.
+    open.memory.forget(path);
+    known->second = run(open, path);
+    std::erase_if(known->second.typed_names,
+                  [&](const check::TypedName& name) { return name.span.file->path() != path; });
   }
   return known->second;
+}
+
+Analysis Documents::run(OpenProject& open, const std::string& record_types_in) {
+  Controls controls = controls_;
+  controls.memory = &open.memory;
+  controls.record_types_in = record_types_in;
+  return analyze(open.workspace, *open.project, files_, controls);
 }
 
 void Documents::refresh() {
   if (!std::exchange(is_stale_, false)) return;
   typed_.clear();
   report_ = {};
-  projects_.clear();
-
-  std::vector<std::string> paths;
-  paths.reserve(open_.size());
-  for (const auto& [path, document] : open_) paths.push_back(path);
-  try {
-    for (const Workspace& workspace : open_workspaces(paths, preferences_, files_)) {
-      Analysis analysis = analyze(workspace, files_, controls_);
-      projects_.push_back(std::move(analysis.project));
-      merge_into(report_, std::move(analysis.report));
+  for (const std::string& path : std::exchange(edited_, {})) {
+    for (OpenProject& open : projects_) {
+      open.memory.forget(path);
+      open.project->forget(path);
     }
+  }
+  try {
+    if (must_reopen_) reopen();
+    for (OpenProject& open : projects_) merge_into(report_, run(open).report);
   } catch (const UsageError& error) {
     report_.failures.push_back({"", error.what()});
   }
+}
+
+void Documents::reopen() {
+  projects_.clear();
+  std::vector<std::string> paths;
+  paths.reserve(open_.size());
+  for (const auto& [path, document] : open_) paths.push_back(path);
+  for (Workspace& workspace : open_workspaces(paths, preferences_, files_)) {
+    std::unique_ptr<Project> project = open_project(workspace, files_, &cache_);
+    projects_.push_back({std::move(workspace), std::move(project)});
+  }
+  must_reopen_ = false;
 }
 
 }  // namespace scriptlint::app

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "analyzer/judge/memory.h"
 #include "analyzer/project/parse_cache.h"
 #include "analyzer/source/file_system.h"
 #include "app/analysis.h"
@@ -25,8 +27,8 @@ class Documents {
 
   void update(const std::string& path, Document document, std::string text);
   void close(const std::string& path);
-  /// For a change outside the editor's buffers.
-  void invalidate() { is_stale_ = true; }
+  /// For a change outside the editor's buffers, which may be to any file or setting.
+  void invalidate() { is_stale_ = must_reopen_ = true; }
 
   /// Null for a file that is not open.
   const Document* find(const std::string& path) const;
@@ -36,11 +38,19 @@ class Documents {
   /// configuration is one of its failures.
   const Report& report();
 
-  /// An analysis of this document alone, with the types of its names.
+  /// An analysis of this document's project, with the types of its names.
   const Analysis& types_in(const std::string& path);
 
  private:
+  struct OpenProject {
+    Workspace workspace;
+    std::unique_ptr<Project> project;
+    judging::Memory memory;
+  };
+
   void refresh();
+  void reopen();
+  Analysis run(OpenProject& open, const std::string& record_types_in = {});
 
   Overlay files_;
   Preferences preferences_;
@@ -49,7 +59,9 @@ class Documents {
   std::map<std::string, Document> open_;
 
   bool is_stale_ = false;
-  std::vector<std::unique_ptr<Project>> projects_;
+  bool must_reopen_ = false;
+  std::set<std::string> edited_;
+  std::vector<OpenProject> projects_;
   Report report_;
   std::map<std::string, Analysis> typed_;
 };

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analyzer/judge/entries.h"
+#include "analyzer/judge/text_search.h"
+
+namespace scriptlint::judging {
+
+/// What one pass over a file's text tells.
+struct Survey {
+  const SourceFile* file = nullptr;
+  bool is_selected = false;
+  bool may_call_compiler = false;
+  bool may_build_graph = false;
+  bool may_import_graph = false;
+  std::vector<std::string> aliases;
+  std::vector<ClassOutline> classes;
+};
+
+/// The work that is done on one `Project` under one set of options, so that after an edit only
+/// what read the edited file is done again.
+struct Memory {
+  struct Task {
+    TaskResult result;
+    std::set<std::string> files_read;
+  };
+
+  /// One for each of the project's files. One without a `file` is still to be made.
+  std::vector<Survey> surveys;
+  std::map<std::string, Task> tasks;
+  /// What the tasks were given, beside files.
+  std::vector<std::string> aliases;
+  std::vector<Span> compiled_classes;
+
+  /// Must come before `Project::forget`, since results point into the file.
+  void forget(const std::string& path) {
+    std::erase_if(tasks, [&](const auto& task) { return task.second.files_read.contains(path); });
+    for (Survey& survey : surveys) {
+      if (survey.file && survey.file->path() == path) survey = {};
+    }
+  }
+};
+
+}  // namespace scriptlint::judging
