@@ -12,6 +12,7 @@
 #include "analyzer/check/module_access.h"
 #include "analyzer/check/python_objects.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/layer_review.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::check {
@@ -123,7 +124,7 @@ std::optional<Value> other_class_member(Context& context, const eval::Member& me
   return unknown(place);
 }
 
-/// What torch's own `forward` makes of this instance's constructor arguments.
+/// What torch's own `forward` makes of this instance's attributes.
 void check_layer(Context& context, const eval::Instance& instance, const torch::Layer& layer) {
   const torch::Function* forward = layer.method("forward");
   if (layer.name.starts_with("torch.nn.Lazy")) {
@@ -132,7 +133,9 @@ void check_layer(Context& context, const eval::Instance& instance, const torch::
     refuse(context, instance.origin,
            UnscriptableModule{layer.name, UnscriptableModule::Why::Refused, forward->refusal});
   }
-  for (const eval::Instance::BadArgument& bad : instance.bad_arguments) {
+  const eval::LayerReview review = eval::review_layer(instance, layer);
+  if (review.doubt) doubt(context, review.doubt->reason, review.doubt->span);
+  for (const eval::Instance::BadArgument& bad : review.bad_arguments) {
     refuse(context, bad.span ? bad.span : instance.origin,
            LayerArgument{layer.name, bad.parameter, eval::python_type_name(*bad.value),
                          bad.expected, bad.value->origin},

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 #include <span>
 #include <string>
 
+#include "analyzer/eval/argument_kinds.h"
 #include "analyzer/eval/inspect.h"
 
 namespace scriptlint::eval {
@@ -39,101 +39,6 @@ struct Construction {
   }
   std::string class_name() const { return layer.name.substr(layer.name.rfind('.') + 1); }
 };
-
-bool has(const std::vector<ArgumentKind>& kinds, std::string_view kind) {
-  return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
-}
-
-/// A tuple's or list's items, or null.
-const std::vector<Value>* items_of(const Object& value) {
-  if (const auto* tuple = value.as<Tuple>()) return &tuple->items;
-  if (const auto* list = value.as<List>()) return &list->items;
-  return nullptr;
-}
-
-// Kinds of argument. tools/torchdata/probe/samples.py tells them apart alike.
-
-ArgumentKind kind_of_single(const Object& value) {
-  switch (value.kind) {
-    case Kind::None:
-      return "none";
-    case Kind::Bool: {
-      const std::optional<bool> flag = value.as<Bool>()->value;
-      return !flag ? "bool" : *flag ? "true" : "false";
-    }
-    case Kind::Int:
-      return value.as<Int>()->is_numpy ? "numpy" : value.as<Int>()->value == 0 ? "zero" : "int";
-    case Kind::Float:
-      return "float";
-    case Kind::Str:
-      return "str";
-    case Kind::Tensor:
-      return "tensor";
-    case Kind::External:
-      return value.as<External>()->name.starts_with("torch.nn.functional.") ? "function" : "";
-    case Kind::Instance: {
-      const Class& cls = *value.as<Instance>()->cls;
-      return cls.definition == nullptr && cls.layer != nullptr ? "layer" : "";
-    }
-    default:
-      return "";
-  }
-}
-
-ArgumentKind kind_of(const Object& value) {
-  const std::vector<Value>* items = items_of(value);
-  if (items == nullptr) return kind_of_single(value);
-
-  std::set<ArgumentKind> kinds;
-  for (const Object* item : *items) {
-    const ArgumentKind kind = kind_of_single(*item);
-    kinds.insert(kind == "zero" || item->assumption != nullptr ? "int" : kind);
-  }
-  ArgumentKind joined = value.is<Tuple>() ? "tuple" : "list";
-  char separator = ':';
-  for (const ArgumentKind& kind : kinds) {
-    joined += separator + kind;
-    separator = '+';
-  }
-  return joined;
-}
-
-ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
-  const auto was_tried = [&](std::string_view kind) {
-    return has(parameter.accepted, kind) || has(parameter.breaking, kind);
-  };
-  ArgumentKind kind = kind_of(value);
-  if (kind == "zero" && !was_tried(kind)) kind = "int";
-  if (value.assumption != nullptr && !has(parameter.accepted, kind) &&
-      !parameter.accepted.empty()) {
-    return parameter.accepted.front();
-  }
-  return was_tried(kind) ? kind : "";
-}
-
-/// As a user would annotate it, or empty.
-std::string_view type_name(std::string_view kind) {
-  if (kind == "true" || kind == "false") return "bool";
-  if (kind == "zero") return "int";
-  if (kind == "int" || kind == "float" || kind == "str") return kind;
-  return "";
-}
-
-std::string expected_type(const Binding& binding) {
-  const std::vector<ArgumentKind>& accepted = binding.parameter->accepted;
-  // A sequence of the wrong items calls for a sequence of the right ones.
-  if (items_of(*binding.value) != nullptr) {
-    if (has(accepted, "tuple:int")) return "Tuple[int, ...]";
-    if (has(accepted, "tuple:float")) return "Tuple[float, ...]";
-  }
-  for (const ArgumentKind& kind : accepted) {
-    // When the type is already right, it is the value that is refused.
-    if (!type_name(kind).empty()) {
-      return std::string(type_name(kind) == type_name(binding.kind) ? "" : type_name(kind));
-    }
-  }
-  return "";
-}
 
 // Making values.
 
@@ -305,19 +210,6 @@ void bind_arguments(Construction& c, const Arguments& arguments) {
   if (!c.layer.is_variadic) reject_surplus(c, arguments);
 }
 
-/// For an argument of a kind that was not tried.
-bool may_break(const Binding& binding) {
-  const LayerParameter& parameter = *binding.parameter;
-  if (binding.value->assumption != nullptr) return false;
-  if (binding.value->is<Bool>() && has(parameter.accepted, "true") &&
-      has(parameter.accepted, "false")) {
-    return false;
-  }
-  // The layer calls such an argument in ways that the user's own code may not take.
-  const bool is_called = has(parameter.accepted, "layer") || has(parameter.accepted, "function");
-  return is_called || !parameter.breaking.empty();
-}
-
 Doubt doubt_about(const Construction& c, const Binding& binding) {
   const std::vector<Value>* items = items_of(*binding.value);
   for (const Object* part : items != nullptr ? *items : std::vector<Value>{binding.value}) {
@@ -330,10 +222,11 @@ Doubt doubt_about(const Construction& c, const Binding& binding) {
 
 void judge_arguments(Construction& c) {
   for (const Binding& binding : c.bindings) {
-    if (has(binding.parameter->breaking, binding.kind)) {
-      c.instance.bad_arguments.push_back(
-          {binding.parameter->name, binding.value, binding.span, expected_type(binding)});
-    } else if (binding.kind.empty() && !c.instance.doubt && may_break(binding)) {
+    if (is_among(binding.parameter->breaking, binding.kind)) {
+      c.instance.bad_arguments.push_back({binding.parameter->name, binding.value, binding.span,
+                                          expected_type(*binding.parameter, *binding.value)});
+    } else if (binding.kind.empty() && !c.instance.doubt &&
+               may_break(*binding.parameter, *binding.value)) {
       c.instance.doubt = doubt_about(c, binding);
     }
   }
@@ -358,6 +251,7 @@ void set_one(Construction& c, std::string_view name, AttributeRule::Role role, V
   if (owner == nullptr) return;
   // The data shows only the first child of a container.
   if (name == "0") owner->has_assumed_length = true;
+  owner->built_attributes.push_back({std::string(name), nature_of(*value)});
   switch (role) {
     case AttributeRule::Role::Plain:
       return set_attribute(c.in, owner, name, value);

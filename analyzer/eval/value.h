@@ -276,6 +276,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   Members attributes;
   std::vector<Hook> hooks;
   std::vector<BadArgument> bad_arguments;
+  /// Each attribute that the constructor of one of torch's layers set, with its `nature_of` then.
+  std::vector<std::pair<std::string, std::string>> built_attributes;
   /// A container whose length hangs on an assumption: its children only show what they are like.
   bool has_assumed_length = false;
   /// The result of `torch.jit.script` or `torch.jit.trace`, which is not compiled again.
