@@ -127,7 +127,7 @@ std::optional<Value> other_class_member(Context& context, const eval::Member& me
 /// What torch's own `forward` makes of this instance's attributes.
 void check_layer(Context& context, const eval::Instance& instance, const torch::Layer& layer) {
   const torch::Function* forward = layer.method("forward");
-  if (layer.name.starts_with("torch.nn.Lazy")) {
+  if (layer.name.starts_with("torch.nn.Lazy") && !instance.attributes.find("weight")) {
     refuse(context, instance.origin, UnscriptableModule{layer.name, UnscriptableModule::Why::Lazy});
   } else if (forward && !forward->refusal.empty() && layer.name != "torch.nn.Sequential") {
     refuse(context, instance.origin,

@@ -187,8 +187,20 @@ bool sets_attributes(const Class& cls) {
 }
 
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
+/// A lazy layer makes its weights when it first runs, which any call of a module above it may do.
+void give_lazy_layers_weights(Interpreter& in, Instance& module) {
+  for (Instance* part : modules_in(module)) {
+    in.spend(1);
+    const auto is_lazy = [](const Class* cls) { return cls->name.starts_with("torch.nn.Lazy"); };
+    if (std::ranges::any_of(part->cls->mro, is_lazy)) {
+      register_member(in, *part, "weight", in.parameter(), Role::Parameter);
+    }
+  }
+}
+
 Value call_module(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_module(arguments[0]);
+  if (!in.state().is_speculating) give_lazy_layers_weights(in, module);
   try {
     const Override speculating(in.state().is_speculating, true);
     return call(in, get_attribute(in, &module, "forward"), arguments.without_first());
