@@ -248,7 +248,7 @@ Type resolve_annotation(Context& context, const FunctionSource& source,
   return invalid(context, annotation.span, Problem::UnknownType, annotation.span.text());
 }
 
-Type resolve_annotation(Context& context, const FunctionSource& source, std::string text,
+Type resolve_annotation(Context& context, const FunctionSource& source, const std::string& text,
                         Span place) {
   const Nesting nesting(context.program, place);
   const syntax::Fragment& fragment =

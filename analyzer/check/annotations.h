@@ -14,7 +14,7 @@ Type resolve_annotation(Context& context, const FunctionSource& source,
                         const ast::Expr& annotation);
 
 /// An annotation that stands in a string or a type comment at `place`.
-Type resolve_annotation(Context& context, const FunctionSource& source, std::string text,
+Type resolve_annotation(Context& context, const FunctionSource& source, const std::string& text,
                         Span place);
 
 /// An annotation that Python has evaluated, as a class's are.

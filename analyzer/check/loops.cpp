@@ -123,6 +123,7 @@ Value zip(Body& body, const std::vector<Value>& iterables, const std::vector<Spa
   if (std::ranges::any_of(iterables, &Value::is_unknown)) return unknown(call);
   if (std::ranges::none_of(iterables, is_unrolled)) {
     std::vector<Type> types;
+    types.reserve(iterables.size());
     for (const Value& iterable : iterables) types.push_back(iterable.as<Iterator>()->element.type);
     return Iterator{data(Type::tuple(std::move(types)), call)};
   }
