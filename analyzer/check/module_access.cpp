@@ -19,6 +19,8 @@ using Kind = Attribute::Kind;
 using Role = eval::Member::Role;
 using torch::Feature;
 
+constexpr size_t max_descendants = 50'000;
+
 Cause attribute_cause(const ModuleType& module, std::string_view name) {
   return {module.definition(), std::string(name)};
 }
@@ -92,12 +94,13 @@ Unrolled held(Context& context, const ModuleType& module, Role role, Shape shape
   return items;
 }
 
-void add_descendants(Program& program, Unrolled& items, ModuleType& module, Shape shape,
-                     Span place) {
-  const Nesting nesting(program, place);
+void add_descendants(Unrolled& items, ModuleType& module, Shape shape, Span place) {
+  // Modules that are shared can make a tree far larger than the model.
+  if (items.items.size() > max_descendants)
+    throw OverBudget{{"there are too many submodules to loop over", place}};
   add_item(items, shape, "", ModuleRef{&module}, place);
   for_each_held(module, Role::Submodule, [&](const Attribute& attribute) {
-    if (attribute.submodule) add_descendants(program, items, *attribute.submodule, shape, place);
+    if (attribute.submodule) add_descendants(items, *attribute.submodule, shape, place);
   });
 }
 
@@ -125,8 +128,7 @@ std::optional<Value> find_view(Context& context, ModuleType& module, std::string
   if (name == "named_buffers") return view(Role::Buffer, Shape::Pairs);
   if (name != "modules" && name != "named_modules") return std::nullopt;
   ModuleView all;
-  add_descendants(context.program, all.result, module,
-                  name == "modules" ? Shape::Values : Shape::Pairs, place);
+  add_descendants(all.result, module, name == "modules" ? Shape::Values : Shape::Pairs, place);
   return all;
 }
 

@@ -12,6 +12,9 @@
 namespace scriptlint::check {
 namespace {
 
+/// Names are searched one by one.
+constexpr size_t max_names_in_block = 5'000;
+
 void refuse_lost(Body& body, const std::string& name, const LostName& lost, Span place) {
   using enum LostName::Why;
   const Cause cause{body.unit.header, name};
@@ -100,6 +103,8 @@ Value look_up(Body& body, std::string_view name, Span place) {
 }
 
 void bind_name(Body& body, const ast::Identifier& name, const Value& value) {
+  if (body.locals.innermost().variables.size() > max_names_in_block)
+    throw OverBudget{{"there are too many local names to check", name.span}};
   record_type(body, name.span, value);
   std::optional<Data> plain = data_in(value);
   const Local* outer =
