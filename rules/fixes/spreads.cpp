@@ -114,6 +114,7 @@ MaybeFix slice_for_targets(const Site& site) {
 
   const std::string list = as_operand(*assign->value);
   std::vector<std::string> values;
+  values.reserve(targets.size());
   for (int i = 0; i < leading; ++i) values.push_back(fmt::format("{}[{}]", list, i));
   values.push_back(fmt::format("list({}[{}:{}])", list, leading ? std::to_string(leading) : "",
                                trailing ? std::to_string(-trailing) : ""));
