@@ -74,7 +74,8 @@ TEST_CASE("every schema and type in the data parses") {
       }
     }
   }
-  CHECK(malformed == std::vector<std::string>{});
+  CAPTURE(malformed);
+  CHECK(malformed.empty());
 }
 
 TEST_CASE("a layer's rules name only its own parameters") {
@@ -94,7 +95,8 @@ TEST_CASE("a layer's rules name only its own parameters") {
       }
     }
   }
-  CHECK(faults == std::vector<std::string>{});
+  CAPTURE(faults);
+  CHECK(faults.empty());
 }
 
 TEST_CASE("each feature has its name in the header, and holds in some release") {
