@@ -18,6 +18,20 @@ namespace {
 
 using ParameterKind = ast::Parameter::Kind;
 
+/// Puts a function on the call stack until the end of the block.
+class StackEntry {
+ public:
+  StackEntry(std::vector<const Function*>& stack, const Function& function) : stack_(stack) {
+    stack.push_back(&function);
+  }
+  ~StackEntry() { stack_.pop_back(); }
+  StackEntry(const StackEntry&) = delete;
+  StackEntry& operator=(const StackEntry&) = delete;
+
+ private:
+  std::vector<const Function*>& stack_;
+};
+
 [[noreturn]] void reject(Interpreter& in, const Function& function, std::string_view problem) {
   raise(in, "TypeError", fmt::format("`{}` {}", function.name, problem));
 }
@@ -120,11 +134,11 @@ std::span<const ast::Parameter> parameters_of(const Function& function) {
 Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
                     const std::function<void(Value)>* on_yield) {
   State& state = in.state();
-  if (state.call_depth >= limits::call_depth) {
+  if (std::ssize(state.call_stack) >= limits::call_depth) {
     throw Exhausted{
         {fmt::format("calls are nested more than {} deep", limits::call_depth), in.here}};
   }
-  const Override depth(state.call_depth, state.call_depth + 1);
+  const StackEntry entry(state.call_stack, function);
   if (!function.definition && !function.lambda) {
     return call_function(in, *function.wrapped, arguments, on_yield);
   }

@@ -3,7 +3,7 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
-#include "analyzer/eval/imports.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/uncertainty.h"
 
@@ -56,8 +56,9 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
 std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
   const auto position = position_in(in, dict, key);
   const std::string* const name = text_of(key);
-  if (position || !dict.may_be_registry || name == nullptr || name->empty()) return position;
-  return run_registering_imports(in, dict, *name) ? position_in(in, dict, key) : position;
+  if (position || !dict.may_be_registry || (name ? name->empty() : is_known_key(key)))
+    return position;
+  return fill_registry(in, dict, name ? *name : "") ? position_in(in, dict, key) : position;
 }
 
 void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {

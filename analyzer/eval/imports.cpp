@@ -8,6 +8,7 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/terms.h"
 #include "analyzer/eval/uncertainty.h"
@@ -25,12 +26,9 @@ SourceModule& module_at(Interpreter& in, const ModuleLocation& location) {
   const std::string& path = location.file.empty() ? location.folders.at(0) : location.file;
   SourceModule*& module = state.modules_by_path[path];
   if (module == nullptr) {
-    module = in.make<SourceModule>();
+    module = &blank_module(
+        in, in.project().module_name(location.file.empty() ? path + "/__init__.py" : path));
     module->location = location;
-    module->name = in.project().module_name(location.file.empty() ? path + "/__init__.py" : path);
-    module->globals = state.captured_scopes.emplace_back(std::make_unique<Scope>()).get();
-    module->globals->module = module;
-    module->globals->is_captured = true;
     state.modules.push_back(module);
   }
   return *module;
@@ -139,12 +137,19 @@ Value exported_by(Interpreter& in, Value source, std::string_view name) {
     if (file && !may_bind(file->text(), name)) return nullptr;
   }
   load(in, *module);
+  // A decorator that has yet to run may be what adds the name to `__all__`.
+  if (const auto found = module->globals->variables.find(name);
+      found != module->globals->variables.end() && found->second.pending &&
+      !found->second.imported) {
+    find_local(in, *module->globals, name);
+  }
   if (!is_exported(in, *module, name)) return nullptr;
   if (Value value = find_local(in, *module->globals, name)) return value;
   return module->globals->variables.contains("__all__") ? submodule(in, module, name) : nullptr;
 }
 
-Value search_star_import(Interpreter& in, SourceModule& importer, size_t index, std::string_view name) {
+Value search_star_import(Interpreter& in, SourceModule& importer, size_t index,
+                         std::string_view name) {
   const ast::ImportFrom& star = *importer.star_imports[index];
   Value source = source_of(in, importer, star);
   if (source == nullptr) {
@@ -159,7 +164,8 @@ Value search_star_import(Interpreter& in, SourceModule& importer, size_t index, 
   const SourceModule* const module = as_source_module(source);
   if (module && module->doubt) importer.doubt = module->doubt;
   const auto* const external = source->as<External>();
-  if (external && external->name != "typing" && !(external->symbol && external->symbol->is_complete)) {
+  if (external && external->name != "typing" &&
+      !(external->symbol && external->symbol->is_complete)) {
     importer.doubt = {fmt::format("not every name of `{}` is known", star.module), star.span};
   }
   return nullptr;
@@ -189,17 +195,6 @@ void require_importable(Interpreter& in, SourceModule& importer, const ast::Stmt
   }
 }
 
-/// A statement of an imported file that branches on an unknown waits until its names are needed.
-void run_top_level(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
-  try {
-    execute_contained(in, scope, statement, limits::steps_per_statement);
-  } catch (const Undecided&) {
-    for (const std::string_view name : names_bound_by(statement)) {
-      bind_lazily(scope, name, statement);
-    }
-  }
-}
-
 void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   module.has_started = true;
   State& state = in.state();
@@ -220,28 +215,7 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   const Override speculating(state.is_speculating, !is_main);
   const Override trying(state.is_trying, false);
   const Override loop(state.open_loop, {});
-  for (const ast::Stmt* statement : tree->body) run_top_level(in, scope, *statement);
-}
-
-/// The modules that an import statement would run.
-std::vector<SourceModule*> imported_by(Interpreter& in, SourceModule& importer,
-                                       const ast::Stmt& statement) {
-  std::vector<SourceModule*> modules;
-  const auto add = [&](Value module) {
-    if (SourceModule* source = as_source_module(module)) modules.push_back(source);
-  };
-  if (const auto* from = statement.as<ast::ImportFrom>()) {
-    Value source = source_of(in, importer, *from);
-    add(source);
-    for (const ast::ImportedName& name : from->names) {
-      if (as_source_module(source)) add(submodule(in, source, name.name.text));
-    }
-  } else {
-    for (const ast::ImportedName& name : statement.to<ast::Import>().names) {
-      add(import_module(in, name.name.text, importer.location.file));
-    }
-  }
-  return modules;
+  for (const ast::Stmt* statement : tree->body) execute_top_level(in, scope, *statement);
 }
 
 std::string_view package_of(std::string_view module_name) {
@@ -249,6 +223,15 @@ std::string_view package_of(std::string_view module_name) {
 }
 
 }  // namespace
+
+SourceModule& blank_module(Interpreter& in, std::string name) {
+  auto* const module = in.make<SourceModule>();
+  module->name = std::move(name);
+  module->globals = in.state().captured_scopes.emplace_back(std::make_unique<Scope>()).get();
+  module->globals->module = module;
+  module->globals->is_captured = true;
+  return *module;
+}
 
 SourceModule& module_in_file(Interpreter& in, const std::string& path) {
   ModuleLocation location{path, {}};
@@ -354,38 +337,24 @@ Value star_import_of(Interpreter& in, SourceModule& module, std::string_view nam
   return nullptr;
 }
 
-bool run_registering_imports(Interpreter& in, const Dict& registry, std::string_view key) {
-  State& state = in.state();
-  if (state.is_importing || !registry.origin || !state.registry_keys_sought.emplace(key).second) {
-    return false;
-  }
-  const std::string home = in.project().module_name(registry.origin.file->path());
-  const auto may_register = [&](const SourceModule& module) {
-    if (module.has_started || module.location.file.empty()) return false;
-    if (in.project().is_dependency(module.location.file) &&
-        package_of(module.name) != package_of(home)) {
-      return false;
-    }
-    if (key.empty() || !module.location.folders.empty()) return true;
-    const SourceFile* const file = in.project().source(module.location.file);
-    return file && file->text().find(key) != std::string_view::npos;
+std::vector<SourceModule*> imported_by(Interpreter& in, SourceModule& importer,
+                                       const ast::Stmt& statement) {
+  std::vector<SourceModule*> modules;
+  const auto add = [&](Value module) {
+    if (SourceModule* source = as_source_module(module)) modules.push_back(source);
   };
-
-  std::vector<SourceModule*> running;
-  for (SourceModule* module : state.modules) {
-    if (module->has_started) running.push_back(module);
-  }
-  const size_t had_started = running.size();
-  for (size_t next = 0; next < running.size(); ++next) {
-    for (const ast::Stmt* statement : std::vector(running[next]->imports)) {
-      for (SourceModule* module : imported_by(in, *running[next], *statement)) {
-        if (!may_register(*module)) continue;
-        load(in, *module);
-        running.push_back(module);
-      }
+  if (const auto* from = statement.as<ast::ImportFrom>()) {
+    Value source = source_of(in, importer, *from);
+    add(source);
+    for (const ast::ImportedName& name : from->names) {
+      if (as_source_module(source)) add(submodule(in, source, name.name.text));
+    }
+  } else {
+    for (const ast::ImportedName& name : statement.to<ast::Import>().names) {
+      add(import_module(in, name.name.text, importer.location.file));
     }
   }
-  return running.size() > had_started;
+  return modules;
 }
 
 }  // namespace scriptlint::eval

@@ -8,6 +8,8 @@
 /// Imports are lazy, since most of what a file imports has no bearing on its models.
 namespace scriptlint::eval {
 
+/// A module with no file and no names.
+SourceModule& blank_module(Interpreter& in, std::string name);
 /// The module in this file. Its body has not run unless something needed it.
 SourceModule& module_in_file(Interpreter& in, const std::string& path);
 /// Runs its body as an import does, if that has not begun.
@@ -27,8 +29,8 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
 /// What the module's star imports give for a name, leaving out the first `skipped`. May be null.
 Value star_import_of(Interpreter& in, SourceModule& module, std::string_view name, size_t skipped);
 
-/// Runs the imported modules that have not run yet and that mention `key`, in case one registers
-/// it. An empty key runs them all. Gives whether any ran.
-bool run_registering_imports(Interpreter& in, const Dict& registry, std::string_view key);
+/// The modules that an import statement would run.
+std::vector<SourceModule*> imported_by(Interpreter& in, SourceModule& importer,
+                                       const ast::Stmt& statement);
 
 }  // namespace scriptlint::eval

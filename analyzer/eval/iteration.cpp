@@ -9,6 +9,7 @@
 #include "analyzer/eval/library/records.h"
 #include "analyzer/eval/library/torch.h"
 #include "analyzer/eval/observer.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -27,6 +28,7 @@ Items stored_items(Interpreter& in, Value container, std::vector<Value> values, 
 }
 
 Items keys_of(Interpreter& in, Dict& dict) {
+  fill_registry(in, dict, "");
   std::vector<Value> keys;
   keys.reserve(dict.items.size());
   for (const Dict::Item& item : dict.items) keys.push_back(item.key);

@@ -7,6 +7,7 @@
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/imports.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/uncertainty.h"
 #include "analyzer/syntax/walk.h"
@@ -31,18 +32,6 @@ Scope& home_of(Scope& scope, std::string_view name) {
     }
   }
   return scope;
-}
-
-/// Runs a statement that was put off because it branches on an unknown.
-void run_postponed(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
-  State& state = in.state();
-  if (state.is_speculating) throw Undecided{};
-  for (auto& [name, variable] : scope.variables) {
-    if (variable.pending == &statement) variable.pending = nullptr;
-  }
-  state.globals_hang_on_path = true;
-  const Override loop(state.open_loop, {});
-  execute_contained(in, scope, statement, limits::steps_per_statement);
 }
 
 Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& variable) {

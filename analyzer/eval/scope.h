@@ -18,7 +18,7 @@ struct SourceModule;
 /// A name's value, or the statement that will give it one when it is first read.
 struct Variable {
   Value value = nullptr;
-  /// An import, or a statement at the top of an imported file that branches on an unknown.
+  /// An import, or a statement that was postponed.
   const ast::Stmt* pending = nullptr;
   /// Which of an import's names this is.
   const ast::ImportedName* imported = nullptr;
@@ -55,6 +55,8 @@ struct SourceModule : Module {
   std::vector<const ast::ImportFrom*> star_imports;
   /// Every import that has run at its top level.
   std::vector<const ast::Stmt*> imports;
+  /// Its postponed functions whose decorators register them.
+  std::vector<const ast::FunctionDef*> registrations;
   /// The names that are being sought, each with the star import that is being searched for it.
   std::vector<std::pair<std::string_view, size_t>> star_searches;
   /// What `star_import_of` found for a name, and in which star import.

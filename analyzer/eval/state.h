@@ -51,11 +51,12 @@ struct State {
   uint64_t step_limit = limits::steps_per_run;
   uint32_t next_serial = 0;
   int nesting = 0;
-  int call_depth = 0;
 
   /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
   Scope* calling_scope = nullptr;
   OpenLoop open_loop;
+  /// The functions that are running, outermost first.
+  std::vector<const Function*> call_stack;
   /// What `contained` last gave for work that failed. It may say why a call was not reached.
   Unknown* last_failure = nullptr;
   /// The exception that the innermost `except` block is handling.

@@ -5,9 +5,9 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
-#include "analyzer/eval/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
@@ -72,7 +72,7 @@ Value dict_item(Interpreter& in, Dict& dict, Value key) {
     dict_set(in, dict, key, value);
     return value;
   }
-  if (dict.may_be_registry && !in.state().is_trying && run_registering_imports(in, dict, "")) {
+  if (dict.may_be_registry && !in.state().is_trying && fill_registry(in, dict, "")) {
     return dict_item(in, dict, key);
   }
   raise(in, "KeyError", to_repr(in, key).value_or(""));
@@ -92,8 +92,10 @@ void set_list_item(Interpreter& in, List& list, Value index, Value value) {
   if (positions && !positions->empty()) {
     const auto first = list.items.begin() + static_cast<ptrdiff_t>(positions->front());
     place = list.items.erase(first, first + std::ssize(*positions));
-  } else if (positions && (list.items.empty() || int_of(slice->upper) == 0)) {
-    place = list.items.begin();
+  } else if (positions) {
+    const int64_t start = int_of(slice->lower).value_or(0);
+    const int64_t size = std::ssize(list.items);
+    place = list.items.begin() + std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
   } else {
     lose_length(&list, *index);
   }

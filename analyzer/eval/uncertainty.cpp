@@ -191,6 +191,12 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
   if (in.state().is_speculating) throw Undecided{};
+  // A recursion that hangs on an unknown has no last level. Its first two stand for the rest.
+  const std::vector<const Function*>& stack = in.state().call_stack;
+  if (!stack.empty() && std::ranges::count(stack, stack.back()) > 2) {
+    raise(in, "RecursionError",
+          fmt::format("how deep `{}` recurses is not known", stack.back()->name));
+  }
   Path& path = in.state().path;
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const auto planned = path.plan.find(question);

@@ -138,6 +138,11 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   if (state.last_failure && !runs.obstacle) runs.obstacle = state.last_failure->doubt;
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;
+  if (getenv("DBG"))
+    fprintf(
+        stderr, "RUN %s %lu %zu %d\n",
+        std::string(scenario.sites[0].text().substr(0, scenario.sites[0].text().find('('))).c_str(),
+        state.steps - steps, runs.sightings.size() - first, steps == 0);
   runs.path = std::move(state.path);
   is_shared_ = scenario.shares_imports;
 }

@@ -6,6 +6,7 @@
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/postponing.h"
 #include "analyzer/eval/text.h"
 #include "analyzer/eval/uncertainty.h"
 
@@ -198,6 +199,7 @@ enum class Part : uint8_t { Key, Value, Both };
 template <Part part>
 Value view(Interpreter& in, const Arguments& arguments) {
   Dict& dict = need<Dict>(arguments[0]);
+  fill_registry(in, dict, "");
   Items items{{}, dict.is_complete ? nullptr : &dict};
   std::vector<Dict::Item> pairs = dict.items;
   if (pairs.empty() && items.open) pairs.push_back({in.unknown_from(dict), in.unknown_from(dict)});

@@ -9,23 +9,37 @@
 namespace scriptlint::eval {
 namespace {
 
+struct Partial : Native {
+  Value function = nullptr;
+  Arguments fixed;
+};
+
+/// A later keyword replaces an earlier one.
+Arguments joined(Arguments all, const Arguments& later) {
+  all.call = later.call;
+  if (later.open_spread) all.open_spread = later.open_spread;
+  all.positional.insert(all.positional.end(), later.positional.begin(), later.positional.end());
+  std::erase_if(all.keywords,
+                [&](const Argument& keyword) { return later.keyword(keyword.name) != nullptr; });
+  all.keywords.insert(all.keywords.end(), later.keywords.begin(), later.keywords.end());
+  return all;
+}
+
 Value partial(Interpreter& in, const Arguments& arguments) {
   Value function = arguments[0];
-  const Arguments fixed = arguments.without_first();
+  Arguments fixed = arguments.without_first();
+  if (const auto* inner = opaque_as<Partial>(function)) {
+    function = inner->function;
+    fixed = joined(inner->fixed, fixed);
+  }
   in.spend(2 * (fixed.size() + fixed.keywords.size()));
-  Native* const result =
-      make_native(in, "functools.partial", [&in, function, fixed](const Arguments& later) {
-        Arguments all = fixed;
-        all.call = later.call;
-        if (later.open_spread) all.open_spread = later.open_spread;
-        all.positional.insert(all.positional.end(), later.positional.begin(),
-                              later.positional.end());
-        std::erase_if(all.keywords, [&](const Argument& keyword) {
-          return later.keyword(keyword.name) != nullptr;
-        });
-        all.keywords.insert(all.keywords.end(), later.keywords.begin(), later.keywords.end());
-        return call(in, function, all);
-      });
+  auto* const result = in.make<Partial>();
+  result->type_name = "functools.partial";
+  result->function = function;
+  result->fixed = fixed;
+  result->call = [&in, result](const Arguments& later) {
+    return call(in, result->function, joined(result->fixed, later));
+  };
   std::vector<Value> positional;
   positional.reserve(fixed.size());
   for (const Argument& argument : fixed.positional) positional.push_back(argument.value);
@@ -38,10 +52,12 @@ Value partial(Interpreter& in, const Arguments& arguments) {
 }
 
 Value partial_method(Interpreter& in, const Arguments& arguments) {
-  Native* const method = make_native(in, "functools.partialmethod", [&in, arguments](const Arguments& later) {
-    Value bound = bind_method(in, arguments[0], later[0]);
-    return call(in, partial(in, arguments.without_first().with_first(bound)), later.without_first());
-  });
+  Native* const method =
+      make_native(in, "functools.partialmethod", [&in, arguments](const Arguments& later) {
+        Value bound = bind_method(in, arguments[0], later[0]);
+        return call(in, partial(in, arguments.without_first().with_first(bound)),
+                    later.without_first());
+      });
   method->is_method = true;
   return method;
 }
@@ -108,7 +124,8 @@ Value context_manager(Interpreter& in, const Arguments& arguments) {
 void add_function_tools(Library& library) {
   library.add({
       {"functools.partial", partial},
-      {"functools.partialmethod", partial_method},{"functools.wraps", wraps},
+      {"functools.partialmethod", partial_method},
+      {"functools.wraps", wraps},
       {"functools.update_wrapper", [](In, Args a) { return update_wrapper(a[0], a[1]); }},
       {"functools.cached_property", cached_property},
       {"contextlib.contextmanager", context_manager},

@@ -27,6 +27,12 @@ Value answer(Interpreter& in, std::optional<bool> known, const Arguments& argume
   return in.boolean(known);
 }
 
+Value isinstance(Interpreter& in, const Arguments& arguments) {
+  if (const auto known = is_instance(in, arguments[0], arguments[1])) return in.boolean(known);
+  // Asked in the negative, since the first path answers yes, and most values fail most such tests.
+  return negated(in, derived(in, Kind::Bool, "is no instance", {arguments[0], arguments[1]}));
+}
+
 Value getattr(Interpreter& in, const Arguments& arguments) {
   const std::string& name = need_text(arguments[1]);
   if (arguments.size() < 3) return get_attribute(in, arguments[0], name);
@@ -145,8 +151,10 @@ Value locals(Interpreter& in, const Arguments& /*arguments*/) {
     if (Value value = find_local(in, scope, name)) dict_set(in, *dict, name, value);
   }
   // Python adds this to a method that calls `super`.
-  const ast::FunctionDef* const method = scope.owner && scope.function ? scope.function->definition : nullptr;
-  if (method && method->span.text().find("super(") != std::string_view::npos) dict_set(in, *dict, "__class__", scope.owner);
+  const ast::FunctionDef* const method =
+      scope.owner && scope.function ? scope.function->definition : nullptr;
+  if (method && method->span.text().find("super(") != std::string_view::npos)
+    dict_set(in, *dict, "__class__", scope.owner);
   return dict;
 }
 
@@ -321,8 +329,7 @@ Value is_function(Interpreter& in, const Arguments& arguments) {
 
 void add_reflection(Library& library) {
   library.add({
-      {"builtins.isinstance",
-       [](In in, Args a) { return answer(in, is_instance(in, a[0], a[1]), a); }, Kind::Bool},
+      {"builtins.isinstance", isinstance},
       {"builtins.issubclass",
        [](In in, Args a) { return answer(in, is_subclass(in, a[0], a[1]), a); }, Kind::Bool},
       {"builtins.getattr", getattr},
@@ -361,6 +368,8 @@ void add_reflection(Library& library) {
       {"inspect.signature", signature},
       {"inspect.isclass", is_class, Kind::Bool},
       {"inspect.isfunction", is_function, Kind::Bool},
+      {"types.ModuleType",
+       [](In in, Args a) -> Value { return &blank_module(in, need_text(a[0])); }},
       {"types.MethodType", [](In in, Args a) -> Value { return bind_method(in, a[0], a[1]); }},
   });
   library.add({"builtins.property", "abc.abstractproperty"}, make_property);

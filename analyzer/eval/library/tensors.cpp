@@ -211,7 +211,14 @@ Value result_of(Interpreter& in, std::span<const Signature> signatures) {
   const Type& result = signatures.front().result;
   const bool agree = std::ranges::all_of(
       signatures, [&](const Signature& other) { return other.result == result; });
-  return agree && result.fields().empty() ? value_of_type(in, result) : nullptr;
+  if (!agree) return nullptr;
+  Value value = value_of_type(in, result);
+  if (result.fields().empty()) return value;
+  std::vector<Value> names;
+  for (const std::string& field : result.fields()) names.push_back(in.string(field));
+  Value cls = call(in, handler_value(in, "collections.namedtuple"),
+                   {in.string("return_types"), in.list(names)});
+  return call(in, cls, need_items(in, value));
 }
 
 Value call_torch(Interpreter& in, const External& callee, const Arguments& arguments) {
@@ -223,8 +230,11 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
     return changed_in_place(arguments[0]);
   }
   // We know no more of these than their types.
-  const bool is_inert = owner.starts_with("torch.optim") || owner.starts_with("torch.distributions") || callee.name == "torch.Generator";
-  if (is_inert && name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 0) return in.opaque(callee.name);
+  const bool is_inert = owner.starts_with("torch.optim") ||
+                        owner.starts_with("torch.distributions") ||
+                        callee.name == "torch.Generator";
+  if (is_inert && name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 0)
+    return in.opaque(callee.name);
   const torch::Symbol* const symbol = callee.symbol;
   if (symbol == nullptr) {
     const torch::Symbol* const cls = in.release().find(owner);
@@ -283,7 +293,9 @@ void add_tensors(Library& library) {
       {"torch.autograd.Variable",
        [](In in, Args a) -> Value { return in.tensor(wrapped_contents(a)); }},
       {"torch.nn.Buffer", make_buffer},
-      {"torch.autograd.Function.apply", [](In in, Args) -> Value { return in.unknown("an `autograd.Function` is not run"); }},{"torch.meshgrid", meshgrid},
+      {"torch.autograd.Function.apply",
+       [](In in, Args) -> Value { return in.unknown("an `autograd.Function` is not run"); }},
+      {"torch.meshgrid", meshgrid},
       {"torch.Tensor.numpy", to_numpy},
       {"torch.is_tensor", is_tensor, Kind::Bool},
       {"torch.device", device},
