@@ -87,7 +87,7 @@ void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
   const auto parameters = parameters_of(function);
   const std::vector<Value> values = match_arguments(in, function, arguments);
   Value open = arguments.open_spread;
-  scope.variables.reserve(parameters.size() + 4);
+  scope.variables.reserve(parameters.size() + 8);
   for (size_t index = 0; index < parameters.size(); ++index) {
     const std::string_view name = parameters[index].name.text;
     Value value = values[index];

@@ -76,6 +76,35 @@ std::optional<bool> side_towards_goal(const Path& path, const Scope& scope,
   return leaves(statement.otherwise);
 }
 
+/// The local that a statement sets to the result of plain arithmetic, if that is all it does.
+const ast::Name* adjusted_name(const ast::Stmt& statement) {
+  const ast::Expr* target = nullptr;
+  if (const auto* plain = statement.as<ast::Assign>(); plain && plain->targets.size() == 1)
+    target = plain->targets[0];
+  if (const auto* augmented = statement.as<ast::AugAssign>()) target = augmented->target;
+  const bool may_call = statement.span.text().find('(') != std::string_view::npos;
+  return target && !may_call ? target->as<ast::Name>() : nullptr;
+}
+
+/// Spares a choice for `if size < least: size += 8`, where only the value of a number is at stake.
+bool merge_adjustment(Interpreter& in, Scope& scope, const ast::If& statement, Value test) {
+  const ast::Name* const name = statement.body.size() == 1 && statement.otherwise.empty()
+                                    ? adjusted_name(*statement.body[0])
+                                    : nullptr;
+  if (name == nullptr || scope.kind != Scope::Kind::Function || !scope.variables.contains(name->id))
+    return false;
+  Value before = scope.variables[name->id].value;
+  if (before == nullptr || !(before->is<Int>() || before->is<Float>())) return false;
+  try {
+    execute(in, scope, statement.body);
+  } catch (const Raised&) {
+    return false;
+  }
+  Value either = merged(in, test, before, scope.variables[name->id].value);
+  scope.variables[name->id].value = either ? either : before;
+  return either != nullptr;
+}
+
 /// Forgets the numbers that a loop of unknown length changes from round to round.
 void forget_counters(Interpreter& in, Scope& scope, ast::Block body, Value cause) {
   for (const ast::Stmt* statement : body) {

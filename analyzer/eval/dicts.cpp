@@ -11,7 +11,7 @@ namespace scriptlint::eval {
 namespace {
 
 /// From this size on, a dict keeps an index.
-constexpr size_t indexed_size = 12;
+constexpr size_t indexed_size = 48;
 
 bool is_known_key(Value key) {
   const auto* const tuple = key->as<Tuple>();
@@ -30,8 +30,12 @@ bool is_same_key(Interpreter& in, Value stored, Value key) {
 
 std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
   if (dict.items.size() < indexed_size) {
+    const std::string* const name = text_of(key);
     for (size_t position = 0; position < dict.items.size(); ++position) {
-      if (is_same_key(in, dict.items[position].key, key)) return position;
+      Value stored = dict.items[position].key;
+      const auto* const text = name ? stored->as<Str>() : nullptr;
+      if (text && text->value ? *text->value == *name : is_same_key(in, stored, key))
+        return position;
     }
     return std::nullopt;
   }
@@ -56,9 +60,8 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
 std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
   const auto position = position_in(in, dict, key);
   const std::string* const name = text_of(key);
-  if (position || !dict.may_be_registry || (name ? name->empty() : is_known_key(key)))
-    return position;
-  return fill_registry(in, dict, name ? *name : "") ? position_in(in, dict, key) : position;
+  if (position || !dict.may_be_registry || name == nullptr || name->empty()) return position;
+  return fill_registry(in, dict, *name) ? position_in(in, dict, key) : position;
 }
 
 void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
@@ -87,7 +90,8 @@ Dict* empty_dict(Interpreter& in) {
 
 Value dict_find(Interpreter& in, Dict& dict, Value key) {
   if (const auto position = look_up_key(in, dict, key)) return dict.items[*position].value;
-  if (!dict.is_complete) return derived(in, Kind::Unknown, "[]", {&dict, key});
+  if (!dict.is_complete || (dict.may_be_registry && !is_known_key(key)))
+    return derived(in, Kind::Unknown, "[]", {&dict, key});
   if (is_known_key(key) || dict.items.empty()) return nullptr;
   std::vector<Value> values;
   for (const Dict::Item& item : dict.items) values.push_back(item.value);
@@ -96,7 +100,8 @@ Value dict_find(Interpreter& in, Dict& dict, Value key) {
 
 std::optional<bool> dict_has(Interpreter& in, Dict& dict, Value key) {
   if (look_up_key(in, dict, key)) return true;
-  if (dict.is_complete && (is_known_key(key) || dict.items.empty())) return false;
+  if (dict.is_complete && (is_known_key(key) || (dict.items.empty() && !dict.may_be_registry)))
+    return false;
   return std::nullopt;
 }
 

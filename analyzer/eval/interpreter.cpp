@@ -72,14 +72,22 @@ Interpreter::Interpreter(const Project& project, const torch::Release& release,
                          torch::Version version)
     : project_(project), release_(release), version_(version), state_(std::make_unique<State>()) {}
 
-Interpreter::~Interpreter() = default;
+Interpreter::~Interpreter() {
+  for (Object* object : to_destroy_) object->~Object();
+}
 
-void Interpreter::adopt(std::unique_ptr<Object> object, size_t size) {
+void* Interpreter::allocate(size_t size) {
   // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
   state_->steps += size / bytes_per_step;
-  object->origin = here;
-  object->serial = state_->next_serial++;
-  heap_.push_back(std::move(object));
+  return state_->arena.allocate(size, alignof(Object));
+}
+
+void Interpreter::adopt(Object& object) {
+  object.origin = here;
+  object.serial = state_->next_serial++;
+  if (!object.is<None>() && !object.is<Bool>() && !object.is<Int>() && !object.is<Float>()) {
+    to_destroy_.push_back(&object);
+  }
 }
 
 void Interpreter::spend(uint64_t steps) {

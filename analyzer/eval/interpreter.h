@@ -81,9 +81,8 @@ class Interpreter {
 
   template <class T>
   T* make() {
-    auto object = std::make_unique<T>();
-    T* const made = object.get();
-    adopt(std::move(object), sizeof(T));
+    T* const made = new (allocate(sizeof(T))) T;
+    adopt(*made);
     return made;
   }
 
@@ -107,12 +106,14 @@ class Interpreter {
   void spend(uint64_t steps);
 
  private:
-  void adopt(std::unique_ptr<Object> object, size_t size);
+  void* allocate(size_t size);
+  void adopt(Object& object);
 
   const Project& project_;
   const torch::Release& release_;
   torch::Version version_;
-  std::vector<std::unique_ptr<Object>> heap_;
+  /// The objects that hold memory of their own. All objects lie in `State::arena`.
+  std::vector<Object*> to_destroy_;
   std::unique_ptr<State> state_;
 };
 

@@ -54,6 +54,14 @@ Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& varia
   return value;
 }
 
+Value find_builtin(Interpreter& in, std::string_view name) {
+  State& state = in.state();
+  if (const auto known = state.builtins.find(name); known != state.builtins.end())
+    return known->second;
+  return state.builtins[state.intern(name)] =
+             find_library_value(in, std::string("builtins.").append(name));
+}
+
 void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
   ast::walk(target, {.expression = [&](const ast::Expr& part) {
               if (const auto* name = part.as<ast::Name>()) names.push_back(name->id);
@@ -62,6 +70,29 @@ void add_target_names(const ast::Expr& target, std::vector<std::string_view>& na
 }
 
 }  // namespace
+
+Variables::Entry* Variables::find(std::string_view name) {
+  constexpr size_t indexed_size = 48;
+  if (entries_.size() < indexed_size) {
+    return std::find_if(begin(), end(), [&](const Entry& entry) {
+      return entry.first.size() == name.size() &&
+             (name.empty() || entry.first.back() == name.back()) && entry.first == name;
+    });
+  }
+  while (index_.size() < entries_.size())
+    index_.emplace(entries_[index_.size()].first, index_.size());
+  const auto found = index_.find(name);
+  return found == index_.end() ? end() : begin() + found->second;
+}
+
+Variable& Variables::operator[](std::string_view name) {
+  Entry* const found = find(name);
+  return found != end() ? found->second : entries_.emplace_back(name, Variable{}).second;
+}
+
+void Variables::erase(std::string_view name) {
+  if (Entry* const found = find(name); found != end()) *found = {found->first, {}};
+}
 
 LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
     : in_(in), scope_(std::make_unique<Scope>()) {
@@ -107,9 +138,7 @@ Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
   for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
     if (Value value = find_local(in, *outer, name)) return value;
   }
-  if (Value builtin = find_library_value(in, std::string("builtins.").append(name))) {
-    return builtin;
-  }
+  if (Value builtin = find_builtin(in, name)) return builtin;
   if (!scope.module->doubt) return nullptr;
   Unknown* const unknown = in.unknown({});
   unknown->doubt = *scope.module->doubt;

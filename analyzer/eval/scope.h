@@ -26,6 +26,27 @@ struct Variable {
   uint32_t stars_before = 0;
 };
 
+/// A map from names to variables that keeps their order. Most hold only a few, and do without
+/// hashing. Adding a name moves the others; an erased one stays, without a value.
+class Variables {
+ public:
+  using Entry = std::pair<std::string_view, Variable>;
+
+  Entry* begin() { return entries_.data(); }
+  Entry* end() { return entries_.data() + entries_.size(); }
+  size_t size() const { return entries_.size(); }
+  void reserve(size_t count) { entries_.reserve(count); }
+
+  Entry* find(std::string_view name);
+  bool contains(std::string_view name) { return find(name) != end(); }
+  Variable& operator[](std::string_view name);
+  void erase(std::string_view name);
+
+ private:
+  std::vector<Entry> entries_;
+  std::unordered_map<std::string_view, size_t> index_;
+};
+
 struct Scope {
   enum class Kind : uint8_t { Module, Class, Function, Comprehension };
 
@@ -33,7 +54,7 @@ struct Scope {
   Scope* parent = nullptr;
   SourceModule* module = nullptr;
   /// A class body keeps its names in `owner->members` instead.
-  std::unordered_map<std::string_view, Variable> variables;
+  Variables variables;
   std::vector<const ast::Global*> declarations;
   /// The innermost class around this code.
   Class* owner = nullptr;

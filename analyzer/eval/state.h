@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -41,6 +42,7 @@ struct Term;
 
 /// What an `Interpreter` keeps beside its heap.
 struct State {
+  std::pmr::monotonic_buffer_resource arena;
   Path path;
   std::function<void(const CompilerCall&)> on_compiler_call;
   Observer* observer = nullptr;
@@ -75,6 +77,10 @@ struct State {
   std::vector<SourceModule*> modules;
   std::unordered_map<std::string, Value> library_values;
   std::unordered_map<std::string, Class*> library_classes;
+  /// Null for a name that is no builtin.
+  std::unordered_map<std::string_view, Value> builtins;
+  /// The `External` of each of our models that has been asked for.
+  std::unordered_map<const void*, Value> handlers;
   std::unordered_set<std::string> registry_keys_sought;
 
   std::vector<std::unique_ptr<Scope>> captured_scopes;

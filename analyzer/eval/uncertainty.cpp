@@ -51,6 +51,15 @@ Value main_cause(std::initializer_list<Value> operands) {
   return *std::ranges::max_element(operands, {}, weight);
 }
 
+/// A recursion that hangs on an unknown has no last level. Its first two stand for the rest.
+void cut_open_recursion(Interpreter& in) {
+  const std::vector<const Function*>& stack = in.state().call_stack;
+  if (!stack.empty() && std::ranges::count(stack, stack.back()) > 2) {
+    raise(in, "RecursionError",
+          fmt::format("how deep `{}` recurses is not known", stack.back()->name));
+  }
+}
+
 void escape_within(Interpreter& in, Value value, const Doubt& doubt, int depth) {
   if (depth > 3) return;
   ++in.state().steps;
@@ -173,6 +182,7 @@ std::optional<bool> earlier_answer(Interpreter& in, const Object& tested) {
   const auto& answers = in.state().path.answers;
   const auto found = answers.find(tested.fingerprint & ~negation_bit);
   if (found == answers.end()) return std::nullopt;
+  if (in.state().open_loop.cause) cut_open_recursion(in);
   return found->second != ((tested.fingerprint & negation_bit) != 0);
 }
 
@@ -191,12 +201,7 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
   if (in.state().is_speculating) throw Undecided{};
-  // A recursion that hangs on an unknown has no last level. Its first two stand for the rest.
-  const std::vector<const Function*>& stack = in.state().call_stack;
-  if (!stack.empty() && std::ranges::count(stack, stack.back()) > 2) {
-    raise(in, "RecursionError",
-          fmt::format("how deep `{}` recurses is not known", stack.back()->name));
-  }
+  cut_open_recursion(in);
   Path& path = in.state().path;
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const auto planned = path.plan.find(question);
@@ -245,7 +250,7 @@ void note_resize(Interpreter& in, Value container) {
 void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause) {
   const auto escape_named = [&](const ast::Expr& expression) {
     const auto* const name = expression.as<ast::Name>();
-    for (const Scope* outer = &scope; name && outer; outer = outer->parent) {
+    for (Scope* outer = &scope; name && outer; outer = outer->parent) {
       const auto found = outer->variables.find(name->id);
       if (found == outer->variables.end() || !found->second.value) continue;
       escape(in, found->second.value, cause.doubt);

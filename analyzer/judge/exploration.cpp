@@ -19,6 +19,8 @@ using Stage = eval::CompilerCall::Stage;
 constexpr size_t most_runs = 48;
 /// Combinations of choices are tried while there have been fewer runs than this.
 constexpr size_t most_runs_for_combinations = 16;
+/// Once a module that nothing scripts is bound to be undetermined, more runs only add warnings.
+constexpr size_t most_runs_without_hope = 6;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
 /// A shared interpreter that has come this far holds much garbage.
@@ -53,6 +55,21 @@ bool has_read_selection(eval::Interpreter& in) {
     return module->has_started && !module->location.file.empty() &&
            in.project().is_selected(module->location.file);
   });
+}
+
+/// Whether the sightings of one entry can no longer come to `compiles` or to `fails`.
+bool is_hopeless(std::span<const Sighting> sightings) {
+  bool may_compile = true;
+  bool may_fail = true;
+  bool is_built = false;
+  for (const Sighting& sighting : sightings) {
+    if (sighting.subject.is_raised) continue;
+    const Verdict verdict = verdict_of(sighting.subject.result.outcome);
+    may_compile &= verdict == Verdict::Compiles;
+    may_fail &= verdict == Verdict::Fails;
+    is_built = true;
+  }
+  return is_built ? !may_compile && !may_fail : sightings.size() >= 2 * most_runs_without_hope;
 }
 
 uint64_t summary_of(std::span<const Sighting> sightings) {
@@ -138,11 +155,6 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   if (state.last_failure && !runs.obstacle) runs.obstacle = state.last_failure->doubt;
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;
-  if (getenv("DBG"))
-    fprintf(
-        stderr, "RUN %s %lu %zu %d\n",
-        std::string(scenario.sites[0].text().substr(0, scenario.sites[0].text().find('('))).c_str(),
-        state.steps - steps, runs.sightings.size() - first, steps == 0);
   runs.path = std::move(state.path);
   is_shared_ = scenario.shares_imports;
 }
@@ -163,6 +175,9 @@ void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& rel
                            scenario.sites.front()};
       return;
     }
+    if (count >= most_runs_without_hope && scenario.shares_imports &&
+        is_hopeless(std::span(runs.sightings).subspan(first)))
+      return;
     const size_t before = runs.sightings.size();
     run_once(scenario, release,
              {branch.plan, scenario.goals, scenario.forces_goals, assumes_no_types, expectations},

@@ -181,7 +181,10 @@ Value quantify(Interpreter& in, const Arguments& arguments) {
     if (known == decisive) return in.boolean(decisive);
     if (!known) open = item;
   }
-  return open ? derived(in, Kind::Bool, in.here.text(), {open}) : in.boolean(!decisive);
+  if (open == nullptr) return in.boolean(!decisive);
+  // The first path takes it that no item decides.
+  Value is_undecided = derived(in, Kind::Bool, in.here.text(), {open});
+  return decisive ? negated(in, is_undecided) : is_undecided;
 }
 
 Value next(Interpreter& in, const Arguments& arguments) {

@@ -106,6 +106,14 @@ Value run_model(Interpreter& in, const Model& model, const Arguments& arguments)
   }
 }
 
+const Model* find_member(const std::unordered_map<std::string_view, Model>& table,
+                         std::string_view type, std::string_view name) {
+  if (!library().member_names.contains(name)) return nullptr;
+  thread_local std::string key;
+  const auto found = table.find(key.assign(type).append(".").append(name));
+  return found == table.end() ? nullptr : &found->second;
+}
+
 Value constant_of(Interpreter& in, const torch::Symbol& symbol) {
   if (!symbol.python_type.empty()) {
     Native* const constant = make_native(in, symbol.python_type);
@@ -195,6 +203,10 @@ const Library& library() {
           add_numpy, add_tensors, add_modules, add_module_containers, add_jit}) {
       add_family(filled);
     }
+    for (const auto* table : {&filled.functions, &filled.attributes}) {
+      for (const auto& [name, model] : *table)
+        filled.member_names.insert(name.substr(name.rfind('.') + 1));
+    }
     return filled;
   }();
   return all;
@@ -273,14 +285,16 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
 }
 
 Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self) {
-  const auto found = library().attributes.find(std::string(type).append(".").append(name));
-  if (found == library().attributes.end()) return nullptr;
-  return run_model(in, found->second, {{{self, self->origin, {}}}, {}, in.here});
+  const Model* const model = find_member(library().attributes, type, name);
+  return model ? run_model(in, *model, {{{self, self->origin, {}}}, {}, in.here}) : nullptr;
 }
 
 Value library_method(Interpreter& in, std::string_view type, std::string_view name) {
-  const std::string key = std::string(type).append(".").append(name);
-  return library().functions.contains(key) ? handler_value(in, key) : nullptr;
+  const Model* const model = find_member(library().functions, type, name);
+  if (model == nullptr) return nullptr;
+  Value& method = in.state().handlers[model];
+  if (method == nullptr) method = handler_value(in, model->name);
+  return method;
 }
 
 int64_t need_int(Value value) {

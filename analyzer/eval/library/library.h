@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analyzer/eval/interpreter.h"
 #include "analyzer/eval/objects.h"
@@ -33,6 +34,8 @@ struct Library {
   /// What is computed when it is read: a module's constant, or a property, which gets `self`.
   std::unordered_map<std::string_view, Model> attributes;
 
+  /// The last part of every name. Most lookups miss, and this tells so soonest.
+  std::unordered_set<std::string_view> member_names;
   /// Holds the names that are not literals.
   std::deque<std::string> joined_names;
 

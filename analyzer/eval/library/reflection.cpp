@@ -145,7 +145,7 @@ Value locals(Interpreter& in, const Arguments& /*arguments*/) {
   std::vector<std::string_view> names;
   names.reserve(scope.variables.size());
   for (const auto& [name, variable] : scope.variables) names.push_back(name);
-  std::ranges::sort(names);
+
   auto* const dict = in.make<Dict>();
   for (const std::string_view name : names) {
     if (Value value = find_local(in, scope, name)) dict_set(in, *dict, name, value);
@@ -341,7 +341,10 @@ void add_reflection(Library& library) {
       {"builtins.locals", locals},
       {"builtins.vars", vars},
       {"builtins.globals", [](In in, Args) { return namespace_of(in, calling_scope(in).module); }},
-      {"builtins.dir", [](In in, Args) -> Value { return in.unknown("`dir` is not modelled"); }},
+      {"builtins.dir",
+       [](In in, Args a) {
+         return namespace_of(in, a.size() > 0 ? a[0] : calling_scope(in).module);
+       }},
       {"builtins.eval",
        [](In in, Args a) { return evaluate_text(in, calling_scope(in), need_text(a[0])); }},
       {"builtins.exec", run_text},
