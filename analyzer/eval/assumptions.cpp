@@ -144,12 +144,11 @@ Value call_with_assumptions(Interpreter& in, Value callee) {
   if (const auto* method = callee->as<BoundMethod>()) {
     function = method->function;
     skipped = 1;
-  } else if (const auto* cls = callee->as<Class>()) {
-    const Member* const initializer = cls->find("__init__");
-    function = initializer ? initializer->value : nullptr;
+  } else if (callee->is<Class>()) {
+    function = get_attribute(in, callee, "__init__");
     skipped = 1;
   }
-  const auto* const definition = function ? function->as<Function>() : nullptr;
+  const auto* const definition = function->as<Function>();
   Arguments arguments =
       definition ? assume_parameters(in, *definition, skipped) : Arguments{.call = in.here};
   const auto is_variadic = [](const ast::Parameter& parameter) {

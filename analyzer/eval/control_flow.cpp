@@ -271,7 +271,7 @@ Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement) {
       side = towards_goal;
     } else if (only_fails(statement.body) != only_fails(statement.otherwise)) {
       side = only_fails(statement.otherwise);
-    } else if (!observer_of(in) && is_inert(statement.body) && is_inert(statement.otherwise)) {
+    } else if (!observer_of(in) && ((is_inert(statement.body) && is_inert(statement.otherwise)) || merge_adjustment(in, scope, statement, test))) {
       return Flow::Next;
     }
     if (side && is_open(*test)) settle(in, *test, *side);

@@ -51,10 +51,10 @@ Value main_cause(std::initializer_list<Value> operands) {
   return *std::ranges::max_element(operands, {}, weight);
 }
 
-/// A recursion that hangs on an unknown has no last level. Its first two stand for the rest.
-void cut_open_recursion(Interpreter& in) {
+/// A recursion that hangs on an unknown has no last level. Its first few stand for the rest.
+void cut_open_recursion(Interpreter& in, int levels) {
   const std::vector<const Function*>& stack = in.state().call_stack;
-  if (!stack.empty() && std::ranges::count(stack, stack.back()) > 2) {
+  if (!stack.empty() && std::ranges::count(stack, stack.back()) > levels) {
     raise(in, "RecursionError",
           fmt::format("how deep `{}` recurses is not known", stack.back()->name));
   }
@@ -182,7 +182,7 @@ std::optional<bool> earlier_answer(Interpreter& in, const Object& tested) {
   const auto& answers = in.state().path.answers;
   const auto found = answers.find(tested.fingerprint & ~negation_bit);
   if (found == answers.end()) return std::nullopt;
-  if (in.state().open_loop.cause) cut_open_recursion(in);
+  cut_open_recursion(in, 32);
   return found->second != ((tested.fingerprint & negation_bit) != 0);
 }
 
@@ -201,7 +201,7 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
   if (in.state().is_speculating) throw Undecided{};
-  cut_open_recursion(in);
+if (tested.assumption && std::ranges::count(in.state().path.choices, in.here, &Choice::span) >= 2) cut_open_recursion(in, 2);
   Path& path = in.state().path;
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const auto planned = path.plan.find(question);
