@@ -123,6 +123,10 @@ void forget_counters(Interpreter& in, Scope& scope, ast::Block body, Value cause
 Flow run_open_loop(Interpreter& in, Scope& scope, const ast::Expr* target, ast::Block body,
                    const Items& samples) {
   State& state = in.state();
+  // A walk down a tree that we cannot see would never reach a leaf.
+  if (samples.open->is<Unknown>() && state.open_loop.cause &&
+      std::ranges::count(state.call_stack, scope.function) > 1)
+    return Flow::Next;
   if (const Assumption* assumption = samples.open->assumption) {
     note_assumption(in, fmt::format("the loops over `{}` run", assumption->parameter));
   } else {
@@ -271,7 +275,8 @@ Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement) {
       side = towards_goal;
     } else if (only_fails(statement.body) != only_fails(statement.otherwise)) {
       side = only_fails(statement.otherwise);
-    } else if (!observer_of(in) && ((is_inert(statement.body) && is_inert(statement.otherwise)) || merge_adjustment(in, scope, statement, test))) {
+    } else if (!observer_of(in) && ((is_inert(statement.body) && is_inert(statement.otherwise)) ||
+                                    merge_adjustment(in, scope, statement, test))) {
       return Flow::Next;
     }
     if (side && is_open(*test)) settle(in, *test, *side);

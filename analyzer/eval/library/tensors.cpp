@@ -244,7 +244,14 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
   if (owner == "torch" || symbol->kind == torch::Symbol::Kind::Operator) {
     if (Value result = call_operator(in, name, symbol->operator_name, arguments)) return result;
   }
-  return result_of(in, symbol->function.signatures);
+  const torch::Function& function = symbol->function;
+  const std::span<const Signature> signatures = function.signatures;
+  if (signatures.size() != 2 || function.dispatch_flag.empty()) return result_of(in, signatures);
+  const std::vector<Parameter>& parameters = signatures[0].parameters;
+  const auto position =
+      std::ranges::find(parameters, function.dispatch_flag, &Parameter::name) - parameters.begin();
+  const bool is_set = flag(in, arguments.get(position, function.dispatch_flag), false);
+  return result_of(in, signatures.subspan(is_set ? 1 : 0, 1));
 }
 
 Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
