@@ -199,7 +199,8 @@ void compile_roots(Program& program, ModuleType& module) {
       const bool is_root =
           marking == Marking::ScriptMethod || (marking == Marking::Export && !is_legacy);
       // torch's own `forward` may call a helper that the user's class overrides.
-      const bool may_be_called = inherited && name.starts_with('_') && inherited->method(name);
+      const bool may_be_called = inherited && name.starts_with('_') && defines(*inherited, name) &&
+                                 inherited->method(name)->refusal.empty();
       if (!is_root && !may_be_called) continue;
       const Speculation speculation(context, !is_root);
       find_method(context, module, name, {});
