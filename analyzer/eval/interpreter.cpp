@@ -23,7 +23,7 @@ T* make_scalar(Interpreter& in, std::optional<Scalar> value) {
 }
 
 template <class T>
-T* make_sequence(Interpreter& in, std::vector<Value> items) {
+T* make_sequence(Interpreter& in, std::vector<Value>&& items) {
   in.spend(items.size() * sizeof(void*) / bytes_per_step);
   T* const made = in.make<T>();
   made->items = std::move(items);
