@@ -98,9 +98,10 @@ Value call_slice(Body& body, const ast::Call& node, const Type* /*hint*/) {
   return Transient{NotAValue::What::Slice};
 }
 
-/// `range` takes ints and converts nothing.
+/// `range` takes ints and converts nothing. The compiler ignores its keywords.
 Value call_range(Body& body, const ast::Call& node, const Type* /*hint*/) {
-  const Call call = check_arguments(body, node);
+  Call call = check_arguments(body, node);
+  std::erase_if(call.arguments, [](const Passed& passed) { return !passed.keyword.text.empty(); });
   for (const Passed& passed : call.arguments) {
     const Data& bound = passed.data;
     if (is_subtype(bound.type, Type(Int))) continue;

@@ -54,6 +54,10 @@ eval::Value find_global(Program& program, const FunctionSource& source, std::str
   } else if (name == "torch") {
     if (!program.release.has(torch::Feature::TorchUnderNoGradDecorator)) return nullptr;
     found = eval::library_value(program.interpreter, name);
+  } else if (name == "warnings" &&
+             !program.release.has(torch::Feature::TorchUnderNoGradDecorator)) {
+    // Of what the wrapper's own module imports, only this is of use to compiled code.
+    found = eval::library_value(program.interpreter, name);
   } else {
     found = listed_value(program, "builtins", name);
   }

@@ -182,6 +182,8 @@ bool has_truth(Body& body, const Data& value) {
     case List:
     case Dict:
       return true;
+    case Opaque:
+      return value.type.name() == "list";
     case Class:
     case Module:
       return find_data_attribute(body, value, "__bool__", value.span).has_value();

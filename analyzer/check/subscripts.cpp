@@ -61,13 +61,6 @@ void check_bound_types(Body& body, const Data& object, const Bounds& bounds, Spa
   }
 }
 
-/// Whether it is a list that the compiler turns into a Tensor of indices.
-bool is_index_list(const Type& type) {
-  return type.is(List) &&
-         (is_index_list(type.element()) || type.element().is_unknown() || type.element().is(Int) ||
-          type.element().is(Bool) || type.element().is(Float) || type.element().is(Tensor));
-}
-
 /// Gives whether any index is a Tensor or a list.
 bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& node) {
   const auto* several = node.index->as<ast::Tuple>();
@@ -94,7 +87,8 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
     if (index.type.is(List) && indices.size() > 1 &&
         !require(body, torch::Feature::ListIndexInTuple, node.span))
       continue;
-    if (!is_index_list(index.type) && !is_subtype(index.type, Type::optional(Type(Tensor)))) {
+    // Any list passes here. It is made into a Tensor when the code runs.
+    if (!index.type.is(List) && !is_subtype(index.type, Type::optional(Type(Tensor)))) {
       invalid(body, node.span, Problem::IndexType, tensor, index);
     } else if (is_after_ellipsis) {
       refuse(body, node.span, InvalidSubscript{Problem::TensorAfterEllipsis, tensor, index});
