@@ -90,10 +90,11 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
   for (size_t index = skipped; index < parameters.size(); ++index) {
     const ast::Parameter& parameter = parameters[index];
     using enum ast::Parameter::Kind;
-    if (parameter.default_value || parameter.kind == VarArgs || parameter.kind == VarKeywords) continue;
+    if (parameter.default_value || parameter.kind == VarArgs || parameter.kind == VarKeywords)
+      continue;
     const Override place(in.here, parameter.name.span);
     const std::string name(parameter.name.text);
-    
+
     Value annotation =
         parameter.annotation ? resolved(in, *function->scope, *parameter.annotation) : in.none();
     Value value = assumed_module(in, *function, name, annotation);
@@ -152,7 +153,8 @@ Value call_with_assumptions(Interpreter& in, Value callee) {
   Arguments arguments =
       definition ? assume_parameters(in, *definition, skipped) : Arguments{.call = in.here};
   const auto is_variadic = [](const ast::Parameter& parameter) {
-    return parameter.kind == ast::Parameter::Kind::VarArgs || parameter.kind == ast::Parameter::Kind::VarKeywords;
+    return parameter.kind == ast::Parameter::Kind::VarArgs ||
+           parameter.kind == ast::Parameter::Kind::VarKeywords;
   };
   try {
     return call(in, callee, arguments);

@@ -129,16 +129,18 @@ Value class_attribute(Interpreter& in, Class& cls, std::string_view name) {
   if (name == "__mro__") return in.tuple({cls.mro.begin(), cls.mro.end()});
   if (name == "__dict__" || name == "__members__") return dict_of(in, cls.members);
   if (name == "__annotations__") {
- Dict* const annotations = dict_of(in, cls.annotations);
- annotations->owner = &cls;
- return annotations;
-}
+    Dict* const annotations = dict_of(in, cls.annotations);
+    annotations->owner = &cls;
+    return annotations;
+  }
   if (name == "__call__" && !cls.find(name)) return &cls;
   if (name == "_fields" && named_tuple_base(cls)) {
     return tuple_of(in, iterate(in, dict_of(in, named_tuple_base(cls)->fields)));
   }
   if (Value member = class_member(in, cls, name, nullptr)) {
-    const bool is_class_method = is_external(member, "lightning.LightningModule.load_from_checkpoint") || is_external(member, "torch.autograd.Function.apply");
+    const bool is_class_method =
+        is_external(member, "lightning.LightningModule.load_from_checkpoint") ||
+        is_external(member, "torch.autograd.Function.apply");
     return is_class_method ? bind_method(in, member, &cls) : member;
   }
   if (name == "__doc__") return in.string({});
@@ -376,8 +378,8 @@ void set_attribute(Interpreter& in, Value object, std::string_view name, Value v
     }
   } else if (auto* cls = object->as<Class>()) {
     if (name == "__annotations__") {
- set_annotations(in, *cls, value);
-} else if (name != "__doc__" && name != "__module__" && !name.ends_with("name__")) {
+      set_annotations(in, *cls, value);
+    } else if (name != "__doc__" && name != "__module__" && !name.ends_with("name__")) {
       cls->members.set(std::move(member));
     }
   } else if (auto* function = object->as<Function>()) {

@@ -201,7 +201,8 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
   if (in.state().is_speculating) throw Undecided{};
-if (tested.assumption && std::ranges::count(in.state().path.choices, in.here, &Choice::span) >= 2) cut_open_recursion(in, 2);
+  if (tested.assumption && std::ranges::count(in.state().path.choices, in.here, &Choice::span) >= 2)
+    cut_open_recursion(in, 2);
   Path& path = in.state().path;
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const auto planned = path.plan.find(question);
