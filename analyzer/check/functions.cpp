@@ -150,6 +150,8 @@ void declare_into(Program& program, Unit& unit, const eval::Function& method) {
   Context context{program, unit};
   if (const ast::FunctionDef* definition = source.inner.definition) {
     unit.header = definition->header;
+    if (!definition->body.back()->is<ast::Pass>())
+      doubt(context, "torch wants an interface's method to end in `pass`", unit.header);
     unit.signatures = {
         read_signature(context, source, *definition, check_syntax(context, *definition), true)
             .signature};

@@ -192,6 +192,7 @@ class Declaration {
 
   void declare(Attribute& attribute, const Type& type, Span annotation) {
     attribute.data.type = type;
+    doubt_tensor_conversion(context_, *attribute.value, type, attribute.assigned_at);
     if (const auto misfit = find_misfit(context_.program, *attribute.value, type)) {
       refuse(context_, attribute.assigned_at,
              AttributeValue{instance_.cls->name, std::string(attribute.name), misfit->expected,

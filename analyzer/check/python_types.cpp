@@ -286,6 +286,12 @@ std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, c
   return is_surveyable(value) ? misfit(program, value, type) : std::nullopt;
 }
 
+void doubt_tensor_conversion(Context& context, const eval::Object& value, const Type& type,
+                             Span place) {
+  if (!value.is<eval::Tensor>() || is_subtype(Type(Tensor), type)) return;
+  doubt(context, "whether this Tensor converts to " + type.str() + " hangs on its shape", place);
+}
+
 std::optional<Data> constant_of(const eval::Object& value, Span place, bool allows_lists) {
   if (!is_surveyable(value)) return unknown(place);
   const std::optional<Type> type = constant_type(value, allows_lists);

@@ -32,6 +32,10 @@ struct Misfit {
 /// Empty when the value converts to the type, or when we cannot tell.
 std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, const Type& type);
 
+/// Whether a Tensor converts to a number, list or tuple hangs on its shape, so that is a doubt.
+void doubt_tensor_conversion(Context& context, const eval::Object& value, const Type& type,
+                             Span place);
+
 /// A number, string, None, dtype or device, or a tuple of these. Empty for anything else.
 /// With `allows_lists`, a list is taken for a tuple, as in `__constants__`.
 std::optional<Data> constant_of(const eval::Object& value, Span place, bool allows_lists);

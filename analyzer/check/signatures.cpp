@@ -57,6 +57,7 @@ void check_default(Context& context, const Parameter& parameter, const eval::Obj
     warn_python_callers(context, parameter.span, NoneDefault{parameter.name});
     return;
   }
+  doubt_tensor_conversion(context, value, parameter.type, parameter.span);
   const bool is_repeated =
       parameter.broadcast_size > 0 && (value.is<eval::Int>() || value.is<eval::Float>());
   if (is_repeated || !find_misfit(context.program, value, parameter.type)) return;
