@@ -89,11 +89,6 @@ void delete_name(Body& body, const ast::Name& name) {
   }
 }
 
-bool makes_new_tensor(ast::BinaryOp op) {
-  using enum ast::BinaryOp;
-  return op == BitOr || op == BitAnd || op == BitXor || op == Pow;
-}
-
 bool is_own_parameter(const Body& body, const Data& value) {
   const Origin& origin = value.origin;
   const bool is_parameter = origin.kind == Origin::Kind::AnnotatedParameter ||

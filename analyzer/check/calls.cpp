@@ -64,9 +64,7 @@ Data call_callable(Body& body, const Callable& callee, const Call& call) {
   const bool is_operator = callee.role == Callable::Role::Operator;
   if (is_operator && callee.signatures.empty()) {
     UnsupportedFunction facts{callee.name, UnsupportedFunction::Why::NoOperator, {}, call.span};
-    for (const Passed& passed : call.arguments) {
-      if (passed.keyword.text.empty()) facts.arguments.push_back(passed.data.type);
-    }
+    facts.arguments = call.positional_types();
     refuse(body, call.callee, std::move(facts));
     return unknown(call.span);
   }
@@ -110,9 +108,7 @@ void describe_refused_call(Report& report, const Call& call) {
   auto* facts = std::any_cast<UnsupportedFunction>(&report.finding.facts);
   if (!facts || facts->call) return;
   facts->call = call.span;
-  for (const Passed& passed : call.arguments) {
-    if (passed.keyword.text.empty()) facts->arguments.push_back(passed.data.type);
-  }
+  facts->arguments = call.positional_types();
 }
 
 /// The arguments of `next(self.parameters())` or `map(f, items)` are not data, and need not be.

@@ -9,10 +9,6 @@ namespace {
 
 using Problem = InvalidHook::Problem;
 
-bool may_be_equal(const Type& first, const Type& second) {
-  return is_subtype(first, second) && is_subtype(second, first);
-}
-
 /// The tuple of `forward`'s parameters, which is what a hook receives.
 Type input_of(const Signature& forward) {
   std::vector<Type> types;

@@ -227,6 +227,14 @@ Type tensors_for(size_t targets) {
 
 }  // namespace
 
+std::vector<Type> Call::positional_types() const {
+  std::vector<Type> types;
+  for (const Passed& passed : arguments) {
+    if (passed.keyword.text.empty()) types.push_back(passed.data.type);
+  }
+  return types;
+}
+
 Data call_signatures(Context& context, const Callable& callee, const Call& call) {
   if (call.is_open || (callee.unit && callee.unit->accepts_any_call))
     return result_of(callee, call.span);

@@ -28,6 +28,7 @@ struct Call {
   /// How many names take its result: zero when it is a statement of its own.
   size_t targets = 1;
 
+  std::vector<Type> positional_types() const;
   std::string callee_name() const { return label.empty() ? std::string(callee.text()) : label; }
 };
 

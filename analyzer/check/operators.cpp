@@ -156,6 +156,11 @@ Data augment(Body& body, BinaryOp op, const Data& target, const Data& value, Spa
   return call_operator(body, is_in_place ? names.in_place : names.augmented, call);
 }
 
+bool makes_new_tensor(ast::BinaryOp op) {
+  using enum ast::BinaryOp;
+  return op == BitOr || op == BitAnd || op == BitXor || op == Pow;
+}
+
 Data call_special(Body& body, std::string_view special_method, std::string_view operator_name,
                   Call call) {
   if (special_method.empty() || call.arguments.empty() || !is_object(call.arguments[0].data))

@@ -17,6 +17,9 @@ Data compare(Body& body, ast::CompareOp op, const Data& left, const Data& right,
 /// `target op= value`.
 Data augment(Body& body, ast::BinaryOp op, const Data& target, const Data& value, Span place);
 
+/// Whether `op=` on a Tensor leaves it as it is, where Python would change it in place.
+bool makes_new_tensor(ast::BinaryOp op);
+
 /// Calls `special_method` if the first argument is an object, and otherwise the operator.
 Data call_special(Body& body, std::string_view special_method, std::string_view operator_name,
                   Call call);

@@ -124,9 +124,7 @@ Data call_untyped(Context& context, std::string_view name, const Call& call) {
 Value refuse_call(Context& context, const Call& call, std::string_view name, Why why,
                   std::string detail = {}) {
   UnsupportedFunction facts{std::string(name), why, std::move(detail), call.span};
-  for (const Passed& passed : call.arguments) {
-    if (passed.keyword.text.empty()) facts.arguments.push_back(passed.data.type);
-  }
+  facts.arguments = call.positional_types();
   refuse(context, call.callee, std::move(facts));
   return unknown(call.span);
 }

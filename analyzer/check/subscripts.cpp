@@ -323,9 +323,7 @@ void check_augmented_item(Body& body, const ast::AugAssign& statement,
   if (object.type.is(Tensor)) {
     const bool is_advanced = check_tensor_indices(body, object, target);
     augment(body, statement.op, data(Tensor, target.span), value, statement.span);
-    using enum ast::BinaryOp;
-    if (!is_advanced && (statement.op == BitOr || statement.op == BitAnd ||
-                         statement.op == BitXor || statement.op == Pow)) {
+    if (!is_advanced && makes_new_tensor(statement.op)) {
       warn(body, statement.span,
            LostMutation{LostMutation::Kind::NotInPlace, std::string(target.span.text())});
     }

@@ -9,10 +9,6 @@ using enum TypeKind;
 
 bool is_number(const Type& type) { return type.is(Int) || type.is(Float) || type.is(Complex); }
 
-bool may_be_equal(const Type& first, const Type& second) {
-  return is_subtype(first, second) && is_subtype(second, first);
-}
-
 /// Operators and bare annotations name whole families of types.
 bool is_in_family(const Type& type, const std::string& family) {
   if (family == "list") return type.is(List);
@@ -115,6 +111,10 @@ bool is_subtype(const Type& type, const Type& of) {
     default:
       return type == of;
   }
+}
+
+bool may_be_equal(const Type& first, const Type& second) {
+  return is_subtype(first, second) && is_subtype(second, first);
 }
 
 std::optional<Type> unify(const Type& first, const Type& second) {

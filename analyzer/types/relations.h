@@ -10,6 +10,7 @@
 namespace scriptlint {
 
 bool is_subtype(const Type& type, const Type& of);
+bool may_be_equal(const Type& first, const Type& second);
 
 /// The type that holds both, as after an `if`. Empty when the compiler finds none.
 std::optional<Type> unify(const Type& first, const Type& second);

@@ -288,9 +288,6 @@ Wording unscriptable_module(const UnscriptableModule& facts, const Context&) {
               .help = name.starts_with("Module")
                           ? "loop over it and call each module, or use an `nn.Sequential`"
                           : "define `forward`; the compiler does not use a module's `__call__`"};
-    case ForwardIsNotAFunction:
-      return {.message = fmt::format("`{}.forward` is not a plain method", name),
-              .help = "define it in the class with `def forward(self, ...)`"};
   }
   return {};
 }

@@ -130,8 +130,6 @@ struct UnscriptableModule {
     ClassGiven,
     /// It is called, and has no `forward`.
     NoForward,
-    /// Its `forward` is something other than a function written with `def`.
-    ForwardIsNotAFunction,
   };
   std::string name;
   Why why = Why::Refused;
