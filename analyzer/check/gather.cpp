@@ -1,14 +1,40 @@
 #include "analyzer/check/gather.h"
 
 #include <algorithm>
-#include <set>
 
 namespace scriptlint::check {
 namespace {
 
+/// A `Frame` that is cheap to make, as few chains lead to a finding.
+struct Link {
+  std::string_view name;
+  Span from;
+};
+
+std::vector<Frame> frames_of(const std::vector<Link>& chain) {
+  std::vector<Frame> frames;
+  frames.reserve(chain.size());
+  for (const Link& link : chain) frames.push_back({std::string(link.name), link.from});
+  return frames;
+}
+
 struct Reached {
   const Report* report;
   std::vector<Frame> chain;
+};
+
+class UnitSet {
+ public:
+  /// Gives false if it was there already.
+  bool insert(const Unit& unit) {
+    if (unit.index >= members_.size()) members_.resize(2 * unit.index + 1);
+    if (members_[unit.index]) return false;
+    members_[unit.index] = true;
+    return true;
+  }
+
+ private:
+  std::vector<bool> members_;
 };
 
 class Walk {
@@ -29,8 +55,9 @@ class Walk {
 
  private:
   void visit(const Unit& unit, Span from, bool is_certain) {
-    if (!seen_.insert(&unit).second) return;
-    const std::vector<Frame> outer = chain_;
+    if (!seen_.insert(unit)) return;
+    const size_t depth = chain_.size();
+    const Link caller = depth > 0 ? chain_.back() : Link();
     enter(unit, from);
     for (const Report& report : unit.reports) take(unit, report, is_certain);
     for (const Doubt& doubt : unit.doubts) add_doubt(doubt);
@@ -42,7 +69,8 @@ class Walk {
         uncertain_.push_back(edge.target);
       }
     }
-    chain_ = outer;
+    chain_.resize(depth);
+    if (depth > 0) chain_.back() = caller;
   }
 
   /// A method stands in for its class in the chain.
@@ -58,7 +86,7 @@ class Walk {
   void take(const Unit& unit, const Report& report, bool is_certain) {
     if (report.needs_python_caller && std::ranges::count(entry_points_, &unit) == 0) return;
     if (is_certain) {
-      reached_.push_back({&report, chain_});
+      reached_.push_back({&report, frames_of(chain_)});
     } else if (report.finding.is_refusal) {
       add_doubt(
           {"this is refused unless a test that we cannot decide drops it", report.finding.span});
@@ -72,17 +100,16 @@ class Walk {
 
   const std::vector<const Unit*>& entry_points_;
   ScriptResult& result_;
-  std::set<const Unit*> seen_;
+  UnitSet seen_;
   std::vector<const Unit*> uncertain_;
-  std::vector<Frame> chain_;
+  std::vector<Link> chain_;
   std::vector<Reached> reached_;
 };
 
 /// The uses in the code that `unit` calls. A method that is compiled but never called is not saved.
-void add_uses(const Unit& unit, std::vector<Frame> chain, std::set<const Unit*>& seen,
-              std::vector<Use>& uses) {
-  if (!seen.insert(&unit).second) return;
-  for (const Use& use : unit.uses) uses.push_back({use.kind, use.span, chain});
+void add_uses(const Unit& unit, std::vector<Link>& chain, UnitSet& seen, std::vector<Use>& uses) {
+  if (!seen.insert(unit)) return;
+  for (const Use& use : unit.uses) uses.push_back({use.kind, use.span, frames_of(chain)});
   for (const Unit::Edge& edge : unit.edges) {
     if (!edge.is_certain || !edge.span) continue;
     chain.push_back({edge.target->name, edge.span});
@@ -108,8 +135,11 @@ void gather(const Unit& root, const std::vector<const Unit*>& entry_points, Scri
   std::ranges::sort(reached, {}, [](const Reached& item) {
     return std::pair(!item.report->finding.is_refusal, item.report->order);
   });
-  std::set<const Unit*> called;
-  for (const Unit* unit : entry_points) add_uses(*unit, {{unit->name, {}}}, called, result.uses);
+  UnitSet called;
+  for (const Unit* unit : entry_points) {
+    std::vector<Link> chain{{unit->name, {}}};
+    add_uses(*unit, chain, called, result.uses);
+  }
   std::vector<const Report*> kept;
   for (Reached& item : reached) {
     if (std::ranges::any_of(kept,

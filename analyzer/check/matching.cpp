@@ -243,6 +243,8 @@ Data call_signatures(Context& context, const Callable& callee, const Call& call)
 
   const Passed receiver{callee.receiver.value_or(Data())};
   Arguments arguments;
+  arguments.passed.reserve(call.arguments.size() + 1);
+  arguments.types.reserve(call.arguments.size() + 1);
   if (callee.receiver) arguments.passed.push_back(&receiver);
   for (const Passed& passed : call.arguments) arguments.passed.push_back(&passed);
   for (const Passed* passed : arguments.passed) {

@@ -106,6 +106,7 @@ class Declaration {
     const std::vector<std::string_view> constants = constant_names(instance_, annotated_);
     const std::vector<std::string_view> ignored =
         listed_names(own_or_shared(instance_, "__jit_ignored_attributes__"));
+    attributes_.reserve(instance_.attributes.all.size());
     for (const eval::Member& member : instance_.attributes.all) {
       if (member.name.starts_with("__") || std::ranges::count(ignored, member.name) > 0) continue;
       if (member.role == Role::Plain && std::ranges::count(constants, member.name) > 0) {

@@ -48,7 +48,7 @@ Program::Program(eval::Interpreter& interpreter, const ScriptOptions& options)
 Program::~Program() = default;
 
 Unit& Program::add_unit(std::string name, Span header) {
-  return units.emplace_back(Unit{.name = std::move(name), .header = header});
+  return units.emplace_back(Unit{.index = units.size(), .name = std::move(name), .header = header});
 }
 
 Nesting::Nesting(Program& program, Span place) : program_(program) {

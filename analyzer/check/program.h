@@ -47,6 +47,8 @@ struct Unit {
     bool is_certain = true;
   };
 
+  /// Its place in `Program::units`.
+  size_t index = 0;
   std::string name;
   Span header;
   /// The whole definition.

@@ -1,62 +1,58 @@
 #include "analyzer/eval/argument_kinds.h"
 
 #include <algorithm>
-#include <set>
 
 namespace scriptlint::eval {
 namespace {
 
 using torch::ArgumentKind;
 using torch::LayerParameter;
+using Form = ArgumentKind::Form;
 
-ArgumentKind kind_of_single(const Object& value) {
+Form form_of(const Object& value) {
   switch (value.kind) {
     case Kind::None:
-      return "none";
+      return Form::None;
     case Kind::Bool: {
       const std::optional<bool> flag = value.as<Bool>()->value;
-      return !flag ? "bool" : *flag ? "true" : "false";
+      return !flag ? Form::Bool : *flag ? Form::True : Form::False;
     }
     case Kind::Int:
-      return value.as<Int>()->is_numpy ? "numpy" : value.as<Int>()->value == 0 ? "zero" : "int";
+      if (value.as<Int>()->is_numpy) return Form::NumpyInt;
+      return value.as<Int>()->value == 0 ? Form::Zero : Form::Int;
     case Kind::Float:
-      return "float";
+      return Form::Float;
     case Kind::Str:
-      return "str";
+      return Form::Str;
     case Kind::Tensor:
-      return "tensor";
+      return Form::Tensor;
     case Kind::External:
-      return value.as<External>()->name.starts_with("torch.nn.functional.") ? "function" : "";
+      return value.as<External>()->name.starts_with("torch.nn.functional.") ? Form::Function
+                                                                            : Form::Other;
     case Kind::Instance: {
       const Class& cls = *value.as<Instance>()->cls;
-      return cls.definition == nullptr && cls.layer != nullptr ? "layer" : "";
+      return cls.definition == nullptr && cls.layer != nullptr ? Form::Layer : Form::Other;
     }
     default:
-      return "";
+      return Form::Other;
   }
 }
 
 ArgumentKind kind_of(const Object& value) {
   const std::vector<Value>* items = items_of(value);
-  if (items == nullptr) return kind_of_single(value);
+  if (items == nullptr) return {form_of(value)};
 
-  std::set<ArgumentKind> kinds;
+  ArgumentKind kind{value.is<Tuple>() ? Form::Tuple : Form::List};
   for (const Object* item : *items) {
-    const ArgumentKind kind = kind_of_single(*item);
-    kinds.insert(kind == "zero" || item->assumption != nullptr ? "int" : kind);
+    const Form form = form_of(*item);
+    kind = kind.with_item(form == Form::Zero || item->assumption != nullptr ? Form::Int : form);
   }
-  ArgumentKind joined = value.is<Tuple>() ? "tuple" : "list";
-  char separator = ':';
-  for (const ArgumentKind& kind : kinds) {
-    joined += separator + kind;
-    separator = '+';
-  }
-  return joined;
+  return kind;
 }
 
 }  // namespace
 
-bool is_among(const std::vector<ArgumentKind>& kinds, std::string_view kind) {
+bool is_among(const std::vector<ArgumentKind>& kinds, ArgumentKind kind) {
   return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
 }
 
@@ -67,31 +63,42 @@ const std::vector<Value>* items_of(const Object& value) {
 }
 
 ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
-  const auto was_tried = [&](std::string_view kind) {
+  const auto was_tried = [&](ArgumentKind kind) {
     return is_among(parameter.accepted, kind) || is_among(parameter.breaking, kind);
   };
   ArgumentKind kind = kind_of(value);
-  if (kind == "zero" && !was_tried(kind)) kind = "int";
+  if (kind.form == Form::Zero && !was_tried(kind)) kind.form = Form::Int;
   if (value.assumption != nullptr && !is_among(parameter.accepted, kind) &&
       !parameter.accepted.empty()) {
     return parameter.accepted.front();
   }
-  return was_tried(kind) ? kind : "";
+  return was_tried(kind) ? kind : ArgumentKind();
 }
 
-std::string_view type_name(std::string_view kind) {
-  if (kind == "true" || kind == "false") return "bool";
-  if (kind == "zero") return "int";
-  if (kind == "int" || kind == "float" || kind == "str") return kind;
-  return "";
+std::string_view type_name(ArgumentKind kind) {
+  switch (kind.form) {
+    case Form::True:
+    case Form::False:
+      return "bool";
+    case Form::Zero:
+    case Form::Int:
+      return "int";
+    case Form::Float:
+      return "float";
+    case Form::Str:
+      return "str";
+    default:
+      return "";
+  }
 }
 
 std::string expected_type(const LayerParameter& parameter, const Object& value) {
   const std::vector<ArgumentKind>& accepted = parameter.accepted;
   // A sequence of the wrong items calls for a sequence of the right ones.
   if (items_of(value) != nullptr) {
-    if (is_among(accepted, "tuple:int")) return "Tuple[int, ...]";
-    if (is_among(accepted, "tuple:float")) return "Tuple[float, ...]";
+    const ArgumentKind tuple{Form::Tuple};
+    if (is_among(accepted, tuple.with_item(Form::Int))) return "Tuple[int, ...]";
+    if (is_among(accepted, tuple.with_item(Form::Float))) return "Tuple[float, ...]";
   }
   for (const ArgumentKind& kind : accepted) {
     // When the type is already right, it is the value that is refused.
@@ -104,20 +111,20 @@ std::string expected_type(const LayerParameter& parameter, const Object& value) 
 
 bool may_break(const LayerParameter& parameter, const Object& value) {
   if (value.assumption != nullptr) return false;
-  if (value.is<Bool>() && is_among(parameter.accepted, "true") &&
-      is_among(parameter.accepted, "false")) {
+  if (value.is<Bool>() && is_among(parameter.accepted, {Form::True}) &&
+      is_among(parameter.accepted, {Form::False})) {
     return false;
   }
   // The layer calls such an argument in ways that the user's own code may not take.
   const bool is_called =
-      is_among(parameter.accepted, "layer") || is_among(parameter.accepted, "function");
+      is_among(parameter.accepted, {Form::Layer}) || is_among(parameter.accepted, {Form::Function});
   return is_called || !parameter.breaking.empty();
 }
 
-std::string nature_of(const Object& value) {
-  if (const auto* instance = value.as<Instance>()) return instance->cls->name;
+Nature nature_of(const Object& value) {
+  if (const auto* instance = value.as<Instance>()) return {.class_name = instance->cls->name};
   const ArgumentKind kind = kind_of(value);
-  return kind == "zero" ? "int" : kind;
+  return {kind.form == Form::Zero ? ArgumentKind{Form::Int} : kind};
 }
 
 }  // namespace scriptlint::eval

@@ -11,24 +11,23 @@
 /// tools/torchdata/probe/samples.py does.
 namespace scriptlint::eval {
 
-bool is_among(const std::vector<torch::ArgumentKind>& kinds, std::string_view kind);
+bool is_among(const std::vector<torch::ArgumentKind>& kinds, torch::ArgumentKind kind);
 
 /// A tuple's or list's items, or null.
 const std::vector<Value>* items_of(const Object& value);
 
-/// The value's kind if it was tried on this parameter, or else empty. An assumed value fits.
+/// The value's kind if it was tried on this parameter, or else `Other`. An assumed value fits.
 torch::ArgumentKind tried_kind(const torch::LayerParameter& parameter, const Object& value);
 
 /// Whether a value of a kind that was not tried could stop the layer from compiling.
 bool may_break(const torch::LayerParameter& parameter, const Object& value);
 
 /// A kind as a user would annotate it, or empty.
-std::string_view type_name(std::string_view kind);
+std::string_view type_name(torch::ArgumentKind kind);
 
 /// The type that would compile in place of `value`, or empty.
 std::string expected_type(const torch::LayerParameter& parameter, const Object& value);
 
-/// Equal for two values that a layer's `forward` treats alike.
-std::string nature_of(const Object& value);
+Nature nature_of(const Object& value);
 
 }  // namespace scriptlint::eval

@@ -36,39 +36,39 @@ class StackEntry {
   raise(in, "TypeError", fmt::format("`{}` {}", function.name, problem));
 }
 
-/// The value of each parameter, in order. Null for one that the call leaves out.
-std::vector<Value> match_arguments(Interpreter& in, const Function& function,
-                                   const Arguments& arguments) {
+bool takes_keyword(const ast::Parameter& parameter) {
+  return parameter.kind == ParameterKind::Ordinary || parameter.kind == ParameterKind::KeywordOnly;
+}
+
+/// Adds a variable for each parameter, in order. One that the call leaves out has no value.
+void match_arguments(Interpreter& in, const Function& function, const Arguments& arguments,
+                     Variables& variables) {
   const auto parameters = parameters_of(function);
-  std::vector<Value> values(parameters.size());
   Dict* other_keywords = nullptr;
   size_t next = 0;
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    const ParameterKind kind = parameters[index].kind;
+  for (const ast::Parameter& parameter : parameters) {
+    const ParameterKind kind = parameter.kind;
+    Value& value = variables.add(parameter.name.text).value;
     if (kind == ParameterKind::VarArgs) {
       Items rest{{}, arguments.open_spread};
       while (next < arguments.size()) rest.values.push_back(arguments[next++]);
       if (rest.open && rest.open->is<Dict>()) rest.open = nullptr;
-      values[index] = rest.open && rest.values.empty()
-                          ? static_cast<Value>(in.unknown_from(*rest.open))
-                          : tuple_of(in, std::move(rest));
+      value = rest.open && rest.values.empty() ? static_cast<Value>(in.unknown_from(*rest.open))
+                                               : tuple_of(in, std::move(rest));
     } else if (kind == ParameterKind::VarKeywords) {
-      values[index] = other_keywords = in.make<Dict>();
+      value = other_keywords = in.make<Dict>();
       if (arguments.open_spread) lose_length(other_keywords, *arguments.open_spread);
     } else if (kind != ParameterKind::KeywordOnly && next < arguments.size()) {
-      values[index] = arguments[next++];
+      value = arguments[next++];
     }
   }
   if (next < arguments.size() && !arguments.open_spread) {
     reject(in, function, "is given too many arguments");
   }
   for (const Argument& keyword : arguments.keywords) {
-    const auto found = std::ranges::find_if(parameters, [&](const ast::Parameter& parameter) {
-      return parameter.name.text == keyword.name && (parameter.kind == ParameterKind::Ordinary ||
-                                                     parameter.kind == ParameterKind::KeywordOnly);
-    });
-    if (found != parameters.end()) {
-      Value& value = values[found - parameters.begin()];
+    Variables::Entry* const found = variables.find(keyword.name);
+    if (found != variables.end() && takes_keyword(parameters[found - variables.begin()])) {
+      Value& value = found->second.value;
       if (value && !arguments.open_spread) {
         reject(in, function, fmt::format("is given `{}` twice", keyword.name));
       }
@@ -79,22 +79,18 @@ std::vector<Value> match_arguments(Interpreter& in, const Function& function,
       reject(in, function, fmt::format("has no parameter `{}`", keyword.name));
     }
   }
-  return values;
 }
 
 void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
                      const Arguments& arguments) {
-  const auto parameters = parameters_of(function);
-  const std::vector<Value> values = match_arguments(in, function, arguments);
+  match_arguments(in, function, arguments, scope.variables);
   Value open = arguments.open_spread;
-  scope.variables.reserve(parameters.size() + 8);
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    const std::string_view name = parameters[index].name.text;
-    Value value = values[index];
+  for (size_t index = 0; index < scope.variables.size(); ++index) {
+    const std::string_view name = scope.variables.begin()[index].first;
+    Value& value = scope.variables.begin()[index].second.value;
     if (value == nullptr && (open == nullptr || open->assumption)) value = function.defaults[index];
     if (value == nullptr && open) value = derived(in, Kind::Unknown, name, {open});
     if (value == nullptr) reject(in, function, fmt::format("needs a value for `{}`", name));
-    scope.variables[name].value = value;
   }
 }
 

@@ -187,10 +187,10 @@ bool has_base(const Class& cls, const Class& base) {
 bool is_library_class(const Class& cls) { return cls.name.find('.') != std::string::npos; }
 
 Class* library_class(Interpreter& in, std::string_view name) {
-  Class*& cached = in.state().library_classes[std::string(name)];
-  if (cached) return cached;
+  NameMap<Class*>& classes = in.state().library_classes;
+  if (const auto known = classes.find(name); known != classes.end()) return known->second;
   const Override nowhere(in.here, {});
-  Class* const cls = cached = in.make<Class>();
+  Class* const cls = classes[std::string(name)] = in.make<Class>();
   cls->name = name;
   cls->mro = {cls};
   const torch::Symbol* const symbol =

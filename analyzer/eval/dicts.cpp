@@ -43,6 +43,7 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
     in.spend(1);
     dict.index.emplace(fingerprint_of(dict.items[position].key), position);
   }
+  // Comparing may run the user's code, which may change the dict.
   std::vector<size_t> candidates;
   for (auto [match, end] = dict.index.equal_range(fingerprint_of(key)); match != end; ++match) {
     candidates.push_back(match->second);

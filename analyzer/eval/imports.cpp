@@ -37,11 +37,11 @@ SourceModule& module_at(Interpreter& in, const ModuleLocation& location) {
 Value submodule(Interpreter& in, Value package, std::string_view name) {
   if (as_term(package)) return find_attribute(in, package, name);
   if (const auto* external = package->as<External>()) {
-    return find_library_value(in, fmt::format("{}.{}", external->name, name));
+    return find_library_value(in, external->name, name);
   }
   const SourceModule* const source = as_source_module(package);
   if (source == nullptr || source->location.folders.empty()) return nullptr;
-  const auto location = in.project().find_submodule(source->location, name);
+  const auto& location = in.project().find_submodule(source->location, name);
   return location ? &module_at(in, *location) : nullptr;
 }
 
@@ -60,7 +60,7 @@ Value descend(Interpreter& in, Value package, std::string_view dotted_name) {
 
 Value top_level(Interpreter& in, std::string_view name, std::string_view importer) {
   if (is_modelled_package(name)) return find_library_value(in, name);
-  const auto location = in.project().find_top_level(name, importer);
+  const auto& location = in.project().find_top_level(name, importer);
   const bool is_own =
       location && !location->file.empty() && !in.project().is_dependency(location->file);
   if (!is_own && is_standard_module(name)) return find_library_value(in, name);
@@ -73,7 +73,7 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
 /// The module after `from`. Null if it is not found.
 Value source_of(Interpreter& in, const SourceModule& importer, const ast::ImportFrom& statement) {
   if (statement.level == 0) return import_module(in, statement.module, importer.location.file);
-  const auto package = in.project().find_relative(statement.level, importer.location.file);
+  const auto& package = in.project().find_relative(statement.level, importer.location.file);
   return package ? descend(in, &module_at(in, *package), statement.module) : nullptr;
 }
 
@@ -305,7 +305,7 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
     return module ? module : in.unknown(not_found(bound));
   }
   if (from->level == 0 && is_modelled_package(package_of(from->module))) {
-    if (Value value = find_library_value(in, fmt::format("{}.{}", from->module, name))) {
+    if (Value value = find_library_value(in, from->module, name)) {
       return value;
     }
   }

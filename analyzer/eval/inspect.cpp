@@ -9,7 +9,8 @@ namespace scriptlint::eval {
 namespace {
 
 /// Answers apart from whatever the running code was in the middle of.
-Value answer(Interpreter& in, Span place, const std::function<Value()>& question) {
+template <class Question>
+Value answer(Interpreter& in, Span place, const Question& question) {
   State& state = in.state();
   const Override here(in.here, place ? place : in.here);
   const Override speculating(state.is_speculating, false);

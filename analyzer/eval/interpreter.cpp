@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "analyzer/eval/state.h"
@@ -85,7 +84,8 @@ void* Interpreter::allocate(size_t size) {
 void Interpreter::adopt(Object& object) {
   object.origin = here;
   object.serial = state_->next_serial++;
-  if (!object.is<None>() && !object.is<Bool>() && !object.is<Int>() && !object.is<Float>()) {
+  if (!object.is<None>() && !object.is<Bool>() && !object.is<Int>() && !object.is<Float>() &&
+      !object.is<BoundMethod>()) {
     to_destroy_.push_back(&object);
   }
 }
@@ -163,31 +163,22 @@ void raise(Interpreter& in, std::string type, std::string message) {
   throw Raised{std::move(type), std::move(message), in.here};
 }
 
-Nesting::Nesting(Interpreter& in) : state_(in.state()) {
-  in.spend(1);
-  if (state_.nesting >= limits::nesting) {
-    throw Exhausted{{"calls or data are nested too deeply to evaluate", in.here}};
-  }
-  ++state_.nesting;
+void Nesting::give_up(Interpreter& in) {
+  in.spend(0);  // Throws if it is the steps that ran out.
+  throw Exhausted{{"calls or data are nested too deeply to evaluate", in.here}};
 }
 
-Value contained(Interpreter& in, const std::function<Value()>& work, uint64_t steps) {
-  State& state = in.state();
-  const Override limit(state.step_limit, std::min(state.step_limit, state.steps + steps));
-  const Override place(in.here, in.here);
-  try {
-    return work();
-  } catch (const Raised& raised) {
-    in.here = raised.span;
-    Unknown* const result =
-        in.unknown(fmt::format("evaluation raises {}{}{}", raised.type,
-                               raised.message.empty() ? "" : ": ", raised.message));
-    result->is_raised = true;
-    return state.last_failure = result;
-  } catch (const Exhausted& exhausted) {
-    in.here = exhausted.doubt.span;
-    return state.last_failure = in.unknown(exhausted.doubt.reason);
-  }
+Unknown* note_failure(Interpreter& in, const Raised& raised) {
+  in.here = raised.span;
+  Unknown* const result = in.unknown(fmt::format(
+      "evaluation raises {}{}{}", raised.type, raised.message.empty() ? "" : ": ", raised.message));
+  result->is_raised = true;
+  return in.state().last_failure = result;
+}
+
+Unknown* note_failure(Interpreter& in, const Exhausted& exhausted) {
+  in.here = exhausted.doubt.span;
+  return in.state().last_failure = in.unknown(exhausted.doubt.reason);
 }
 
 }  // namespace scriptlint::eval

@@ -16,7 +16,7 @@ using Form = torch::Recipe::Form;
 const LayerParameter* parameter_storing(const torch::Layer& layer, std::string_view attribute,
                                         const Object& value) {
   for (const LayerParameter& parameter : layer.parameters) {
-    const std::pair<std::string, std::string> given{parameter.name, tried_kind(parameter, value)};
+    const std::pair given{parameter.name, tried_kind(parameter, value)};
     const torch::Recipe* recipe = nullptr;
     for (const AttributeRule& rule : layer.rules) {
       const bool applies =
@@ -40,7 +40,7 @@ bool can_be_built(const torch::Layer& layer, std::string_view attribute, const O
   });
 }
 
-bool is_as_built(const Member* member, std::string_view nature) {
+bool is_as_built(const Member* member, Nature nature) {
   return member != nullptr && nature_of(*member->value) == nature;
 }
 
@@ -75,7 +75,7 @@ void review_change(LayerReview& review, const Instance& instance, const torch::L
       review.bad_arguments.push_back(
           {attribute, member->value, member->assigned_at, expected_type(*parameter, value)});
     }
-    if (!kind.empty() || !may_break(*parameter, value)) return;
+    if (kind || !may_break(*parameter, value)) return;
   } else if (value.assumption != nullptr || can_be_built(layer, attribute, value)) {
     return;
   }
@@ -98,7 +98,7 @@ LayerReview review_layer(const Instance& instance, const torch::Layer& layer) {
   }
   for (const auto& [attribute, nature] : instance.built_attributes) {
     if (!is_as_built(instance.attributes.find(attribute), nature)) {
-      review_change(review, instance, layer, attribute);
+      review_change(review, instance, layer, std::string(attribute));
     }
   }
   if (!review.bad_arguments.empty() && !has_children_as_built(instance)) {

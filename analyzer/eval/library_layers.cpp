@@ -7,6 +7,7 @@
 
 #include "analyzer/eval/argument_kinds.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -21,7 +22,7 @@ struct Binding {
   const LayerParameter* parameter = nullptr;
   Value value = nullptr;
   Span span;
-  /// One of the kinds that were tried on this parameter, or empty.
+  /// One of the kinds that were tried on this parameter, or `Other`.
   ArgumentKind kind;
 };
 
@@ -205,7 +206,7 @@ void bind_arguments(Construction& c, const Arguments& arguments) {
             c.class_name() + "() needs an argument for `" + parameter.name + "`");
     }
     binding.kind = tried_kind(parameter, *binding.value);
-    c.bindings.push_back(std::move(binding));
+    c.bindings.push_back(binding);
   }
   if (!c.layer.is_variadic) reject_surplus(c, arguments);
 }
@@ -225,7 +226,7 @@ void judge_arguments(Construction& c) {
     if (is_among(binding.parameter->breaking, binding.kind)) {
       c.instance.bad_arguments.push_back({binding.parameter->name, binding.value, binding.span,
                                           expected_type(*binding.parameter, *binding.value)});
-    } else if (binding.kind.empty() && !c.instance.doubt &&
+    } else if (!binding.kind && !c.instance.doubt &&
                may_break(*binding.parameter, *binding.value)) {
       c.instance.doubt = doubt_about(c, binding);
     }
@@ -246,12 +247,13 @@ Instance* owner_of(Instance& root, std::string_view& name) {
   return owner;
 }
 
+/// `name` must outlive the interpreter.
 void set_one(Construction& c, std::string_view name, AttributeRule::Role role, Value value) {
   Instance* owner = owner_of(c.instance, name);
   if (owner == nullptr) return;
   // The data shows only the first child of a container.
   if (name == "0") owner->has_assumed_length = true;
-  owner->built_attributes.push_back({std::string(name), nature_of(*value)});
+  owner->built_attributes.emplace_back(name, nature_of(*value));
   switch (role) {
     case AttributeRule::Role::Plain:
       return set_attribute(c.in, owner, name, value);
@@ -265,15 +267,15 @@ void set_one(Construction& c, std::string_view name, AttributeRule::Role role, V
 }
 
 /// `name` with each number that its `{parameter}` stands for.
-std::vector<std::string> expand(const Construction& c, const std::string& name) {
+std::vector<std::string_view> expand(const Construction& c, const std::string& name) {
   const size_t open = name.find('{');
-  if (open == std::string::npos) return {name};
   const size_t close = name.find('}');
   const int64_t count = count_in(c, name.substr(open + 1, close - open - 1)).value_or(1);
-  std::vector<std::string> names;
+  std::vector<std::string_view> names;
   for (int64_t index = 0; index < count; ++index) {
     c.in.spend(index);
-    names.push_back(name.substr(0, open) + std::to_string(index) + name.substr(close + 1));
+    names.push_back(
+        c.in.state().intern(name.substr(0, open) + std::to_string(index) + name.substr(close + 1)));
   }
   return names;
 }
@@ -286,13 +288,13 @@ void set_by_rules(Construction& c, std::span<const AttributeRule> rules) {
     bool applies = true;
     for (const auto& [parameter, kind] : rule.conditions) {
       const Binding* binding = c.find(parameter);
-      if (binding->kind.empty()) undecided = binding;
+      if (!binding->kind) undecided = binding;
       applies = applies && binding->kind == kind;
     }
     if (applies) chosen = &rule;
   }
 
-  for (const std::string& name : expand(c, rules.front().name)) {
+  const auto set = [&](std::string_view name) {
     if (undecided != nullptr) {
       Unknown* unknown = c.in.unknown("");
       unknown->doubt = doubt_about(c, *undecided);
@@ -304,7 +306,10 @@ void set_by_rules(Construction& c, std::span<const AttributeRule> rules) {
               is_new_parameter ? c.in.parameter(contents_of(c, chosen->value))
                                : make(c, chosen->value));
     }
-  }
+  };
+  const std::string& name = rules.front().name;
+  if (name.find('{') == std::string::npos) return set(name);
+  std::ranges::for_each(expand(c, name), set);
 }
 
 }  // namespace
@@ -316,6 +321,9 @@ void initialize_layer(Interpreter& in, Instance& instance, const torch::Layer& l
     if (!instance.doubt) instance.doubt = Doubt{"`" + layer.name + "` is not modelled", in.here};
     return;
   }
+  c.bindings.reserve(layer.parameters.size());
+  instance.attributes.all.reserve(layer.rules.size() + 1);
+  instance.built_attributes.reserve(layer.rules.size());
   bind_arguments(c, arguments);
   judge_arguments(c);
   for (auto first = layer.rules.begin(); first != layer.rules.end();) {

@@ -148,7 +148,7 @@ bool fill_registry(Interpreter& in, const Dict& dict, std::string_view key) {
     return false;
   bool any_ran = false;
   if (!state.is_importing && state.registry_keys_sought.emplace(key).second) {
-    const std::string home = in.project().module_name(dict.origin.file->path());
+    const std::string& home = in.project().module_name(dict.origin.file->path());
     any_ran = run_imports(in, package_of(home), std::string(key));
   }
   for (size_t index = 0; index < state.modules.size(); ++index) {

@@ -15,6 +15,21 @@
 namespace scriptlint::eval {
 namespace {
 
+uint32_t tag_of(std::string_view name) {
+  if (name.empty()) return 0;
+  const auto byte = [&](size_t at) -> uint32_t { return static_cast<unsigned char>(name[at]); };
+  return name.size() << 24 | byte(0) << 16 | byte(name.size() / 2) << 8 | byte(name.size() - 1);
+}
+
+std::unique_ptr<Scope> blank_scope(State& state) {
+  if (state.spare_scopes.empty()) return std::make_unique<Scope>();
+  std::unique_ptr<Scope> scope = std::move(state.spare_scopes.back());
+  state.spare_scopes.pop_back();
+  scope->variables.clear();
+  *scope = {.variables = std::move(scope->variables)};
+  return scope;
+}
+
 uint32_t star_count(const Scope& scope) {
   return scope.kind == Scope::Kind::Module ? scope.module->star_imports.size() : 0;
 }
@@ -58,8 +73,7 @@ Value find_builtin(Interpreter& in, std::string_view name) {
   State& state = in.state();
   if (const auto known = state.builtins.find(name); known != state.builtins.end())
     return known->second;
-  return state.builtins[state.intern(name)] =
-             find_library_value(in, std::string("builtins.").append(name));
+  return state.builtins[state.intern(name)] = find_library_value(in, "builtins", name);
 }
 
 void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
@@ -72,12 +86,15 @@ void add_target_names(const ast::Expr& target, std::vector<std::string_view>& na
 }  // namespace
 
 Variables::Entry* Variables::find(std::string_view name) {
-  constexpr size_t indexed_size = 48;
+  constexpr size_t indexed_size = 128;
   if (entries_.size() < indexed_size) {
-    return std::find_if(begin(), end(), [&](const Entry& entry) {
-      return entry.first.size() == name.size() &&
-             (name.empty() || entry.first.back() == name.back()) && entry.first == name;
-    });
+    const uint32_t tag = tag_of(name);
+    for (auto match = tags_.begin(); (match = std::find(match, tags_.end(), tag)) != tags_.end();
+         ++match) {
+      Entry& entry = entries_[match - tags_.begin()];
+      if (entry.first == name) return &entry;
+    }
+    return end();
   }
   while (index_.size() < entries_.size())
     index_.emplace(entries_[index_.size()].first, index_.size());
@@ -87,7 +104,18 @@ Variables::Entry* Variables::find(std::string_view name) {
 
 Variable& Variables::operator[](std::string_view name) {
   Entry* const found = find(name);
-  return found != end() ? found->second : entries_.emplace_back(name, Variable{}).second;
+  return found != end() ? found->second : add(name);
+}
+
+Variable& Variables::add(std::string_view name) {
+  tags_.push_back(tag_of(name));
+  return entries_.emplace_back(name, Variable{}).second;
+}
+
+void Variables::clear() {
+  entries_.clear();
+  tags_.clear();
+  if (!index_.empty()) index_.clear();
 }
 
 void Variables::erase(std::string_view name) {
@@ -95,7 +123,7 @@ void Variables::erase(std::string_view name) {
 }
 
 LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
-    : in_(in), scope_(std::make_unique<Scope>()) {
+    : in_(in), scope_(blank_scope(in.state())) {
   scope_->kind = kind;
   scope_->parent = &parent;
   scope_->module = parent.module;
@@ -103,9 +131,9 @@ LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
 }
 
 LocalScope::~LocalScope() {
-  if (!scope_->is_captured) return;
-  in_.state().steps += 8 + 3 * scope_->variables.size();
-  in_.state().captured_scopes.push_back(std::move(scope_));
+  State& state = in_.state();
+  if (scope_->is_captured) state.steps += 8 + 3 * scope_->variables.size();
+  (scope_->is_captured ? state.captured_scopes : state.spare_scopes).push_back(std::move(scope_));
 }
 
 Scope* capture(Scope& scope) {

@@ -35,15 +35,20 @@ class Variables {
   Entry* begin() { return entries_.data(); }
   Entry* end() { return entries_.data() + entries_.size(); }
   size_t size() const { return entries_.size(); }
-  void reserve(size_t count) { entries_.reserve(count); }
+  /// Keeps its memory.
+  void clear();
 
   Entry* find(std::string_view name);
   bool contains(std::string_view name) { return find(name) != end(); }
   Variable& operator[](std::string_view name);
+  /// For a name that is not there yet.
+  Variable& add(std::string_view name);
   void erase(std::string_view name);
 
  private:
   std::vector<Entry> entries_;
+  /// One for each entry: a few of its name's bytes, which rule out most others at a glance.
+  std::vector<uint32_t> tags_;
   std::unordered_map<std::string_view, size_t> index_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -15,6 +16,7 @@
 #include "analyzer/eval/interpreter.h"
 #include "analyzer/eval/path.h"
 #include "analyzer/eval/scope.h"
+#include "analyzer/source/name_map.h"
 #include "analyzer/syntax/parse.h"
 
 namespace scriptlint::eval {
@@ -75,8 +77,10 @@ struct State {
   /// By path, and in the order in which they were first named.
   std::unordered_map<std::string, SourceModule*> modules_by_path;
   std::vector<SourceModule*> modules;
-  std::unordered_map<std::string, Value> library_values;
-  std::unordered_map<std::string, Class*> library_classes;
+  NameMap<Value> library_values;
+  /// The models that have no name in Python, by their names in our table.
+  NameMap<Value> unnamed_models;
+  NameMap<Class*> library_classes;
   /// Null for a name that is no builtin.
   std::unordered_map<std::string_view, Value> builtins;
   /// The `External` of each of our models that has been asked for.
@@ -84,6 +88,8 @@ struct State {
   std::unordered_set<std::string> registry_keys_sought;
 
   std::vector<std::unique_ptr<Scope>> captured_scopes;
+  /// Those of finished calls, kept for their memory.
+  std::vector<std::unique_ptr<Scope>> spare_scopes;
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
   std::deque<Assumption> assumptions;
   std::unordered_set<std::string> names;
@@ -111,17 +117,36 @@ class Override {
 /// One step, and one level of recursion until the end of the block. Throws `Exhausted`.
 class Nesting {
  public:
-  explicit Nesting(Interpreter& in);
+  explicit Nesting(Interpreter& in) : state_(in.state()) {
+    if (++state_.steps > state_.step_limit || state_.nesting >= limits::nesting) give_up(in);
+    ++state_.nesting;
+  }
   ~Nesting() { --state_.nesting; }
   Nesting(const Nesting&) = delete;
   Nesting& operator=(const Nesting&) = delete;
 
  private:
+  [[noreturn]] static void give_up(Interpreter& in);
+
   State& state_;
 };
 
+Unknown* note_failure(Interpreter& in, const Raised& raised);
+Unknown* note_failure(Interpreter& in, const Exhausted& exhausted);
+
 /// Runs `work` with a budget of its own. What raises or runs out gives an `Unknown` that says so.
-Value contained(Interpreter& in, const std::function<Value()>& work,
-                uint64_t steps = limits::steps_per_statement);
+template <class Work>
+Value contained(Interpreter& in, const Work& work, uint64_t steps = limits::steps_per_statement) {
+  State& state = in.state();
+  const Override limit(state.step_limit, std::min(state.step_limit, state.steps + steps));
+  const Override place(in.here, in.here);
+  try {
+    return work();
+  } catch (const Raised& raised) {
+    return note_failure(in, raised);
+  } catch (const Exhausted& exhausted) {
+    return note_failure(in, exhausted);
+  }
+}
 
 }  // namespace scriptlint::eval

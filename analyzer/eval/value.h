@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/syntax/ast.h"
+#include "analyzer/torch/argument_kind.h"
 
 namespace scriptlint::torch {
 struct Layer;
@@ -254,6 +255,13 @@ struct Class : ObjectOf<Kind::Class> {
   const Member* find(std::string_view member) const;
 };
 
+/// Equal for two values that the `forward` of one of torch's layers treats alike.
+struct Nature {
+  torch::ArgumentKind kind;
+  std::string_view class_name;
+  bool operator==(const Nature&) const = default;
+};
+
 struct Instance : ObjectOf<Kind::Instance> {
   struct Hook {
     /// A function or a callable instance. `weight_norm` and its kin register an `Opaque`.
@@ -276,8 +284,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   Members attributes;
   std::vector<Hook> hooks;
   std::vector<BadArgument> bad_arguments;
-  /// Each attribute that the constructor of one of torch's layers set, with its `nature_of` then.
-  std::vector<std::pair<std::string, std::string>> built_attributes;
+  /// Each attribute that the constructor of one of torch's layers set, with its nature then.
+  std::vector<std::pair<std::string_view, Nature>> built_attributes;
   /// A container whose length hangs on an assumption: its children only show what they are like.
   bool has_assumed_length = false;
   /// The result of `torch.jit.script` or `torch.jit.trace`, which is not compiled again.

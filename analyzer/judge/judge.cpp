@@ -156,16 +156,18 @@ class Judge {
       if (const auto known = memory_.tasks.find(tasks[index].key); known != memory_.tasks.end()) {
         results[index].result = known->second.result;
       } else {
-        ReadLog log;
+        std::optional<ReadLog> log;
+        if (options_.memory) log.emplace();
         Explorer explorer(project_, options_);
-        results[index] = {tasks[index].run(explorer), std::move(log.paths)};
+        results[index].result = tasks[index].run(explorer);
+        if (log) results[index].files_read = std::move(log->paths);
       }
       if (options_.on_progress) options_.on_progress(++done, tasks.size());
     });
     std::vector<Entry> entries;
     for (size_t index = 0; index < tasks.size(); ++index) {
       // A task that threw has read nothing, and is tried again.
-      if (options_.memory && !results[index].files_read.empty())
+      if (!results[index].files_read.empty())
         memory_.tasks.emplace(tasks[index].key, results[index]);
       TaskResult& result = results[index].result;
       std::ranges::move(result.entries, std::back_inserter(entries));

@@ -11,6 +11,7 @@
 #include "analyzer/project/read_log.h"
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/file_system.h"
+#include "analyzer/source/memo.h"
 #include "analyzer/source/path.h"
 
 namespace scriptlint {
@@ -21,6 +22,13 @@ ProjectOptions with_absolute_paths(ProjectOptions options) {
   for (std::string& path : options.paths) path = paths::absolute(path);
   for (std::string& path : options.search_paths) path = paths::absolute(path);
   return options;
+}
+
+std::string key_of(std::string_view first, std::string_view second) {
+  std::string key;
+  key.reserve(first.size() + 1 + second.size());
+  key.append(first).append(1, '\0').append(second);
+  return key;
 }
 
 /// One file, read at most once.
@@ -46,6 +54,12 @@ struct Project::State {
   const ProjectOptions options;
   const Layout layout;
   const ImportResolver imports;
+
+  /// Every task resolves the same imports. A key's parts are joined by NUL, which no path holds.
+  Memo<std::optional<ModuleLocation>> top_levels;
+  Memo<std::optional<ModuleLocation>> submodules;
+  Memo<std::optional<ModuleLocation>> relatives;
+  Memo<std::string> module_names;
 
   std::mutex mutex;
   std::unordered_map<std::string, Slot> slots;
@@ -130,22 +144,28 @@ void Project::forget(const std::string& path) {
   state_->problems.erase(path);
 }
 
-std::optional<ModuleLocation> Project::find_top_level(std::string_view name,
-                                                      std::string_view importer) const {
-  return state_->imports.find_top_level(name, importer);
+const std::optional<ModuleLocation>& Project::find_top_level(std::string_view name,
+                                                             std::string_view importer) const {
+  return state_->top_levels.get(key_of(name, importer),
+                                [&] { return state_->imports.find_top_level(name, importer); });
 }
 
-std::optional<ModuleLocation> Project::find_submodule(const ModuleLocation& package,
-                                                      std::string_view name) const {
-  return state_->imports.find_in(package.folders, name);
+const std::optional<ModuleLocation>& Project::find_submodule(const ModuleLocation& package,
+                                                             std::string_view name) const {
+  std::string key(name);
+  for (const std::string& folder : package.folders) key = key_of(key, folder);
+  return state_->submodules.get(key,
+                                [&] { return state_->imports.find_in(package.folders, name); });
 }
 
-std::optional<ModuleLocation> Project::find_relative(int level, std::string_view importer) const {
-  return state_->imports.find_relative(level, importer);
+const std::optional<ModuleLocation>& Project::find_relative(int level,
+                                                            std::string_view importer) const {
+  return state_->relatives.get(key_of(std::to_string(level), importer),
+                               [&] { return state_->imports.find_relative(level, importer); });
 }
 
-std::string Project::module_name(std::string_view path) const {
-  return state_->imports.module_name(path);
+const std::string& Project::module_name(std::string_view path) const {
+  return state_->module_names.get(path, [&] { return state_->imports.module_name(path); });
 }
 
 }  // namespace scriptlint

@@ -69,14 +69,14 @@ class Project {
   void forget(const std::string& path);
 
   /// `import name`, for a name without dots, written in the file `importer`.
-  std::optional<ModuleLocation> find_top_level(std::string_view name,
-                                               std::string_view importer) const;
-  std::optional<ModuleLocation> find_submodule(const ModuleLocation& package,
-                                               std::string_view name) const;
+  const std::optional<ModuleLocation>& find_top_level(std::string_view name,
+                                                      std::string_view importer) const;
+  const std::optional<ModuleLocation>& find_submodule(const ModuleLocation& package,
+                                                      std::string_view name) const;
   /// The package that `level` leading dots name in the file `importer`.
-  std::optional<ModuleLocation> find_relative(int level, std::string_view importer) const;
+  const std::optional<ModuleLocation>& find_relative(int level, std::string_view importer) const;
   /// The dotted name under which this file is imported.
-  std::string module_name(std::string_view path) const;
+  const std::string& module_name(std::string_view path) const;
 
  private:
   struct State;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "analyzer/torch/argument_kind.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint::torch {
@@ -44,10 +45,6 @@ struct Recipe {
   std::optional<std::string> text;
   std::vector<Recipe> items;
 };
-
-/// A kind of argument is "true", "false", "zero", "int", "numpy", "float", "none", "str", "tensor",
-/// "layer" or "function", or a sequence with its items' kinds: "tuple:int", "list:float+int".
-using ArgumentKind = std::string;
 
 struct LayerParameter {
   std::string name;

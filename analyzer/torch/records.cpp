@@ -162,7 +162,7 @@ AttributeRule decode_rule(std::string_view fact) {
   rule.value = take_recipe(recipe);
   while (!fact.empty()) {
     const std::string_view parameter = take_until(fact, '=');
-    rule.conditions.emplace_back(parameter, take_word(fact));
+    rule.conditions.emplace_back(parameter, ArgumentKind::parse(take_word(fact)));
   }
   return rule;
 }
@@ -182,7 +182,8 @@ void add_layer_fact(Layer& layer, std::string_view fact) {
     // These follow their parameter, and repeat its name only for the reader.
     take_word(fact);
     LayerParameter& parameter = layer.parameters.back();
-    (word == "accepts" ? parameter.accepted : parameter.breaking) = words(fact);
+    auto& kinds = word == "accepts" ? parameter.accepted : parameter.breaking;
+    while (!fact.empty()) kinds.push_back(ArgumentKind::parse(take_word(fact)));
   } else if (word == "annotation") {
     const std::string_view attribute = take_word(fact);
     layer.annotations.emplace_back(attribute, parse_type(fact));
@@ -217,6 +218,29 @@ Symbol decode_symbol(std::string_view name, Facts facts) {
     }
   }
   return symbol;
+}
+
+ArgumentKind ArgumentKind::parse(std::string_view text) {
+  const auto take_form = [&](char separator) {
+    return meaning_of<Form>(take_until(text, separator),
+                            {{"none", Form::None},
+                             {"true", Form::True},
+                             {"false", Form::False},
+                             {"zero", Form::Zero},
+                             {"int", Form::Int},
+                             {"numpy", Form::NumpyInt},
+                             {"float", Form::Float},
+                             {"str", Form::Str},
+                             {"tensor", Form::Tensor},
+                             {"layer", Form::Layer},
+                             {"function", Form::Function},
+                             {"tuple", Form::Tuple},
+                             {"list", Form::List}},
+                            Form::Other);
+  };
+  ArgumentKind kind{take_form(':')};
+  while (!text.empty()) kind = kind.with_item(take_form('+'));
+  return kind;
 }
 
 Layer decode_layer(std::string_view name, Facts facts) {

@@ -4,10 +4,9 @@
 #include <bitset>
 #include <charconv>
 #include <deque>
-#include <map>
 #include <mutex>
-#include <shared_mutex>
 
+#include "analyzer/source/memo.h"
 #include "analyzer/torch/records.h"
 #include "analyzer/torch/schema.h"
 #include "analyzer/torch/table.h"
@@ -17,27 +16,6 @@ namespace {
 
 /// `torch.jit.script` takes module instances from here on, though we have no data before 1.6.
 constexpr Version first_to_script_modules{1, 2};
-
-/// Remembers one answer for each name. An answer never moves.
-template <class Answer>
-class Cache {
- public:
-  /// `compute` runs unlocked, so it may use the cache itself. Of two racing answers, one is kept.
-  template <class Compute>
-  const Answer& get(std::string_view name, Compute compute) {
-    {
-      const std::shared_lock lock(mutex_);
-      if (const auto found = answers_.find(name); found != answers_.end()) return found->second;
-    }
-    Answer answer = compute();
-    const std::unique_lock lock(mutex_);
-    return answers_.try_emplace(std::string(name), std::move(answer)).first->second;
-  }
-
- private:
-  std::shared_mutex mutex_;
-  std::map<std::string, Answer, std::less<>> answers_;
-};
 
 /// The facts in torch's own table or, failing that, in the one that all releases share.
 std::vector<std::string_view> facts_in(std::string_view own_file, std::string_view shared_file,
@@ -73,12 +51,13 @@ std::string Version::str() const { return std::to_string(major) + '.' + std::to_
 struct Release::Decoded {
   std::once_flag features_are_read;
   std::bitset<feature_count> features;
-  Cache<std::vector<Signature>> overloads;
+  Memo<std::vector<Signature>> overloads;
   /// By public name, so that aliases share one symbol.
-  Cache<Symbol> symbols;
-  Cache<const Symbol*> paths;
-  Cache<std::optional<Layer>> layers;
-  Cache<std::optional<Type>> tensor_properties;
+  Memo<Symbol> symbols;
+  Memo<const Symbol*> paths;
+  Memo<std::optional<Layer>> layers;
+  Memo<std::optional<Type>> tensor_properties;
+  Memo<std::string_view> tensor_casts;
 };
 
 Release::Release(Version version, Version for_modules)
@@ -166,7 +145,8 @@ const Type* Release::tensor_property(std::string_view name) const {
 }
 
 std::string_view Release::tensor_cast(std::string_view name) const {
-  return tensor_fact(name, "cast", version_).value_or("");
+  return decoded_->tensor_casts.get(
+      name, [&] { return tensor_fact(name, "cast", version_).value_or(""); });
 }
 
 bool Release::is_eager_tensor_attribute(std::string_view name) const {

@@ -8,6 +8,8 @@ namespace scriptlint {
 namespace {
 
 using enum TypeKind;
+// A `std::string_view` knows its length, so most comparisons with one end there.
+using std::string_view_literals::operator""sv;
 
 /// The types that a generic operator's variables stand for in one call.
 class Bindings {
@@ -44,6 +46,8 @@ class Bindings {
     return formal.with_parts(std::move(parts));
   }
 
+  void clear() { bound_.clear(); }
+
  private:
   const Type* find(std::string_view name) const {
     for (const auto& [variable, type] : bound_) {
@@ -57,36 +61,44 @@ class Bindings {
 
 /// A dtype is an int to the compiler, so it would take these for their neighbours, and skips them.
 bool is_skipped(const Signature& signature) {
-  return (signature.overload == "dtype" && signature.name == "aten::view") ||
-         (signature.overload == "unary_out" &&
-          (signature.name == "aten::max" || signature.name == "aten::min"));
+  return (signature.overload == "dtype"sv && signature.name == "aten::view"sv) ||
+         (signature.overload == "unary_out"sv &&
+          (signature.name == "aten::max"sv || signature.name == "aten::min"sv));
 }
 
-/// One signature held against one call's arguments.
-class Attempt {
+/// Holds one signature after another against one call's arguments.
+class Matcher {
  public:
-  Attempt(const Signature& signature, std::span<const Argument> arguments, MatchRules rules,
-          bool converts)
-      : signature_(signature),
-        arguments_(arguments),
-        rules_(rules),
-        conversions_{converts, rules.bool_as_number},
-        is_used_(arguments.size()) {
-    match_.signature = &signature;
+  Matcher(std::span<const Argument> arguments, MatchRules rules)
+      : arguments_(arguments), rules_(rules) {}
+
+  /// The match if there is no mismatch, or else null. It lasts until the next attempt.
+  Match* accept(const Signature& signature, bool converts) {
+    attempt(signature, converts, /*stop_early=*/true);
+    return match_.mismatches.empty() ? &match_ : nullptr;
   }
 
-  /// With `stop_early`, gives up at the first mismatch.
-  Match run(bool stop_early) && {
-    for (size_t i = 0; i < signature_.parameters.size(); ++i) {
-      fill(i);
-      if (stop_early && !match_.mismatches.empty()) return std::move(match_);
-    }
-    note_leftovers();
-    match_.result = bindings_.substitute(signature_.result);
-    return std::move(match_);
+  /// The match with all its mismatches.
+  const Match& explain(const Signature& signature) {
+    attempt(signature, /*converts=*/true, /*stop_early=*/false);
+    return match_;
   }
 
  private:
+  void attempt(const Signature& signature, bool converts, bool stop_early) {
+    conversions_ = {converts, rules_.bool_as_number};
+    is_used_.assign(arguments_.size(), false);
+    bindings_.clear();
+    match_.signature = &signature;
+    match_.mismatches.clear();
+    match_.omitted.clear();
+    for (size_t i = 0; i < signature.parameters.size(); ++i) {
+      fill(i);
+      if (stop_early && !match_.mismatches.empty()) return;
+    }
+    note_leftovers();
+    match_.result = bindings_.substitute(signature.result);
+  }
   template <class Predicate>
   std::optional<size_t> next_unused(Predicate is_wanted) const {
     for (size_t i = 0; i < arguments_.size(); ++i) {
@@ -100,17 +112,17 @@ class Attempt {
   }
 
   std::optional<size_t> keyword_for(const Parameter& parameter) const {
-    const bool is_input = rules_.input_names_self && parameter.name == "self" &&
-                          signature_.name.starts_with("aten::");
+    const bool is_input = rules_.input_names_self && parameter.name == "self"sv &&
+                          match_.signature->name.starts_with("aten::");
     return next_unused([&](const Argument& a) {
       return a.keyword == parameter.name || (is_input && a.keyword == "input");
     });
   }
 
   void fill(size_t position) {
-    const Parameter& parameter = signature_.parameters[position];
+    const Parameter& parameter = match_.signature->parameters[position];
     std::optional<size_t> index;
-    if (parameter.name == "self") {
+    if (parameter.name == "self"sv) {
       index = next_unused([](const Argument& a) { return a.is_receiver; });
     }
     if (!index && !parameter.keyword_only) {
@@ -133,7 +145,7 @@ class Attempt {
 
   /// A last list parameter takes separate arguments, as in `torch.zeros(2, 3)`.
   bool gathers_the_rest(size_t position, size_t index) const {
-    const auto& parameters = signature_.parameters;
+    const auto& parameters = match_.signature->parameters;
     const Parameter& parameter = parameters[position];
     const bool is_last = position + 1 == parameters.size() || parameters[position + 1].keyword_only;
     if (!conversions_.implicit || !is_last || !parameter.type.is(List) ||
@@ -170,13 +182,12 @@ class Attempt {
       if (is_used_[i]) continue;
       if (!arguments_[i].keyword.empty()) {
         match_.mismatches.push_back({Mismatch::Kind::UnknownKeyword, i});
-      } else if (!signature_.is_variadic || arguments_[i].is_receiver) {
+      } else if (!match_.signature->is_variadic || arguments_[i].is_receiver) {
         match_.mismatches.push_back({Mismatch::Kind::TooMany, i});
       }
     }
   }
 
-  const Signature& signature_;
   std::span<const Argument> arguments_;
   MatchRules rules_;
   Conversions conversions_;
@@ -207,11 +218,12 @@ Match nearest_miss(std::span<const Signature> overloads, std::span<const Argumen
                    MatchRules rules) {
   std::optional<Match> nearest;
   bool results_agree = true;
+  Matcher matcher(arguments, rules);
   for (const Signature& signature : overloads) {
     if (is_skipped(signature)) continue;
-    Match match = Attempt(signature, arguments, rules, true).run(false);
+    const Match& match = matcher.explain(signature);
     if (!nearest || distance(match, arguments) < distance(*nearest, arguments)) {
-      nearest = std::move(match);
+      nearest = match;
       results_agree = true;
     } else if (distance(match, arguments) == distance(*nearest, arguments) &&
                match.result != nearest->result) {
@@ -230,15 +242,16 @@ Match match_overloads(std::span<const Signature> overloads, std::span<const Argu
   const bool has_unknown =
       std::ranges::any_of(arguments, [](const Argument& a) { return a.type.contains(Unknown); });
   std::optional<Match> first;
+  Matcher matcher(arguments, rules);
   for (const bool converts : {false, true}) {
     for (const Signature& signature : overloads) {
       if (is_skipped(signature)) continue;
-      Match match = Attempt(signature, arguments, rules, converts).run(true);
-      if (!match.mismatches.empty()) continue;
-      if (!has_unknown) return match;
+      Match* const match = matcher.accept(signature, converts);
+      if (match == nullptr) continue;
+      if (!has_unknown) return std::move(*match);
       if (!first) {
-        first = std::move(match);
-      } else if (first->result != match.result) {
+        first = *match;
+      } else if (first->result != match->result) {
         first->result = Type();
       }
     }

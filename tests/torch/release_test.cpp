@@ -35,7 +35,8 @@ bool breaks(const Layer& of, std::string_view name, std::string_view kind) {
   const auto parameter = std::find_if(of.parameters.begin(), of.parameters.end(),
                                       [&](const LayerParameter& p) { return p.name == name; });
   REQUIRE(parameter != of.parameters.end());
-  return std::count(parameter->breaking.begin(), parameter->breaking.end(), kind) > 0;
+  return std::count(parameter->breaking.begin(), parameter->breaking.end(),
+                    ArgumentKind::parse(kind)) > 0;
 }
 
 TEST_CASE("a version is read from its first two numbers") {

@@ -1,6 +1,6 @@
 #include "analyzer/eval/library/library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -106,12 +106,14 @@ Value run_model(Interpreter& in, const Model& model, const Arguments& arguments)
   }
 }
 
-const Model* find_member(const std::unordered_map<std::string_view, Model>& table,
-                         std::string_view type, std::string_view name) {
-  if (!library().member_names.contains(name)) return nullptr;
-  thread_local std::string key;
-  const auto found = table.find(key.assign(type).append(".").append(name));
-  return found == table.end() ? nullptr : &found->second;
+const Model* find_member(std::string_view type, std::string_view name, bool is_attribute) {
+  const auto& members = library().members;
+  const auto found = members.find(name);
+  if (found == members.end()) return nullptr;
+  for (const Library::TypeMember& member : found->second) {
+    if (member.is_attribute == is_attribute && member.type == type) return member.model;
+  }
+  return nullptr;
 }
 
 Value constant_of(Interpreter& in, const torch::Symbol& symbol) {
@@ -204,8 +206,11 @@ const Library& library() {
       add_family(filled);
     }
     for (const auto* table : {&filled.functions, &filled.attributes}) {
-      for (const auto& [name, model] : *table)
-        filled.member_names.insert(name.substr(name.rfind('.') + 1));
+      for (const auto& [name, model] : *table) {
+        const size_t dot = name.rfind('.');
+        filled.members[name.substr(dot + 1)].push_back(
+            {name.substr(0, dot), &model, table == &filled.attributes});
+      }
     }
     return filled;
   }();
@@ -218,10 +223,9 @@ bool is_standard_module(std::string_view name) { return is_listed(other_standard
 
 Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   auto& cache = in.state().library_values;
-  std::string written(dotted_name);
-  if (const auto cached = cache.find(written); cached != cache.end()) return cached->second;
+  if (const auto cached = cache.find(dotted_name); cached != cache.end()) return cached->second;
 
-  std::string name = without_aliases(written);
+  std::string name = without_aliases(dotted_name);
   if (const auto constant = library().attributes.find(name);
       constant != library().attributes.end()) {
     // A property of a class has no value without an instance.
@@ -244,20 +248,25 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
     value = make_external(in, name, symbol);
   }
   cache.emplace(std::move(name), value);
-  cache.emplace(std::move(written), value);
+  cache.emplace(dotted_name, value);
   return value;
 }
 
+Value find_library_value(Interpreter& in, std::string_view owner, std::string_view name) {
+  fmt::memory_buffer dotted;
+  dotted.append(owner);
+  dotted.push_back('.');
+  dotted.append(name);
+  return find_library_value(in, {dotted.data(), dotted.size()});
+}
+
 Value handler_value(Interpreter& in, std::string_view name) {
-  const std::string key(name);
-  auto& cache = in.state().library_values;
-  if (const auto cached = cache.find(key); cached != cache.end() && cached->second) {
-    return cached->second;
+  State& state = in.state();
+  for (const NameMap<Value>* cache : {&state.library_values, &state.unnamed_models}) {
+    if (const auto cached = cache->find(name); cached != cache->end() && cached->second)
+      return cached->second;
   }
-  // Kept under a key that no program can write, since the name need not exist in Python.
-  Value& value = cache[" " + key];
-  if (value == nullptr) value = make_external(in, name, in.release().find(name));
-  return value;
+  return state.unnamed_models[std::string(name)] = make_external(in, name, in.release().find(name));
 }
 
 bool is_known_to_exist(const External& external) {
@@ -285,12 +294,12 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
 }
 
 Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self) {
-  const Model* const model = find_member(library().attributes, type, name);
+  const Model* const model = find_member(type, name, /*is_attribute=*/true);
   return model ? run_model(in, *model, {{{self, self->origin, {}}}, {}, in.here}) : nullptr;
 }
 
 Value library_method(Interpreter& in, std::string_view type, std::string_view name) {
-  const Model* const model = find_member(library().functions, type, name);
+  const Model* const model = find_member(type, name, /*is_attribute=*/false);
   if (model == nullptr) return nullptr;
   Value& method = in.state().handlers[model];
   if (method == nullptr) method = handler_value(in, model->name);

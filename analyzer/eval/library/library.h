@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
+#include <vector>
 
 #include "analyzer/eval/interpreter.h"
 #include "analyzer/eval/objects.h"
@@ -34,8 +34,14 @@ struct Library {
   /// What is computed when it is read: a module's constant, or a property, which gets `self`.
   std::unordered_map<std::string_view, Model> attributes;
 
-  /// The last part of every name. Most lookups miss, and this tells so soonest.
-  std::unordered_set<std::string_view> member_names;
+  struct TypeMember {
+    std::string_view type;
+    const Model* model = nullptr;
+    bool is_attribute = false;
+  };
+  /// Both tables again, by the last part of each name. Most lookups miss, and this tells so
+  /// soonest.
+  std::unordered_map<std::string_view, std::vector<TypeMember>> members;
   /// Holds the names that are not literals.
   std::deque<std::string> joined_names;
 
@@ -70,6 +76,7 @@ bool is_standard_module(std::string_view name);
 
 /// Null if it certainly does not exist.
 Value find_library_value(Interpreter& in, std::string_view dotted_name);
+Value find_library_value(Interpreter& in, std::string_view owner, std::string_view name);
 /// The handler of this name as a value.
 Value handler_value(Interpreter& in, std::string_view name);
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments);
