@@ -58,6 +58,11 @@ struct Path {
   std::unordered_map<uint64_t, Equation> equations;
   /// The constants that unknown values have been taken to equal.
   std::unordered_map<uint64_t, Value> solutions;
+
+  bool planned_answer(uint64_t question) const {
+    const auto planned = plan.find(question);
+    return planned == plan.end() || planned->second;
+  }
 };
 
 }  // namespace scriptlint::eval

@@ -137,7 +137,6 @@ void run_postponed(Interpreter& in, Scope& globals, const ast::Stmt& statement) 
     throw Undecided{};
   }
   state.is_speculating = false;
-  state.globals_hang_on_path = true;
   execute_contained(in, globals, statement, limits::steps_per_statement);
 }
 

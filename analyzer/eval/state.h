@@ -71,8 +71,8 @@ struct State {
   bool is_importing = false;
   /// A branch on an unknown value throws `Undecided` rather than taking a side.
   bool is_speculating = false;
-  /// A module's globals hang on a choice of this path, so another path needs a new interpreter.
-  bool globals_hang_on_path = false;
+  /// The choices on which modules' globals hang. A path that differs in one needs new globals.
+  std::vector<Choice> import_choices;
 
   /// By path, and in the order in which they were first named.
   std::unordered_map<std::string, SourceModule*> modules_by_path;

@@ -60,6 +60,15 @@ void cut_open_recursion(Interpreter& in, int levels) {
   }
 }
 
+/// What an import makes of a choice outlives the run.
+void note_reliance(State& state, uint64_t question) {
+  if (!state.is_importing ||
+      std::ranges::count(state.import_choices, question, &Choice::question) > 0)
+    return;
+  const auto choice = std::ranges::find(state.path.choices, question, &Choice::question);
+  if (choice != state.path.choices.end()) state.import_choices.push_back(*choice);
+}
+
 void escape_within(Interpreter& in, Value value, const Doubt& doubt, int depth) {
   if (depth > 3) return;
   ++in.state().steps;
@@ -183,6 +192,7 @@ std::optional<bool> earlier_answer(Interpreter& in, const Object& tested) {
   const auto found = answers.find(tested.fingerprint & ~negation_bit);
   if (found == answers.end()) return std::nullopt;
   cut_open_recursion(in, 32);
+  note_reliance(in.state(), found->first);
   return found->second != ((tested.fingerprint & negation_bit) != 0);
 }
 
@@ -205,8 +215,7 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
     cut_open_recursion(in, 2);
   Path& path = in.state().path;
   const uint64_t question = tested.fingerprint & ~negation_bit;
-  const auto planned = path.plan.find(question);
-  const bool holds = planned == path.plan.end() || planned->second;
+  const bool holds = path.planned_answer(question);
   const bool answer = holds != ((tested.fingerprint & negation_bit) != 0);
 
   std::string description = answer ? if_true : if_false;
@@ -218,6 +227,7 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
     }
   }
   path.choices.push_back({question, holds, std::move(description), in.here});
+  note_reliance(in.state(), question);
   settle(in, tested, answer);
   return answer;
 }

@@ -23,8 +23,6 @@ constexpr size_t most_runs_for_combinations = 16;
 constexpr size_t most_runs_without_hope = 6;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
-/// A shared interpreter that has come this far holds much garbage.
-constexpr uint64_t steps_before_renewal = 1'000'000;
 /// A loop may script far more than anyone would read about.
 constexpr size_t most_sightings_per_site = 200;
 
@@ -86,6 +84,9 @@ uint64_t summary_of(std::span<const Sighting> sightings) {
 }  // namespace
 
 struct Explorer::Runs {
+  /// If given, no types are assumed, and the runs only ask whether these entries' refusals stand.
+  const std::vector<Entry>* to_confirm = nullptr;
+
   std::vector<Sighting> sightings;
   std::optional<Doubt> obstacle;
   /// A choice that no run reversed.
@@ -99,26 +100,13 @@ struct Explorer::Runs {
 Explorer::Explorer(const Project& project, const JudgeOptions& options)
     : project_(project), options_(options) {}
 
-Explorer::~Explorer() = default;
-
-eval::Interpreter& Explorer::interpreter_for(const torch::Release& release,
-                                             const Scenario& scenario) {
-  const bool can_reuse = interpreter_ && is_shared_ && scenario.shares_imports &&
-                         &interpreter_->release() == &release &&
-                         !interpreter_->state().globals_hang_on_path &&
-                         interpreter_->state().steps < steps_before_renewal;
-  if (!can_reuse) {
-    interpreter_.reset();
-    interpreter_ = std::make_unique<eval::Interpreter>(project_, release, options_.torch_version);
-  }
-  // Until the run has ended well, since a fault of ours may leave it in any state.
-  is_shared_ = false;
-  return *interpreter_;
-}
-
 void Explorer::run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
                         Runs& runs) {
-  eval::Interpreter& in = interpreter_for(release, scenario);
+  std::unique_ptr<eval::Interpreter> interpreter =
+      scenario.shares_imports ? pool_.take(release, path) : nullptr;
+  if (!interpreter)
+    interpreter = std::make_unique<eval::Interpreter>(project_, release, options_.torch_version);
+  eval::Interpreter& in = *interpreter;
   eval::State& state = in.state();
   const size_t first = runs.sightings.size();
   const size_t expectations = path.expectations.size();
@@ -156,11 +144,11 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;
   runs.path = std::move(state.path);
-  is_shared_ = scenario.shares_imports;
+  if (scenario.shares_imports) pool_.give_back(std::move(interpreter));
 }
 
-void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& release,
-                             bool assumes_no_types, Runs& runs) {
+void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs) {
+  const bool assumes_no_types = runs.to_confirm != nullptr;
   const auto first = static_cast<ptrdiff_t>(runs.sightings.size());
   eval::Expectations expectations;
   std::deque<Branch> waiting(1);
@@ -188,6 +176,10 @@ void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& rel
       waiting.assign(1, {});
       continue;
     }
+    const auto is_confirmed = [&](const Entry& entry) {
+      return refusals_stand(entry, runs.sightings);
+    };
+    if (runs.to_confirm && std::ranges::all_of(*runs.to_confirm, is_confirmed)) return;
 
     // Choices after the last compiler call cannot matter. If reversing one changed nothing, then
     // only the choices that it opened up are worth combining with it.
@@ -213,23 +205,23 @@ void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& rel
   }
 }
 
-Explorer::Runs Explorer::run_all(const Scenario& scenario, bool assumes_no_types) {
-  Runs runs;
-  for (const torch::Release* release : torch::releases_judging(options_.torch_version)) {
-    run_all_paths(scenario, *release, assumes_no_types, runs);
-  }
-  return runs;
+void Explorer::run_all(const Scenario& scenario, Runs& runs) {
+  for (const torch::Release* release : torch::releases_judging(options_.torch_version))
+    run_all_paths(scenario, *release, runs);
 }
 
 Exploration Explorer::explore(const Scenario& scenario) {
-  const Runs runs = run_all(scenario, false);
+  pool_.begin_scenario();
+  Runs runs;
+  run_all(scenario, runs);
   Exploration exploration{merge_sightings(runs.sightings),
                           runs.obstacle ? runs.obstacle : runs.unexplored};
   const bool any_fails = std::ranges::any_of(exploration.entries, [](const Entry& entry) {
     return verdict_of(entry.result.outcome) == Verdict::Fails;
   });
   if (any_fails && runs.has_assumed_types) {
-    const Runs without_types = run_all(scenario, true);
+    Runs without_types{&exploration.entries};
+    run_all(scenario, without_types);
     for (Entry& entry : exploration.entries)
       qualify_assumed_refusals(entry, without_types.sightings);
   }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "analyzer/eval/path.h"
+#include "analyzer/judge/interpreter_pool.h"
 #include "analyzer/judge/judge.h"
 #include "analyzer/judge/subject.h"
 
@@ -46,7 +46,6 @@ struct Exploration {
 class Explorer {
  public:
   Explorer(const Project& project, const JudgeOptions& options);
-  ~Explorer();
 
   const Project& project() const { return project_; }
   const JudgeOptions& options() const { return options_; }
@@ -55,17 +54,14 @@ class Explorer {
  private:
   struct Runs;
 
-  eval::Interpreter& interpreter_for(const torch::Release& release, const Scenario& scenario);
   void run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
                 Runs& runs);
-  void run_all_paths(const Scenario& scenario, const torch::Release& release, bool assumes_no_types,
-                     Runs& runs);
-  Runs run_all(const Scenario& scenario, bool assumes_no_types);
+  void run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs);
+  void run_all(const Scenario& scenario, Runs& runs);
 
   const Project& project_;
   const JudgeOptions& options_;
-  std::unique_ptr<eval::Interpreter> interpreter_;
-  bool is_shared_ = false;
+  InterpreterPool pool_;
 };
 
 }  // namespace scriptlint::judging

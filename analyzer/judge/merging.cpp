@@ -110,6 +110,18 @@ Entry merge_group(Group group) {
   return entry;
 }
 
+bool hangs_on_types(const check::Finding& finding, Span site,
+                    const std::vector<Sighting>& without_types) {
+  const auto is_at_its_place = [&](const check::Finding& other) {
+    return other.is_refusal && other.span == finding.span;
+  };
+  return is_certain_refusal(finding) &&
+         std::ranges::none_of(without_types, [&](const Sighting& sighting) {
+           return sighting.site == site &&
+                  std::ranges::any_of(findings_of(&sighting), is_at_its_place);
+         });
+}
+
 }  // namespace
 
 bool is_same_finding(const check::Finding& first, const check::Finding& second) {
@@ -141,15 +153,15 @@ std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings) {
   return entries;
 }
 
+bool refusals_stand(const Entry& entry, const std::vector<Sighting>& without_types) {
+  return std::ranges::none_of(entry.result.outcome.findings, [&](const check::Finding& finding) {
+    return hangs_on_types(finding, entry.site, without_types);
+  });
+}
+
 void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types) {
   for (check::Finding& finding : entry.result.outcome.findings) {
-    const bool stands = std::ranges::any_of(without_types, [&](const Sighting& sighting) {
-      return sighting.site == entry.site &&
-             std::ranges::any_of(findings_of(&sighting), [&](const check::Finding& other) {
-               return other.is_refusal && other.span == finding.span;
-             });
-    });
-    if (is_certain_refusal(finding) && !stands)
+    if (hangs_on_types(finding, entry.site, without_types))
       finding.condition = "if its arguments have the types that were assumed";
   }
 }

@@ -25,6 +25,8 @@ struct Sighting {
 /// One entry for each compiler call. A refusal that some of its sightings lack gets a condition.
 std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings);
 
+/// Whether each of the entry's certain refusals is also met when no types are assumed.
+bool refusals_stand(const Entry& entry, const std::vector<Sighting>& without_types);
 /// Gives a condition to each refusal that is gone once no types are assumed.
 void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types);
 

@@ -1,0 +1,45 @@
+#include "analyzer/judge/interpreter_pool.h"
+
+#include <algorithm>
+
+#include "analyzer/eval/state.h"
+
+namespace scriptlint::judging {
+namespace {
+
+constexpr size_t most_idle = 4;
+/// An interpreter that has come this far holds much garbage.
+constexpr uint64_t steps_before_renewal = 1'000'000;
+
+}  // namespace
+
+std::unique_ptr<eval::Interpreter> InterpreterPool::take(const torch::Release& release,
+                                                         eval::Path& path) {
+  const auto is_planned = [&](const eval::Choice& choice) {
+    return path.planned_answer(choice.question) == choice.answer;
+  };
+  const auto fitting = std::ranges::find_if(idle_, [&](const auto& interpreter) {
+    return &interpreter->release() == &release &&
+           std::ranges::all_of(interpreter->state().import_choices, is_planned);
+  });
+  if (fitting == idle_.end()) return nullptr;
+  std::unique_ptr<eval::Interpreter> taken = std::move(*fitting);
+  idle_.erase(fitting);
+  path.choices = taken->state().import_choices;
+  for (const eval::Choice& choice : path.choices)
+    path.answers.emplace(choice.question, choice.answer);
+  return taken;
+}
+
+void InterpreterPool::give_back(std::unique_ptr<eval::Interpreter> interpreter) {
+  if (interpreter->state().steps >= steps_before_renewal) return;
+  if (idle_.size() == most_idle) idle_.erase(idle_.begin());
+  idle_.push_back(std::move(interpreter));
+}
+
+void InterpreterPool::begin_scenario() {
+  std::erase_if(
+      idle_, [](const auto& interpreter) { return !interpreter->state().import_choices.empty(); });
+}
+
+}  // namespace scriptlint::judging
