@@ -161,6 +161,8 @@ void declare_into(Program& program, Unit& unit, const eval::Function& method) {
 
 Callable callable_for(Context& context, const Unit& unit, Span place) {
   if (!unit.is_finished) {
+    // Which call closes the cycle depends on where it was entered.
+    context.program.hangs_on_subject = true;
     refuse(context, place, RecursiveCall{unit.name});
     return {};
   }

@@ -11,6 +11,7 @@
 #include "analyzer/check/matching.h"
 #include "analyzer/check/module_access.h"
 #include "analyzer/check/python_objects.h"
+#include "analyzer/check/reuse.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/layer_review.h"
 #include "analyzer/torch/layer.h"
@@ -184,10 +185,12 @@ void compile_forward(Context& context, ModuleType& module) {
 }
 
 void compile_roots(Program& program, ModuleType& module) {
-  if (std::exchange(module.is_compiled, true) || module.instance.is_traced) return;
+  const std::optional<size_t> earlier = std::exchange(module.compiled_in, program.call);
+  if (earlier == program.call || module.instance.is_traced) return;
   for (const Attribute& attribute : module.attributes) {
     if (attribute.submodule) compile_roots(program, *attribute.submodule);
   }
+  if (earlier) return meet_again(program, *module.roots);
   Context context{program, *module.roots};
   const bool is_legacy = module.cls().derives_from("torch.jit.ScriptModule");
   if (!is_legacy) compile_forward(context, module);

@@ -5,6 +5,7 @@
 #include "analyzer/check/annotations.h"
 #include "analyzer/check/findings/types.h"
 #include "analyzer/check/globals.h"
+#include "analyzer/check/reuse.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/torch/layer.h"
 
@@ -83,17 +84,6 @@ bool is_same(const Attribute& first, const Attribute& second) {
   return first.submodule == second.submodule && first.data.type == second.data.type &&
          first.data.constant == second.data.constant &&
          first.inferred.failure == second.inferred.failure;
-}
-
-bool is_same(const ModuleType& first, const ModuleType& second) {
-  const eval::Instance& a = first.instance;
-  const eval::Instance& b = second.instance;
-  return a.doubt == b.doubt && a.has_assumed_length == b.has_assumed_length &&
-         a.is_traced == b.is_traced &&
-         std::ranges::equal(a.hooks, b.hooks, {}, &eval::Instance::Hook::callable,
-                            &eval::Instance::Hook::callable) &&
-         std::ranges::equal(first.attributes, second.attributes,
-                            [](const Attribute& x, const Attribute& y) { return is_same(x, y); });
 }
 
 /// Builds one instance's type, reporting on that instance's own unit.
@@ -259,6 +249,17 @@ const Attribute* ModuleType::find(std::string_view name) const {
   return found == attributes.end() ? nullptr : &*found;
 }
 
+bool is_same_type(const ModuleType& first, const ModuleType& second) {
+  const eval::Instance& a = first.instance;
+  const eval::Instance& b = second.instance;
+  return a.doubt == b.doubt && a.has_assumed_length == b.has_assumed_length &&
+         a.is_traced == b.is_traced &&
+         std::ranges::equal(a.hooks, b.hooks, {}, &eval::Instance::Hook::callable,
+                            &eval::Instance::Hook::callable) &&
+         std::ranges::equal(first.attributes, second.attributes,
+                            [](const Attribute& x, const Attribute& y) { return is_same(x, y); });
+}
+
 DeclaredModule declare_module(Program& program, eval::Instance& instance) {
   const auto [slot, is_new] = program.instances.try_emplace(&instance);
   if (!is_new) return slot->second;
@@ -271,10 +272,15 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance) {
   if (!instance.is_traced) made->attributes = Declaration(context, instance).attributes();
 
   auto& known = program.module_types[instance.cls];
-  auto same = std::ranges::find_if(known, [&](const auto& type) { return is_same(*type, *made); });
+  auto same =
+      std::ranges::find_if(known, [&](const auto& type) { return is_same_type(*type, *made); });
   if (same == known.end()) {
-    made->type = Type::named(TypeKind::Module, instance.cls->name, made.get());
-    made->roots = &program.add_unit("");
+    if (auto earlier = take_earlier_type(program, *made)) {
+      made = std::move(earlier);
+    } else {
+      made->type = Type::named(TypeKind::Module, instance.cls->name, made.get());
+      made->roots = &program.add_unit("");
+    }
     same = known.insert(known.end(), std::move(made));
   }
   // Methods come before submodules, so that a finding's chain follows calls where it can.
@@ -287,7 +293,8 @@ bool is_module_class(const eval::Class& cls) {
   return cls.layer || cls.derives_from("torch.nn.Module");
 }
 
-const ModuleType* first_type_of(const Program& program, const eval::Class& cls) {
+const ModuleType* first_type_of(Program& program, const eval::Class& cls) {
+  program.hangs_on_subject = true;
   const auto found = program.module_types.find(&cls);
   return found == program.module_types.end() || found->second.empty() ? nullptr
                                                                       : found->second.front().get();

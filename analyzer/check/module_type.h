@@ -42,7 +42,8 @@ struct ModuleType {
   std::optional<Type> hooked_result;
   /// One of its methods assigns to this attribute.
   std::string_view assigned_attribute;
-  bool is_compiled = false;
+  /// The latest `Program::call` that has asked for its roots.
+  std::optional<size_t> compiled_in;
 
   eval::Class& cls() const { return *instance.cls; }
   const Attribute* find(std::string_view name) const;
@@ -57,9 +58,12 @@ struct ModuleType {
 /// Gives a type to the instance and to everything in it. No method is compiled yet.
 DeclaredModule declare_module(Program& program, eval::Instance& instance);
 
+/// Whether the compiler would give both instances one type.
+bool is_same_type(const ModuleType& first, const ModuleType& second);
+
 bool is_module_class(const eval::Class& cls);
 /// Null when no instance of the class has been declared.
-const ModuleType* first_type_of(const Program& program, const eval::Class& cls);
+const ModuleType* first_type_of(Program& program, const eval::Class& cls);
 /// Null for any other type.
 ModuleType* module_of(Program& program, const Type& type);
 

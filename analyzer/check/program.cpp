@@ -6,6 +6,8 @@
 #include "analyzer/check/class_type.h"
 #include "analyzer/check/findings/syntax.h"
 #include "analyzer/check/module_type.h"
+#include "analyzer/check/reuse.h"
+#include "analyzer/eval/interpreter.h"
 #include "analyzer/syntax/parse.h"
 #include "analyzer/torch/release.h"
 
@@ -43,12 +45,13 @@ Report& add_report(Context& context, Span span, std::any facts, bool is_refusal)
 }  // namespace
 
 Program::Program(eval::Interpreter& interpreter, const ScriptOptions& options)
-    : interpreter(interpreter), options(options), release(*options.release) {}
+    : interpreter(interpreter), options(options), release(interpreter.release()) {}
 
 Program::~Program() = default;
 
 Unit& Program::add_unit(std::string name, Span header) {
-  return units.emplace_back(Unit{.index = units.size(), .name = std::move(name), .header = header});
+  return units.emplace_back(
+      Unit{.index = units.size(), .call = call, .name = std::move(name), .header = header});
 }
 
 Nesting::Nesting(Program& program, Span place) : program_(program) {
@@ -105,7 +108,9 @@ void note_use(Context& context, Use::Kind kind, Span span) {
 }
 
 void reach(Context& context, const Unit& target, Span span) {
-  context.unit.edges.push_back({&target, clipped(span), !context.is_speculative});
+  meet_again(context.program, target);
+  context.unit.edges.push_back(
+      {&target, clipped(span), !context.is_speculative, context.unit.reports.size()});
 }
 
 bool is_refused(const Unit& unit) {

@@ -18,6 +18,10 @@ namespace scriptlint::syntax {
 struct Fragment;
 }
 
+namespace scriptlint::torch {
+class Release;
+}
+
 namespace scriptlint::check {
 
 /// Findings with one cause are one mistake, so only the first is kept.
@@ -45,10 +49,14 @@ struct Unit {
     const Unit* target = nullptr;
     Span span;
     bool is_certain = true;
+    /// How many reports the unit had made by then.
+    size_t reports_before = SIZE_MAX;
   };
 
   /// Its place in `Program::units`.
   size_t index = 0;
+  /// The latest `Program::call` that has met it.
+  size_t call = 0;
   std::string name;
   Span header;
   /// The whole definition.
@@ -80,7 +88,7 @@ struct DeclaredModule {
   Unit* unit = nullptr;
 };
 
-/// Everything that one call of `torch.jit.script` compiles.
+/// Everything that a call of `torch.jit.script` compiles, and what it keeps from earlier calls.
 struct Program {
   Program(eval::Interpreter& interpreter, const ScriptOptions& options);
   ~Program();
@@ -88,7 +96,7 @@ struct Program {
   Unit& add_unit(std::string name, Span header = {});
 
   eval::Interpreter& interpreter;
-  const ScriptOptions& options;
+  const ScriptOptions options;
   const torch::Release& release;
 
   std::deque<Unit> units;
@@ -104,6 +112,14 @@ struct Program {
   std::vector<TypedName> typed_names;
   /// Where the value of an attribute of one of the user's Python modules became a constant.
   std::vector<Span> frozen_reads;
+
+  // See reuse.h.
+  size_t call = 0;
+  std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> earlier_types;
+  /// `eval::State::patches` when the last call ended.
+  uint64_t patches = 0;
+  /// Some unit would come out otherwise for another subject.
+  bool hangs_on_subject = false;
 
   size_t reports_made = 0;
   size_t steps = 0;

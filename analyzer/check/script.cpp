@@ -10,7 +10,9 @@
 #include "analyzer/check/module_methods.h"
 #include "analyzer/check/python_callers.h"
 #include "analyzer/check/python_objects.h"
+#include "analyzer/check/reuse.h"
 #include "analyzer/check/source_text.h"
+#include "analyzer/eval/state.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint::check {
@@ -81,15 +83,22 @@ std::vector<const Unit*> script_subject(Context& context, eval::Object& subject,
 
 }  // namespace
 
-ScriptResult script(eval::Interpreter& interpreter, eval::Object& subject, Span call,
-                    const ScriptOptions& options) {
-  Program program(interpreter, options);
+Compiler::Compiler(eval::Interpreter& interpreter, const ScriptOptions& options)
+    : interpreter_(interpreter), options_(options) {}
+
+Compiler::~Compiler() = default;
+
+ScriptResult Compiler::script(eval::Object& subject, Span call) {
+  if (!program_ || !restart(*program_))
+    program_ = std::make_unique<Program>(interpreter_, options_);
+  Program& program = *program_;
   Context context{program, program.add_unit("")};
   ScriptResult result;
   std::vector<const Unit*> called;
   try {
     called = script_subject(context, subject, call);
   } catch (const OverBudget& limit) {
+    program.hangs_on_subject = true;
     // What was found on the way still holds for the functions that were being compiled.
     context.unit.doubts.push_back(limit.doubt);
     for (const Unit& unit : program.units) {
@@ -101,6 +110,7 @@ ScriptResult script(eval::Interpreter& interpreter, eval::Object& subject, Span 
     for (const Signature& signature : unit->signatures)
       result.entry_points.push_back({signature, unit->header});
   }
+  program.patches = interpreter_.state().patches;
   result.typed_names = std::move(program.typed_names);
   return result;
 }

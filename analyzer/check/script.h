@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,14 +13,9 @@ class Interpreter;
 struct Object;
 }  // namespace scriptlint::eval
 
-namespace scriptlint::torch {
-class Release;
-}
-
 namespace scriptlint::check {
 
 struct ScriptOptions {
-  const torch::Release* release = nullptr;
   /// The schemas that the user declared for `torch.ops`.
   std::span<const Signature> custom_operators;
   /// The file whose names' types are wanted, for an editor's hover.
@@ -53,8 +49,22 @@ struct ScriptResult {
   std::vector<TypedName> typed_names;
 };
 
-/// What `torch.jit.script(subject)` would do with a function, a class or a module instance.
-ScriptResult script(eval::Interpreter& interpreter, eval::Object& subject, Span call,
-                    const ScriptOptions& options);
+struct Program;
+
+/// Stands in for `torch.jit.script`. Later calls use again what earlier ones compiled, so a subject
+/// must not change once it has been given.
+class Compiler {
+ public:
+  Compiler(eval::Interpreter& interpreter, const ScriptOptions& options);
+  ~Compiler();
+
+  /// What the compiler would do with a function, a class or a module instance.
+  ScriptResult script(eval::Object& subject, Span call);
+
+ private:
+  eval::Interpreter& interpreter_;
+  ScriptOptions options_;
+  std::unique_ptr<Program> program_;
+};
 
 }  // namespace scriptlint::check

@@ -369,14 +369,17 @@ void store_attribute(Interpreter& in, Instance& instance, std::string_view name,
 
 void set_attribute(Interpreter& in, Value object, std::string_view name, Value value) {
   if (Observer* observer = observer_of(in)) observer->storing(object, name, value);
-  Member member{std::string(name), value, in.here};
   if (auto* instance = object->as<Instance>()) {
     if (const Member* setter = instance->cls->find("__setattr__")) {
       call(in, setter->value, {object, in.string(std::string(name)), value});
     } else {
       store_attribute(in, *instance, name, value);
     }
-  } else if (auto* cls = object->as<Class>()) {
+    return;
+  }
+  if (!object->is<Tensor>() && !object->is<Unknown>()) ++in.state().patches;
+  Member member{std::string(name), value, in.here};
+  if (auto* cls = object->as<Class>()) {
     if (name == "__annotations__") {
       set_annotations(in, *cls, value);
     } else if (name != "__doc__" && name != "__module__" && !name.ends_with("name__")) {
@@ -397,7 +400,7 @@ void set_attribute(Interpreter& in, Value object, std::string_view name, Value v
 }
 
 void delete_attribute(Interpreter& in, Value object, std::string_view name) {
-  if (auto* cls = object->as<Class>()) cls->members.erase(name);
+  if (auto* cls = object->as<Class>(); cls && cls->members.erase(name)) ++in.state().patches;
   auto* const instance = object->as<Instance>();
   if (instance && !instance->attributes.erase(name) && !instance->doubt) {
     raise(in, "AttributeError", fmt::format("there is no attribute `{}` to delete", name));

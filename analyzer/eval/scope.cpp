@@ -175,6 +175,7 @@ Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
 
 void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
   Scope& home = home_of(scope, name);
+  if (&home != &scope) ++in.state().patches;
   if (home.kind == Scope::Kind::Class) {
     home.owner->members.set({std::string(mangled(in, home, name)), value, in.here});
   } else {

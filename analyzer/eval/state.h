@@ -55,6 +55,8 @@ struct State {
   uint64_t step_limit = limits::steps_per_run;
   uint32_t next_serial = 0;
   int nesting = 0;
+  /// Counts the changes to a class, a function or a global after it was made.
+  uint64_t patches = 0;
 
   /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
   Scope* calling_scope = nullptr;

@@ -74,7 +74,7 @@ uint64_t summary_of(std::span<const Sighting> sightings) {
   uint64_t hash = 0;
   for (const Sighting& sighting : sightings) {
     const check::Outcome& outcome = sighting.subject.result.outcome;
-    hash = eval::mix(eval::mix(hash, sighting.subject.structure), outcome.doubts.size());
+    hash = eval::mix(eval::mix(hash, sighting.structure), outcome.doubts.size());
     for (const check::Finding& finding : outcome.findings)
       hash = eval::mix(hash, eval::fingerprint_of(finding.span));
   }
@@ -102,11 +102,11 @@ Explorer::Explorer(const Project& project, const JudgeOptions& options)
 
 void Explorer::run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
                         Runs& runs) {
-  std::unique_ptr<eval::Interpreter> interpreter =
-      scenario.shares_imports ? pool_.take(release, path) : nullptr;
-  if (!interpreter)
-    interpreter = std::make_unique<eval::Interpreter>(project_, release, options_.torch_version);
-  eval::Interpreter& in = *interpreter;
+  const check::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
+  std::unique_ptr<Workbench> bench = scenario.shares_imports ? pool_.take(release, path) : nullptr;
+  if (!bench)
+    bench = std::make_unique<Workbench>(project_, release, options_.torch_version, script_options);
+  eval::Interpreter& in = bench->interpreter;
   eval::State& state = in.state();
   const size_t first = runs.sightings.size();
   const size_t expectations = path.expectations.size();
@@ -127,9 +127,13 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
     if (!site || ordinal >= most_sightings_per_site ||
         state.path.expectations.size() > expectations)
       return;
-    Subject subject = judge_subject(in, call, options_);
+    // A whole program may change a model between two calls.
+    check::Compiler fresh(in, script_options);
+    Subject subject =
+        judge_subject(in, scenario.shares_imports ? bench->compiler : fresh, call, options_);
     runs.sightings.push_back({std::move(subject), site, ordinal, release.version(),
-                              state.path.choices, state.path.assumptions, has_read_selection(in)});
+                              state.path.choices, state.path.assumptions, has_read_selection(in),
+                              state.path.choices.empty() ? 0 : structure_of(call.subject)});
   };
   const auto run = [&]() -> eval::Value {
     scenario.run(in);
@@ -144,7 +148,7 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;
   runs.path = std::move(state.path);
-  if (scenario.shares_imports) pool_.give_back(std::move(interpreter));
+  if (scenario.shares_imports) pool_.give_back(std::move(bench));
 }
 
 void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs) {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "analyzer/eval/path.h"
-#include "analyzer/judge/interpreter_pool.h"
 #include "analyzer/judge/judge.h"
 #include "analyzer/judge/subject.h"
+#include "analyzer/judge/workbench.h"
 
 /// Running code once for each way that it may go, and forming one verdict from all those runs.
 namespace scriptlint::judging {
@@ -61,7 +61,7 @@ class Explorer {
 
   const Project& project_;
   const JudgeOptions& options_;
-  InterpreterPool pool_;
+  WorkbenchPool pool_;
 };
 
 }  // namespace scriptlint::judging

@@ -20,6 +20,8 @@ struct Sighting {
   std::vector<eval::Choice> choices;
   std::vector<std::string> assumptions;
   bool reaches_selection = false;
+  /// See `structure_of`. Left at zero before any choice, when there is no other run to compare.
+  uint64_t structure = 0;
 };
 
 /// One entry for each compiler call. A refusal that some of its sightings lack gets a condition.

@@ -91,12 +91,8 @@ std::optional<Doubt> unresolved(const eval::CompilerCall& call) {
   return instance && !eval::as_module(call.subject) ? instance->cls->doubt : std::nullopt;
 }
 
-check::ScriptResult script(eval::Interpreter& in, const eval::CompilerCall& call,
-                           const JudgeOptions& options) {
-  if (!call.raised) {
-    return check::script(in, *call.subject, call.span,
-                         {&in.release(), options.custom_operators, options.record_types_in});
-  }
+check::ScriptResult script(check::Compiler& compiler, const eval::CompilerCall& call) {
+  if (!call.raised) return compiler.script(*call.subject, call.span);
   check::ScriptResult result;
   const eval::Raised& raised = *call.raised;
   if (raised.exception) {
@@ -114,13 +110,12 @@ check::ScriptResult script(eval::Interpreter& in, const eval::CompilerCall& call
 
 }  // namespace
 
-Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
-                      const JudgeOptions& options) {
+Subject judge_subject(eval::Interpreter& in, check::Compiler& compiler,
+                      const eval::CompilerCall& call, const JudgeOptions& options) {
   Subject subject{name_of(call.subject), call.span};
   subject.target = options.target.value_or(implied_by(call.stage));
   subject.compiled = call.result;
   subject.classes = classes_in(call.subject);
-  subject.structure = StructureHash().of(call.subject);
   subject.is_raised =
       call.subject->is<eval::Unknown>() && call.subject->as<eval::Unknown>()->is_raised;
 
@@ -138,7 +133,7 @@ Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
     case Target::Script:
     case Target::Lite:
     case Target::Android:
-      subject.result = script(in, call, options);
+      subject.result = script(compiler, call);
       break;
     case Target::Export: {
       targets::ExportResult exported = targets::check_export(
@@ -153,6 +148,8 @@ Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
   }
   return subject;
 }
+
+uint64_t structure_of(Value subject) { return StructureHash().of(subject); }
 
 void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
   if (call.subject != subject.compiled) return;

@@ -28,15 +28,17 @@ struct Subject {
   eval::Value compiled = nullptr;
   /// The headers of the user's classes that were compiled with it.
   std::vector<Span> classes;
-  /// Equal for subjects that the compiler cannot tell apart.
-  uint64_t structure = 0;
+
   /// The code that should have built it raised an exception.
   bool is_raised = false;
 };
 
 /// Judges what a `Script`, `Export` or `Graph` call is given, in the state that it has then.
-Subject judge_subject(eval::Interpreter& in, const eval::CompilerCall& call,
-                      const JudgeOptions& options);
+Subject judge_subject(eval::Interpreter& in, check::Compiler& compiler,
+                      const eval::CompilerCall& call, const JudgeOptions& options);
+
+/// Equal for subjects that the compiler cannot tell apart.
+uint64_t structure_of(eval::Value subject);
 
 /// Records a later stage if it was given this subject.
 void note_later_stage(Subject& subject, const eval::CompilerCall& call);

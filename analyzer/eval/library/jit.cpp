@@ -16,6 +16,11 @@
 namespace scriptlint::eval {
 namespace {
 
+/// During an import it is a decorator, which marks what is still being made.
+void note_marking(Interpreter& in) {
+  if (!in.state().is_importing) ++in.state().patches;
+}
+
 using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
 
@@ -45,7 +50,10 @@ Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& d
 
 /// What scripting gives back. A class is changed in place, and anything else is left as it was.
 Value scripted_form(Interpreter& in, Value subject) {
-  if (auto* cls = subject->as<Class>()) cls->is_scripted = true;
+  if (auto* cls = subject->as<Class>()) {
+    cls->is_scripted = true;
+    note_marking(in);
+  }
   if (const auto* function = subject->as<Function>()) {
     Function* const copy = shallow_copy(in, *function);
     copy->is_scripted = true;
@@ -106,6 +114,7 @@ Value mark(Interpreter& in, const Arguments& arguments) {
     Value drop = target ? target : (arguments.keywords.empty() ? nullptr : arguments[0]);
     return handler_value(in, flag(in, drop, false) ? "torch.jit.unused" : "torch.jit.ignore");
   }
+  note_marking(in);
   if (auto* function = target->as<Function>()) function->marking = marking;
   if (auto* cls = target->as<Class>()) cls->is_ignored = true;
   if (const auto* property = target->as<Property>()) {
@@ -115,7 +124,8 @@ Value mark(Interpreter& in, const Arguments& arguments) {
   return target;
 }
 
-Value interface(Interpreter& /*in*/, const Arguments& arguments) {
+Value interface(Interpreter& in, const Arguments& arguments) {
+  note_marking(in);
   need<Class>(arguments[0]).is_interface = true;
   return arguments[0];
 }

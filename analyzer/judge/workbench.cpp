@@ -1,0 +1,44 @@
+#include "analyzer/judge/workbench.h"
+
+#include <algorithm>
+
+#include "analyzer/eval/state.h"
+
+namespace scriptlint::judging {
+namespace {
+
+constexpr size_t most_idle = 4;
+/// An interpreter that has come this far holds much garbage.
+constexpr uint64_t steps_before_renewal = 1'000'000;
+
+}  // namespace
+
+std::unique_ptr<Workbench> WorkbenchPool::take(const torch::Release& release, eval::Path& path) {
+  const auto is_planned = [&](const eval::Choice& choice) {
+    return path.planned_answer(choice.question) == choice.answer;
+  };
+  const auto fitting = std::ranges::find_if(idle_, [&](const auto& bench) {
+    return &bench->interpreter.release() == &release &&
+           std::ranges::all_of(bench->interpreter.state().import_choices, is_planned);
+  });
+  if (fitting == idle_.end()) return nullptr;
+  std::unique_ptr<Workbench> taken = std::move(*fitting);
+  idle_.erase(fitting);
+  path.choices = taken->interpreter.state().import_choices;
+  for (const eval::Choice& choice : path.choices)
+    path.answers.emplace(choice.question, choice.answer);
+  return taken;
+}
+
+void WorkbenchPool::give_back(std::unique_ptr<Workbench> bench) {
+  if (bench->interpreter.state().steps >= steps_before_renewal) return;
+  if (idle_.size() == most_idle) idle_.erase(idle_.begin());
+  idle_.push_back(std::move(bench));
+}
+
+void WorkbenchPool::begin_scenario() {
+  std::erase_if(
+      idle_, [](const auto& bench) { return !bench->interpreter.state().import_choices.empty(); });
+}
+
+}  // namespace scriptlint::judging
