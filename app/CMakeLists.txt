@@ -7,3 +7,12 @@ set_source_files_properties(options.cpp server/server.cpp PROPERTIES
 add_executable(scriptlint main.cpp)
 target_link_libraries(scriptlint PRIVATE scriptlint_app)
 set_target_properties(scriptlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# A run makes millions of small allocations, and mimalloc takes a tenth off its time. The
+# sanitizers need malloc for themselves.
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(scriptlint PRIVATE mimalloc)
+  # Nothing calls it by name: it takes the place of malloc and operator new.
+  target_link_options(scriptlint PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
+endif()

@@ -76,13 +76,14 @@ bool is_function(const eval::Object& value) {
 }
 
 bool is_same(const Attribute& first, const Attribute& second) {
-  if (first.name != second.name || first.kind != second.kind) return false;
+  if (first.kind != second.kind || first.data.constant != second.data.constant ||
+      first.name != second.name)
+    return false;
   if (first.kind == Attribute::Kind::Function) {
     const std::string_view name = library_name(*first.value);
     return first.value == second.value || (!name.empty() && name == library_name(*second.value));
   }
   return first.submodule == second.submodule && first.data.type == second.data.type &&
-         first.data.constant == second.data.constant &&
          first.inferred.failure == second.inferred.failure;
 }
 
@@ -116,8 +117,13 @@ class Declaration {
 
  private:
   Attribute& start(const eval::Member& member, Attribute::Kind kind) {
-    return attributes_.emplace_back(
-        Attribute{member.name, kind, member.role, member.value, member.assigned_at});
+    Attribute& attribute = attributes_.emplace_back();
+    attribute.name = member.name;
+    attribute.kind = kind;
+    attribute.role = member.role;
+    attribute.value = member.value;
+    attribute.assigned_at = member.assigned_at;
+    return attribute;
   }
 
   /// The compiler reads every name of the class first, which turns these into attributes.
@@ -141,7 +147,7 @@ class Declaration {
 
   void add_constant(const eval::Member& member) {
     Attribute& attribute = start(member, Attribute::Kind::Constant);
-    const std::optional<Data> constant = constant_of(*member.value, {}, true);
+    std::optional<Data> constant = constant_of(*member.value, {}, true);
     if (!constant) {
       refuse(context_, member.assigned_at,
              InvalidConstant{instance_.cls->name, member.name,
@@ -149,8 +155,8 @@ class Declaration {
              {member.value->origin, "constant"});
       return;
     }
-    attribute.data = *constant;
-    if (constant->type.contains(TypeKind::Unknown)) attribute.inferred.culprit = member.value;
+    attribute.data = std::move(*constant);
+    if (attribute.data.type.contains(TypeKind::Unknown)) attribute.inferred.culprit = member.value;
   }
 
   void add(const eval::Member& member) {

@@ -339,9 +339,14 @@ void register_member(Interpreter& in, Instance& module, std::string_view name, V
                      Member::Role role) {
   in.spend(3 + module.attributes.all.size() / 16);
   // torch keeps each role in a dict of its own, so a name that changes its role moves to the end.
-  const Member* const earlier = module.attributes.find(name);
-  if (earlier && earlier->role != role) module.attributes.erase(name);
-  module.attributes.set({std::string(name), value, in.here, role});
+  Member member{std::string(name), value, in.here, role};
+  Member* const earlier = module.attributes.find(name);
+  if (earlier && earlier->role == role) {
+    *earlier = std::move(member);
+    return;
+  }
+  if (earlier) module.attributes.erase(member.name);
+  module.attributes.all.push_back(std::move(member));
 }
 
 void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value) {

@@ -204,6 +204,8 @@ std::optional<bool> own_truth(Interpreter& in, Value value) {
 std::optional<bool> equals(Interpreter& in, Value left, Value right) {
   if (left == right) return true;
   const Nesting nesting(in);
+  if (const auto* a = left->as<Int>(), *b = right->as<Int>(); a && b && a->value && b->value)
+    return a->value == b->value;
   if (const auto* instance = left->as<Instance>(); instance && instance->cls->find("__eq__")) {
     Value result = call_method(in, left, "__eq__", {right});
     return is_external(result, "builtins.NotImplemented") ? false : known_truth(in, result);

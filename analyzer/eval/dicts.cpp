@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analyzer/eval/classes.h"
@@ -43,8 +45,9 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
     in.spend(1);
     dict.index.emplace(fingerprint_of(dict.items[position].key), position);
   }
-  // Comparing may run the user's code, which may change the dict.
-  std::vector<size_t> candidates;
+  // Comparing may run the user's code, which may change the dict. So the candidates are listed
+  // first.
+  fmt::basic_memory_buffer<uint32_t, 8> candidates;
   for (auto [match, end] = dict.index.equal_range(fingerprint_of(key)); match != end; ++match) {
     candidates.push_back(match->second);
   }

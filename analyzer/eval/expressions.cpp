@@ -114,8 +114,11 @@ Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression
 
 Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) {
   Value callee = evaluate_callee(in, scope, *expression.callee);
+  // A method's `self` goes in at once, which spares a copy of the arguments.
+  const auto* const method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
   Arguments arguments{.call = expression.span};
-  arguments.positional.reserve(expression.arguments.size());
+  arguments.positional.reserve(expression.arguments.size() + (method ? 1 : 0));
+  if (method) arguments.positional.push_back({method->self, method->self->origin, {}});
   arguments.keywords.reserve(expression.keywords.size());
   for (const ast::Expr* argument : expression.arguments) {
     if (const auto* starred = argument->as<ast::Starred>()) {
@@ -133,7 +136,7 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
     }
   }
   const Override caller(in.state().calling_scope, &scope);
-  return call(in, callee, arguments);
+  return call(in, method ? method->function : callee, arguments);
 }
 
 /// Evaluates what Python may skip. Null if it raises, as `x.size` does under `x is not None`.

@@ -12,6 +12,7 @@ namespace scriptlint::eval {
 namespace {
 
 constexpr size_t bytes_per_step = 32;
+constexpr size_t block_size = size_t{32} << 10;
 
 template <class T, class Scalar>
 T* make_scalar(Interpreter& in, std::optional<Scalar> value) {
@@ -78,16 +79,15 @@ Interpreter::~Interpreter() {
 void* Interpreter::allocate(size_t size) {
   // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
   state_->steps += size / bytes_per_step;
-  return state_->arena.allocate(size, alignof(Object));
+  if (size > unused_.size())
+    unused_ = {blocks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(block_size)).get(),
+               block_size};
+  return std::exchange(unused_, unused_.subspan(size)).data();
 }
 
 void Interpreter::adopt(Object& object) {
   object.origin = here;
   object.serial = state_->next_serial++;
-  if (!object.is<None>() && !object.is<Bool>() && !object.is<Int>() && !object.is<Float>() &&
-      !object.is<BoundMethod>()) {
-    to_destroy_.push_back(&object);
-  }
 }
 
 void Interpreter::spend(uint64_t steps) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "analyzer/eval/value.h"
@@ -83,6 +86,7 @@ class Interpreter {
   T* make() {
     T* const made = new (allocate(sizeof(T))) T;
     adopt(*made);
+    if constexpr (!is_plain<T>) to_destroy_.push_back(made);
     return made;
   }
 
@@ -106,13 +110,22 @@ class Interpreter {
   void spend(uint64_t steps);
 
  private:
+  /// It holds no memory of its own, so its destructor need not run.
+  template <class T>
+  static constexpr bool is_plain =
+      std::is_same_v<T, None> || std::is_same_v<T, Bool> || std::is_same_v<T, Int> ||
+      std::is_same_v<T, Float> || std::is_same_v<T, BoundMethod>;
+
   void* allocate(size_t size);
   void adopt(Object& object);
 
   const Project& project_;
   const torch::Release& release_;
   torch::Version version_;
-  /// The objects that hold memory of their own. All objects lie in `State::arena`.
+  /// Objects lie in blocks of one size, which the next interpreter gets back from malloc still
+  /// warm.
+  std::vector<std::unique_ptr<std::byte[]>> blocks_;
+  std::span<std::byte> unused_;
   std::vector<Object*> to_destroy_;
   std::unique_ptr<State> state_;
 };

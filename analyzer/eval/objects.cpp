@@ -28,40 +28,6 @@ BoundMethod* bind_method(Interpreter& in, Value function, Value self) {
   return method;
 }
 
-Value unwrap(Value value) {
-  const auto* const instance = value->as<Instance>();
-  return instance && instance->payload ? instance->payload : value;
-}
-
-std::optional<int64_t> int_of(Value value) {
-  value = unwrap(value);
-  if (const auto* integer = value->as<Int>()) return integer->value;
-  if (const auto* boolean = value->as<Bool>()) return boolean->value;
-  return std::nullopt;
-}
-
-std::optional<double> number_of(Value value) {
-  if (const auto* real = unwrap(value)->as<Float>()) return real->value;
-  if (const auto integer = int_of(value)) return static_cast<double>(*integer);
-  return std::nullopt;
-}
-
-const std::string* text_of(Value value) {
-  const auto* const text = unwrap(value)->as<Str>();
-  return text && text->value ? &*text->value : nullptr;
-}
-
-const std::vector<Value>* sequence_of(Value value) {
-  value = unwrap(value);
-  if (const auto* list = value->as<List>()) return list->is_complete ? &list->items : nullptr;
-  if (const auto* tuple = value->as<Tuple>()) return tuple->is_complete ? &tuple->items : nullptr;
-  return nullptr;
-}
-
-bool is_number(Value value) { return value->is<Int>() || value->is<Float>() || value->is<Bool>(); }
-
-bool is_absent(Value value) { return value == nullptr || value->is<None>(); }
-
 bool is_external(Value value, std::string_view name) {
   const auto* const external = value->as<External>();
   return external && external->name == name;

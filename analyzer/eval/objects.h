@@ -107,18 +107,40 @@ T* shallow_copy(Interpreter& in, const T& original) {
 }
 
 /// The payload of an instance of a subclass of `dict`, `str` or the like; otherwise the value.
-Value unwrap(Value value);
+inline Value unwrap(Value value) {
+  const auto* const instance = value->as<Instance>();
+  return instance && instance->payload ? instance->payload : value;
+}
 
 // Each is empty or null for a value that is of another type or is not known. A bool is an int, and
 // an int a number.
-std::optional<int64_t> int_of(Value value);
-std::optional<double> number_of(Value value);
-const std::string* text_of(Value value);
+inline std::optional<int64_t> int_of(Value value) {
+  value = unwrap(value);
+  if (const auto* integer = value->as<Int>()) return integer->value;
+  if (const auto* boolean = value->as<Bool>()) return boolean->value;
+  return std::nullopt;
+}
+inline std::optional<double> number_of(Value value) {
+  if (const auto* real = unwrap(value)->as<Float>()) return real->value;
+  if (const auto integer = int_of(value)) return static_cast<double>(*integer);
+  return std::nullopt;
+}
+inline const std::string* text_of(Value value) {
+  const auto* const text = unwrap(value)->as<Str>();
+  return text && text->value ? &*text->value : nullptr;
+}
 /// The items of a list or tuple of known length.
-const std::vector<Value>* sequence_of(Value value);
+inline const std::vector<Value>* sequence_of(Value value) {
+  value = unwrap(value);
+  if (const auto* list = value->as<List>()) return list->is_complete ? &list->items : nullptr;
+  if (const auto* tuple = value->as<Tuple>()) return tuple->is_complete ? &tuple->items : nullptr;
+  return nullptr;
+}
 
-bool is_number(Value value);
-bool is_absent(Value value);
+inline bool is_number(Value value) {
+  return value->is<Int>() || value->is<Float>() || value->is<Bool>();
+}
+inline bool is_absent(Value value) { return value == nullptr || value->is<None>(); }
 bool is_external(Value value, std::string_view name);
 /// Null unless it is an instance of `nn.Module`.
 Instance* as_module(Value value);

@@ -5,7 +5,6 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -44,7 +43,6 @@ struct Term;
 
 /// What an `Interpreter` keeps beside its heap.
 struct State {
-  std::pmr::monotonic_buffer_resource arena;
   Path path;
   std::function<void(const CompilerCall&)> on_compiler_call;
   Observer* observer = nullptr;

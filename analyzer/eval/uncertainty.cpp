@@ -95,23 +95,6 @@ void escape_within(Interpreter& in, Value value, const Doubt& doubt, int depth) 
 
 }  // namespace
 
-bool is_open(const Object& value) {
-  switch (value.kind) {
-    case Kind::Unknown:
-      return true;
-    case Kind::Bool:
-      return !value.as<Bool>()->value;
-    case Kind::Int:
-      return !value.as<Int>()->value;
-    case Kind::Float:
-      return !value.as<Float>()->value;
-    case Kind::Str:
-      return !value.as<Str>()->value;
-    default:
-      return false;
-  }
-}
-
 uint64_t mix(uint64_t first, uint64_t second) {
   uint64_t bits = (std::rotl(first, 23) ^ second) * 0x9E3779B97F4A7C15ULL + first;
   bits = (bits ^ (bits >> 31)) * 0xBF58476D1CE4E5B9ULL;

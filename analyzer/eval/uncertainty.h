@@ -15,7 +15,22 @@ namespace scriptlint::eval {
 struct Undecided {};
 
 /// An `Unknown`, or a bool, number or str of which only the type is known.
-bool is_open(const Object& value);
+inline bool is_open(const Object& value) {
+  switch (value.kind) {
+    case Kind::Unknown:
+      return true;
+    case Kind::Bool:
+      return !value.as<Bool>()->value;
+    case Kind::Int:
+      return !value.as<Int>()->value;
+    case Kind::Float:
+      return !value.as<Float>()->value;
+    case Kind::Str:
+      return !value.as<Str>()->value;
+    default:
+      return false;
+  }
+}
 
 /// Equal values have equal fingerprints. The lowest bit of an unknown bool's stands for `not`.
 uint64_t fingerprint_of(Value value);

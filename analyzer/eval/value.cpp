@@ -4,17 +4,26 @@
 #include <utility>
 
 namespace scriptlint::eval {
+namespace {
+
+/// Names of one length mostly differ at their ends, as "conv1" and "conv2" do.
+bool is_named(const Member& member, std::string_view name) {
+  return member.name.size() == name.size() && (name.empty() || member.name.back() == name.back()) &&
+         member.name == name;
+}
+
+}  // namespace
 
 const Member* Members::find(std::string_view name) const {
   for (const Member& member : all) {
-    if (member.name == name) return &member;
+    if (is_named(member, name)) return &member;
   }
   return nullptr;
 }
 
 Member* Members::find(std::string_view name) {
   for (Member& member : all) {
-    if (member.name == name) return &member;
+    if (is_named(member, name)) return &member;
   }
   return nullptr;
 }

@@ -303,6 +303,8 @@ struct Module : ObjectOf<Kind::Module> {
   Scope* globals = nullptr;
 };
 
+struct Model;
+
 /// A module, function, class or constant of torch, NumPy or the standard library, by its public
 /// name: "torch.nn.functional.relu", "typing.List", "builtins.len", "torch.ops.aten.add".
 /// A subclass of `nn.Module` is a `Class` instead.
@@ -310,6 +312,10 @@ struct External : ObjectOf<Kind::External> {
   std::string name;
   /// Null when the release's data does not list it.
   const torch::Symbol* symbol = nullptr;
+  /// What a call of it does, if the table in library/library.h says.
+  const Model* model = nullptr;
+  /// For a method of one of torch's layers.
+  const torch::Layer* layer = nullptr;
 };
 
 /// `List[int]` or `Final[bool]`. `A | B` has the base "types.UnionType".

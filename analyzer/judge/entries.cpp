@@ -9,6 +9,7 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/imports.h"
+#include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/judge/merging.h"
@@ -210,6 +211,19 @@ bool is_unscripted_module(const eval::Class& cls) {
          !cls.derives_from("torch.jit.ScriptModule");
 }
 
+/// Whether a class is a table that nothing has needed, and that has no `forward`. One that lists
+/// pretrained weights is costly to build.
+bool is_idle_table(Interpreter& in, eval::Scope& globals, const ast::ClassDef& definition) {
+  const auto* const variable = globals.variables.find(definition.name.text);
+  if (variable == globals.variables.end() || variable->second.pending != &definition) return false;
+  const auto lacks_forward = [&](const ast::Expr* base) {
+    const auto* const cls = eval::evaluate_in(in, globals, *base)->as<eval::Class>();
+    return cls && !has_forward(*cls);
+  };
+  return definition.decorators.empty() && !mentions(definition.span.text(), "forward") &&
+         std::ranges::all_of(definition.bases, lacks_forward);
+}
+
 /// The file of a module that is named by its dotted name or its path. Empty if there is none.
 std::string locate(const Project& project, std::string_view module) {
   if (module.ends_with(".py")) {
@@ -284,8 +298,9 @@ TaskResult module_entries(Explorer& explorer, const syntax::Tree& tree,
   for (const ast::ClassDef* definition : top_level_classes(tree)) {
     if (definition->bases.empty() || std::ranges::count(compiled, definition->header) > 0) continue;
     const auto build = [&](Interpreter& in) {
-      Value value = eval::find_local(in, *loaded_module(in, tree.file->path()).globals,
-                                     definition->name.text);
+      eval::Scope& globals = *loaded_module(in, tree.file->path()).globals;
+      if (is_idle_table(in, globals, *definition)) return;
+      Value value = eval::find_local(in, globals, definition->name.text);
       const auto* const cls = value ? value->as<eval::Class>() : nullptr;
       const bool is_lost = value && value->is<eval::Unknown>() &&
                            definition->span.contains(value->origin) &&

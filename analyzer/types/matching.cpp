@@ -162,6 +162,7 @@ class Matcher {
   void pass(size_t index, const Parameter& parameter, const Type& formal) {
     is_used_[index] = true;
     const Argument& argument = arguments_[index];
+    if (formal.is(Tensor) && argument.type.is(Tensor)) return;
     const Type required = without_none(formal);
     Type actual = argument.type;
     if (parameter.broadcast_size > 0 && required.is(List) && required.element() == actual &&
@@ -191,7 +192,7 @@ class Matcher {
   std::span<const Argument> arguments_;
   MatchRules rules_;
   Conversions conversions_;
-  std::vector<bool> is_used_;
+  std::vector<uint8_t> is_used_;
   Bindings bindings_;
   Match match_;
 };

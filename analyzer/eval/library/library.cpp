@@ -146,6 +146,12 @@ External* make_external(Interpreter& in, std::string_view name, const torch::Sym
   external->origin = {};
   external->name = name;
   external->symbol = symbol;
+  if (const auto model = library().functions.find(name); model != library().functions.end()) {
+    external->model = &model->second;
+  } else if (symbol == nullptr && name.starts_with("torch.")) {
+    const torch::Symbol* const owner = in.release().find(name.substr(0, name.rfind('.')));
+    external->layer = owner ? owner->layer : nullptr;
+  }
   return external;
 }
 
@@ -273,15 +279,15 @@ bool is_known_to_exist(const External& external) {
   constexpr std::string_view typing_names =
       " Any Annotated Callable ClassVar Dict Final Generic Iterable Iterator List Literal Mapping"
       " NamedTuple Optional OrderedDict Protocol Sequence Set Tuple Type TypedDict Union ";
-  return external.symbol || library().functions.contains(external.name) ||
+  return external.symbol || external.model ||
          (external.name.starts_with("typing.") && is_listed(typing_names, external.name.substr(7)));
 }
 
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
-  const std::string& name = callee.name;
-  if (const auto found = library().functions.find(name); found != library().functions.end()) {
-    return run_model(in, found->second, arguments);
-  }
+  const std::string_view name = callee.name;
+  if (callee.model) return run_model(in, *callee.model, arguments);
+  if (callee.layer)
+    return call_layer_method(in, *callee.layer, name.substr(name.rfind('.') + 1), arguments);
   if (is_exception_name(name)) return instantiate(in, *library_class(in, name), arguments);
   if (name.starts_with("torch.")) {
     if (Value result = call_torch(in, callee, arguments)) return result;

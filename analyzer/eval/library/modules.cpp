@@ -266,7 +266,7 @@ Value layer_method(Interpreter& in, const Class& cls, std::string_view name) {
     if (!cls.layer->method(name) && !(is_modelled && cls.layer->has_attribute(name)))
       return nullptr;
   }
-  return handler_value(in, fmt::format("{}.{}", cls.name, name));
+  return handler_value(in, std::string(cls.name).append(".").append(name));
 }
 
 Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,

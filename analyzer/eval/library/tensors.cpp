@@ -236,11 +236,7 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
   if (is_inert && name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 0)
     return in.opaque(callee.name);
   const torch::Symbol* const symbol = callee.symbol;
-  if (symbol == nullptr) {
-    const torch::Symbol* const cls = in.release().find(owner);
-    return cls && cls->layer ? call_layer_method(in, *cls->layer, name, arguments) : nullptr;
-  }
-  if (symbol->is_class) return nullptr;
+  if (symbol == nullptr || symbol->is_class) return nullptr;
   if (owner == "torch" || symbol->kind == torch::Symbol::Kind::Operator) {
     if (Value result = call_operator(in, name, symbol->operator_name, arguments)) return result;
   }
