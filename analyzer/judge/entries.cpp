@@ -22,9 +22,8 @@ namespace {
 using eval::Interpreter;
 using eval::Value;
 
-/// How far up from a compiler call we look for a real caller, and how many we try in all.
+/// How far up from a compiler call we look for a real caller.
 constexpr int most_caller_levels = 3;
-constexpr size_t most_callers = 24;
 
 Entry undetermined_entry(std::string name, Span span, Doubt doubt) {
   Entry entry{{std::move(name), span}, span};
@@ -114,17 +113,11 @@ std::string_view called_name(const Site& site) {
 }
 
 /// The calls that may be calls of a site's runner, those in its own file first.
-std::vector<Site> callers_of(const Project& project, const Site& site) {
+std::vector<Site> callers_of(const Project& project, CallerIndex& index, const Site& site) {
   const std::string_view name = called_name(site);
-  const std::string own_definition = fmt::format("def {}(", name);
   std::vector<std::string> paths{site.span.file->path()};
-  for (const std::string& path : project.files()) {
-    const SourceFile* const file =
-        path == paths.front() || paths.size() > most_callers ? nullptr : project.source(path);
-    if (file && mentions(file->text(), name) &&
-        file->text().find(own_definition) == std::string_view::npos) {
-      paths.push_back(path);
-    }
+  for (const std::string& path : index.files_calling(name)) {
+    if (path != paths.front()) paths.push_back(path);
   }
   std::vector<Site> callers;
   for (const std::string& path : paths) {
@@ -140,8 +133,8 @@ std::vector<Site> callers_of(const Project& project, const Site& site) {
 /// Looks for ways to reach one site that running its file did not reach.
 class Search {
  public:
-  Search(Explorer& explorer, const Site& target, TaskResult& result)
-      : explorer_(explorer), target_(target), result_(result) {}
+  Search(Explorer& explorer, CallerIndex& index, const Site& target, TaskResult& result)
+      : explorer_(explorer), index_(index), target_(target), result_(result) {}
 
   /// Gives whether running the code around `site`, from its callers if it has any, led to the
   /// target.
@@ -149,7 +142,8 @@ class Search {
     goals.push_back(site.span);
     bool is_reached = false;
     if (runner_of(site) && level < most_caller_levels) {
-      for (const Site& caller : callers_of(explorer_.project(), site)) {
+      result_.callees_sought.emplace(called_name(site));
+      for (const Site& caller : callers_of(explorer_.project(), index_, site)) {
         if (++callers_tried_ <= most_callers) is_reached |= reach_from(caller, goals, level + 1);
       }
     }
@@ -175,14 +169,15 @@ class Search {
   }
 
   Explorer& explorer_;
+  CallerIndex& index_;
   const Site& target_;
   TaskResult& result_;
   size_t callers_tried_ = 0;
   std::optional<Doubt> obstacle_;
 };
 
-void search_for(Explorer& explorer, const Site& site, TaskResult& result) {
-  Search search(explorer, site, result);
+void search_for(Explorer& explorer, CallerIndex& index, const Site& site, TaskResult& result) {
+  Search search(explorer, index, site, result);
   if (search.reach_from(site, {}, 0) || !site.is_certain) return;
   const std::optional<Doubt>& obstacle = search.obstacle();
   Entry entry =
@@ -268,7 +263,8 @@ Span place_of_named(Explorer& explorer, const SourceFile& file, const std::strin
 
 }  // namespace
 
-TaskResult scripted_entries(Explorer& explorer, const std::vector<Site>& sites) {
+TaskResult scripted_entries(Explorer& explorer, CallerIndex& index,
+                            const std::vector<Site>& sites) {
   TaskResult result;
   Scenario whole_file;
   for (const Site& site : sites) whole_file.sites.push_back(site.span);
@@ -284,7 +280,7 @@ TaskResult scripted_entries(Explorer& explorer, const std::vector<Site>& sites) 
 
   for (const Site& site : sites) {
     if (std::ranges::count(result.entries, site.span, &Entry::site) == 0)
-      search_for(explorer, site, result);
+      search_for(explorer, index, site, result);
     for (Entry& entry : result.entries) {
       if (entry.site == site.span && entry.result.name.empty()) entry.result.name = site.subject;
     }

@@ -27,6 +27,21 @@ struct Task {
   std::function<TaskResult(Explorer&)> run;
 };
 
+Survey survey_file(const Project& project, const std::string& path) {
+  Survey survey{project.source(path)};
+  if (survey.file == nullptr) return survey;
+  const std::string_view text = survey.file->text();
+  survey.is_selected = project.is_selected(path);
+  survey.classes = outline_classes(*survey.file);
+  survey.mentions_class = mentions(text, "class");
+  survey.may_call_compiler = may_call_compiler(text);
+  survey.may_import_graph = mentions(text, "from_tensorflow") && mentions(text, "tvm");
+  survey.may_build_graph = mentions(text, "tensorflow");
+  const syntax::Tree* const tree = survey.may_call_compiler ? project.tree(path) : nullptr;
+  if (tree) survey.aliases = compiler_aliases(*tree);
+  return survey;
+}
+
 class Judge {
  public:
   Judge(const Project& project, const JudgeOptions& options)
@@ -77,41 +92,51 @@ class Judge {
   void survey() {
     const std::vector<std::string>& paths = project_.files();
     memory_.surveys.resize(paths.size());
-    for_each(paths.size(), [&](size_t index) {
-      Survey& survey = memory_.surveys[index];
-      if (survey.file) return;
-      survey.file = project_.source(paths[index]);
-      if (survey.file == nullptr) return;
-      survey.is_selected = project_.is_selected(paths[index]);
-      survey.classes = outline_classes(*survey.file);
-      survey.may_call_compiler = may_call_compiler(survey.file->text());
-      survey.may_import_graph =
-          mentions(survey.file->text(), "from_tensorflow") && mentions(survey.file->text(), "tvm");
-      survey.may_build_graph = mentions(survey.file->text(), "tensorflow");
-      const syntax::Tree* const tree =
-          survey.may_call_compiler ? project_.tree(paths[index]) : nullptr;
-      if (tree) survey.aliases = compiler_aliases(*tree);
+    std::vector<size_t> fresh;
+    for (size_t index = 0; index < paths.size(); ++index) {
+      if (!memory_.surveys[index].file) fresh.push_back(index);
+    }
+    for_each(fresh.size(), [&](size_t at) {
+      memory_.surveys[fresh[at]] = survey_file(project_, paths[fresh[at]]);
     });
-    for (const Survey& survey : memory_.surveys)
-      aliases_.insert(aliases_.end(), survey.aliases.begin(), survey.aliases.end());
-    if (std::exchange(memory_.aliases, aliases_) != aliases_) memory_.tasks.clear();
+    for (const size_t index : fresh) {
+      if (const SourceFile* file = memory_.surveys[index].file) memory_.note_new_text(*file);
+    }
+
+    std::vector<const SourceFile*> files;
+    for (const Survey& survey : memory_.surveys) {
+      if (survey.file) files.push_back(survey.file);
+    }
+    callers_.emplace(std::move(files));
+    survey_aliases();
   }
 
-  std::vector<Task> scripted_tasks() const {
+  void survey_aliases() {
+    std::set<std::string> names;
+    for (const Survey& survey : memory_.surveys)
+      names.insert(survey.aliases.begin(), survey.aliases.end());
+    aliases_.assign(names.begin(), names.end());
+    if (std::exchange(memory_.aliases, aliases_) != aliases_) {
+      memory_.tasks.clear();
+      for (Survey& survey : memory_.surveys) survey.mentions_alias.reset();
+    }
+    if (aliases_.empty()) return;
+    for_each(memory_.surveys.size(), [&](size_t index) {
+      Survey& survey = memory_.surveys[index];
+      if (!survey.file || survey.mentions_alias.has_value()) return;
+      survey.mentions_alias = std::ranges::any_of(
+          aliases_, [&](const std::string& alias) { return mentions(survey.file->text(), alias); });
+    });
+  }
+
+  std::vector<Task> scripted_tasks() {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      const auto is_mentioned = [&](const std::string& alias) {
-        return mentions(survey.file->text(), alias);
-      };
-      if (!survey.file ||
-          !(survey.may_call_compiler || std::ranges::any_of(aliases_, is_mentioned)))
-        continue;
-      tasks.push_back({"calls in " + survey.file->path(), [&](Explorer& explorer) {
-                         const syntax::Tree* const tree = project_.tree(survey.file->path());
-                         const std::vector<Site> sites =
-                             tree ? compiler_sites(*tree, aliases_) : std::vector<Site>{};
-                         return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
-                       }});
+      if (survey.may_call_compiler || survey.mentions_alias == true) {
+        tasks.push_back(site_task("calls in ", *survey.file, [this](const syntax::Tree& tree) {
+          return compiler_sites(tree, aliases_);
+        }));
+      }
     }
     add_graph_tasks(tasks);
     for (const std::string& request : options_.named_entries) {
@@ -122,25 +147,29 @@ class Judge {
   }
 
   /// One file often writes the graph that another gives to TVM.
-  void add_graph_tasks(std::vector<Task>& tasks) const {
+  void add_graph_tasks(std::vector<Task>& tasks) {
     if (options_.target != Target::Tvm &&
         std::ranges::none_of(memory_.surveys, &Survey::may_import_graph))
       return;
     for (const Survey& survey : memory_.surveys) {
-      if (!survey.may_build_graph && !survey.may_import_graph) continue;
-      tasks.push_back({"graphs in " + survey.file->path(), [&](Explorer& explorer) {
-                         const syntax::Tree* const tree = project_.tree(survey.file->path());
-                         const std::vector<Site> sites =
-                             tree ? graph_sites(*tree) : std::vector<Site>{};
-                         return sites.empty() ? TaskResult{} : scripted_entries(explorer, sites);
-                       }});
+      if (survey.may_build_graph || survey.may_import_graph)
+        tasks.push_back(site_task("graphs in ", *survey.file, graph_sites));
     }
+  }
+
+  Task site_task(const std::string& label, const SourceFile& file,
+                 const std::function<std::vector<Site>(const syntax::Tree&)>& find_sites) {
+    return {label + file.path(), [this, &file, find_sites](Explorer& explorer) {
+              const syntax::Tree* const tree = project_.tree(file.path());
+              const std::vector<Site> sites = tree ? find_sites(*tree) : std::vector<Site>{};
+              return sites.empty() ? TaskResult{} : scripted_entries(explorer, *callers_, sites);
+            }};
   }
 
   std::vector<Task> module_tasks(const std::vector<Span>& compiled) const {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      if (!survey.is_selected || !mentions(survey.file->text(), "class")) continue;
+      if (!survey.is_selected || !survey.mentions_class) continue;
       tasks.push_back({"modules in " + survey.file->path(), [&](Explorer& explorer) {
                          const syntax::Tree* const tree = project_.tree(survey.file->path());
                          return tree ? module_entries(explorer, *tree, compiled) : TaskResult{};
@@ -225,6 +254,7 @@ class Judge {
   Memory& memory_;
   /// The project's own names for `torch.jit.script`.
   std::vector<std::string> aliases_;
+  std::optional<CallerIndex> callers_;
   Judgement judgement_;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,6 +17,9 @@ struct Survey {
   const SourceFile* file = nullptr;
   bool is_selected = false;
   bool may_call_compiler = false;
+  /// Of the names that other files give to the compiler.
+  std::optional<bool> mentions_alias;
+  bool mentions_class = false;
   bool may_build_graph = false;
   bool may_import_graph = false;
   std::vector<std::string> aliases;
@@ -42,6 +47,15 @@ struct Memory {
     for (Survey& survey : surveys) {
       if (survey.file && survey.file->path() == path) survey = {};
     }
+  }
+
+  /// The file may now call a function whose callers a task has looked for.
+  void note_new_text(const SourceFile& file) {
+    std::erase_if(tasks, [&](const auto& task) {
+      return std::ranges::any_of(task.second.result.callees_sought, [&](const std::string& name) {
+        return mentions(file.text(), name);
+      });
+    });
   }
 };
 
