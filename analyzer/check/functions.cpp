@@ -1,6 +1,7 @@
 #include "analyzer/check/functions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "analyzer/check/body.h"
 #include "analyzer/check/class_type.h"
@@ -208,7 +209,8 @@ Callable python_function(Context& context, const eval::Function& function, bool 
   Declared declared = read_signature(context, source, *definition, comments, is_method);
 
   Signature& signature = context.program.signatures.emplace_back(std::move(declared.signature));
-  for (Parameter& parameter : signature.parameters) parameter.has_default = false;
+  for (Parameter& parameter : signature.parameters)
+    parameter.has_lost_default = std::exchange(parameter.has_default, false);
   std::erase_if(signature.parameters,
                 [](const Parameter& parameter) { return parameter.keyword_only; });
   signature.is_variadic = std::ranges::count(definition->parameters, ast::Parameter::Kind::VarArgs,

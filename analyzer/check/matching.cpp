@@ -107,16 +107,14 @@ void blame_argument(Context& context, const Call& call, const Arguments& argumen
   refuse(context, primary_span(call, value.span), std::move(facts), cause);
 }
 
-void blame_list(Context& context, const Callable& callee, const Call& call,
-                const Arguments& arguments, const Signature& signature, const Mismatch& mismatch) {
+void blame_list(Context& context, const Call& call, const Arguments& arguments,
+                const Signature& signature, const Mismatch& mismatch) {
   using Problem = ArgumentList::Problem;
   ArgumentList facts{
       .callee = call.callee_name(), .problem = Problem::TooMany, .signature = signature};
   if (mismatch.kind == Mismatch::Kind::Missing) {
     const Parameter& parameter = *mismatch.parameter;
-    const bool lost_default = (callee.role == Role::Ignored || callee.role == Role::Unused) &&
-                              parameter.span.text().find('=') != std::string_view::npos;
-    facts.problem = lost_default ? Problem::DefaultLost : Problem::Missing;
+    facts.problem = parameter.has_lost_default ? Problem::DefaultLost : Problem::Missing;
     facts.name = parameter.name;
     facts.culprit = parameter.span;
   } else if (const Passed& passed = *arguments.passed[mismatch.argument];
@@ -154,7 +152,7 @@ Type report_mismatch(Context& context, const Callable& callee,
   if (first.kind == Mismatch::Kind::WrongType) {
     blame_argument(context, call, arguments, first);
   } else {
-    blame_list(context, callee, call, arguments, *failed.signature, first);
+    blame_list(context, call, arguments, *failed.signature, first);
   }
   return failed.result;
 }

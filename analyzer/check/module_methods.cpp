@@ -14,6 +14,7 @@
 #include "analyzer/check/reuse.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/layer_review.h"
+#include "analyzer/eval/objects.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::check {
@@ -117,8 +118,9 @@ Value library_method(Context& context, const ModuleType& module, const torch::La
 /// The compiler takes any callable of the class for a method, and sees no other class-level value.
 std::optional<Value> other_class_member(Context& context, const eval::Member& member, Span place) {
   eval::Object& value = *member.value;
-  const bool is_static = member.assigned_at.text().find("staticmethod(") != std::string_view::npos;
-  if (is_static || value.is<eval::Unknown>()) return python_value(context, value, place);
+  if (const auto* wrapper = eval::opaque_as<eval::StaticMethod>(&value))
+    return python_value(context, *wrapper->callable, place);
+  if (value.is<eval::Unknown>()) return python_value(context, value, place);
   const auto* instance = value.as<eval::Instance>();
   if (!instance || !instance->cls->find("__get__")) return std::nullopt;
   doubt(context, "the descriptor `" + member.name + "` is not modelled", member.assigned_at);

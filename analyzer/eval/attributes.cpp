@@ -78,6 +78,8 @@ Value bound(Interpreter& in, Value member, bool is_method, Value self, Class& cl
     is_method = function->binding == Function::Binding::Instance;
   } else if (const auto* property = member->as<Property>()) {
     return self && property->getter ? call(in, property->getter, {self}) : member;
+  } else if (const auto* wrapper = opaque_as<StaticMethod>(member)) {
+    return wrapper->callable;
   } else if (const auto* native = opaque_as<Native>(member)) {
     const Member* const getter = native->attributes.find("__get__");
     if (getter && self) return call(in, getter->value, {self});

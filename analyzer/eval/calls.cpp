@@ -184,6 +184,8 @@ Value call_unobserved(Interpreter& in, Value callee, const Arguments& arguments)
   if (const auto* native = opaque_as<Native>(callee); native && native->call) {
     return native->call(arguments);
   }
+  if (const auto* wrapper = opaque_as<StaticMethod>(callee))
+    return call(in, wrapper->callable, arguments);
   if (Value method = find_special(in, callee, "__call__")) return call(in, method, arguments);
   if (callee->is<None>() && !callee->assumption) raise(in, "TypeError", "None is called");
   if (as_term(callee)) return call_term(in, callee, arguments);

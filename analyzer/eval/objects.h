@@ -66,6 +66,12 @@ struct Native : Opaque {
   bool is_method = false;
 };
 
+/// `staticmethod` around something that is not a plain function.
+struct StaticMethod : Opaque {
+  StaticMethod() { type_name = "staticmethod"; }
+  Value callable = nullptr;
+};
+
 /// The call of a `contextlib.contextmanager`, which `with` makes around its body.
 struct PendingContext : Opaque {
   PendingContext() { type_name = "contextlib._GeneratorContextManager"; }

@@ -19,6 +19,8 @@ struct Parameter {
   bool is_inferred = false;
   /// Where the user wrote it; nowhere for one of torch's.
   Span span;
+  /// It has a default in Python, which a call from compiled code cannot use.
+  bool has_lost_default = false;
 };
 
 /// One way to call an operator, a function or a method. A method's has no `self`.

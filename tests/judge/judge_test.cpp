@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 #include <map>
 
+#include "analyzer/judge/memory.h"
 #include "analyzer/judge/text_search.h"
 #include "analyzer/project/project.h"
 #include "analyzer/source/file_system.h"
@@ -191,6 +192,97 @@ TEST_CASE("a refusal that hangs on an unknown argument has a condition") {
       judged_with("n", "self.f = nn.Sequential(*[nn.Linear(n, n) for _ in range(n)])", "self.f(x)");
   CHECK(looped.verdicts() == "M compiles");
   CHECK(looped.first().assumptions.at(0) == "`n` is an int");
+}
+
+TEST_CASE("globals that hang on an unknown are made again for each answer") {
+  // The constructor meets the test first, and the lazy import then relies on its answer.
+  const Judged judged({{"flags.py", "import absent\nFAST = absent.probe()"},
+                       {"kernels.py", R"(
+from flags import FAST
+if FAST:
+    def run(x): return x
+else:
+    def run(*x): return x
+)"},
+                       {"models.py", R"(
+from torch import nn
+import flags, kernels
+class M(nn.Module):
+    def __init__(self):
+        super().__init__()
+        if flags.FAST:
+            self.tag = 1
+    def forward(self, x):
+        return kernels.run(x)
+)"}});
+  CHECK(judged.verdicts() == "M undetermined");
+  CHECK(judged.first().outcome.findings.at(0).condition == "when `flags.FAST` is false");
+}
+
+TEST_CASE("a file's modules share compiled code, but not what sets them apart") {
+  const std::string shared = R"(
+from torch import nn
+def helper(x): return x
+def broken(*x): return x
+class Part(nn.Module):
+    def __init__(self, scale=2):
+        super().__init__()
+        self.scale = scale
+    def forward(self, x):
+        return helper(x) * self.scale
+)";
+  const auto user = [](std::string_view name, std::string_view setup) {
+    return fmt::format(
+        "class {}(nn.Module):\n def __init__(self):\n  super().__init__()\n  {}\n"
+        " def forward(self, x):\n  return self.part(x)\n",
+        name, setup);
+  };
+  const auto judged = [&](std::string_view first, std::string_view second) {
+    return Judged({{"models.py", shared + user("A", first) + user("B", second)}});
+  };
+
+  SECTION("an attribute's type") {
+    CHECK(judged("self.part = Part()", "self.part = Part({1})").verdicts() ==
+          "Part compiles, A compiles, B fails");
+  }
+  SECTION("a patch that comes between") {
+    const auto patch = GENERATE("global helper; helper = broken", "Part.forward = broken");
+    CHECK(judged("self.part = Part()", fmt::format("{}; self.part = Part()", patch)).verdicts() ==
+          "Part compiles, A compiles, B fails");
+  }
+  SECTION("the place of a finding") {
+    const std::string chain = "self.part = nn.Sequential(nn.LSTM(1, 1), nn.ReLU())";
+    const Judged both = judged(chain, chain);
+    REQUIRE(both.verdicts() == "Part compiles, A fails, B fails");
+    const EntryResult& second = both.judgement.entries.at(2);
+    CHECK(second.outcome.findings.at(0).span.begin > second.span.begin);
+  }
+  SECTION("a finding that both reach") {
+    const std::string part = "self.part = broken";
+    CHECK(judged(part, part).verdicts() == "Part compiles, A fails, B fails");
+  }
+}
+
+TEST_CASE("after an edit, a new caller is found") {
+  Overlay files = in_memory(
+      {{"tools.py",
+        "import torch, models\ndef build(head=True):\n return torch.jit.script(models.Net(head))"},
+       {"train.py", ""}});
+  Project project(files, {.paths = {"/project"}, .root = "/project"});
+  judging::Memory memory;
+  const auto verdict = [&] {
+    return judge(project, {.torch_version = {2, 14}, .memory = &memory}).entries.at(0).verdict;
+  };
+  const auto edit = [&](const std::string& text) {
+    files.set("/project/train.py", text);
+    memory.forget("/project/train.py");
+    project.forget("/project/train.py");
+  };
+  CHECK(verdict() == Verdict::Compiles);
+  edit("from tools import build\nbuild(head=False)");
+  CHECK(verdict() == Verdict::Fails);
+  edit("");
+  CHECK(verdict() == Verdict::Compiles);
 }
 
 TEST_CASE("what is done with the result implies the target") {

@@ -225,7 +225,12 @@ Value with_setter(Interpreter& in, const Arguments& arguments) {
 template <Function::Binding binding>
 Value with_binding(Interpreter& in, const Arguments& arguments) {
   const auto* const original = arguments[0]->as<Function>();
-  if (original == nullptr) return arguments[0];
+  if (original == nullptr) {
+    if (binding != Function::Binding::Static || arguments[0]->is<Unknown>()) return arguments[0];
+    auto* const method = in.make<StaticMethod>();
+    method->callable = arguments[0];
+    return method;
+  }
   Function* const function = shallow_copy(in, *original);
   function->binding = binding;
   return function;
