@@ -7,6 +7,7 @@
 #include "analyzer/check/globals.h"
 #include "analyzer/check/reuse.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/objects.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::check {
@@ -30,15 +31,12 @@ const eval::Member* own_or_shared(const eval::Instance& instance, std::string_vi
 
 std::vector<std::string_view> listed_names(const eval::Member* member) {
   std::vector<std::string_view> names;
-  if (!member) return names;
-  const auto add = [&](const std::vector<eval::Value>& items) {
-    for (const eval::Value item : items) {
-      if (const auto* text = item->as<eval::Str>(); text && text->value)
-        names.emplace_back(*text->value);
-    }
-  };
-  if (const auto* items = member->value->as<eval::List>()) add(items->items);
-  if (const auto* items = member->value->as<eval::Tuple>()) add(items->items);
+  const std::vector<eval::Value>* items = member ? eval::items_of(*member->value) : nullptr;
+  if (!items) return names;
+  for (const eval::Value item : *items) {
+    if (const auto* text = item->as<eval::Str>(); text && text->value)
+      names.emplace_back(*text->value);
+  }
   return names;
 }
 

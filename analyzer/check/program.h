@@ -10,6 +10,7 @@
 
 #include "analyzer/check/findings/origin.h"
 #include "analyzer/check/script.h"
+#include "analyzer/check/type_comments.h"
 #include "analyzer/eval/value.h"
 #include "analyzer/torch/feature.h"
 #include "analyzer/types/relations.h"
@@ -105,6 +106,8 @@ struct Program {
   /// The distinct types that the instances of each class have, in the order they were made.
   std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> module_types;
   std::map<const eval::Instance*, DeclaredModule> instances;
+  /// The definitions in which the syntax phase found nothing, with their type comments.
+  std::map<const ast::FunctionDef*, TypeComments> sound_syntax;
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
   /// Those that belong to no unit, such as an ignored function's.
   std::deque<Signature> signatures;

@@ -56,12 +56,6 @@ bool is_among(const std::vector<ArgumentKind>& kinds, ArgumentKind kind) {
   return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
 }
 
-const std::vector<Value>* items_of(const Object& value) {
-  if (const auto* tuple = value.as<Tuple>()) return &tuple->items;
-  if (const auto* list = value.as<List>()) return &list->items;
-  return nullptr;
-}
-
 ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
   const auto was_tried = [&](ArgumentKind kind) {
     return is_among(parameter.accepted, kind) || is_among(parameter.breaking, kind);

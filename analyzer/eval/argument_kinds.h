@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/eval/value.h"
+#include "analyzer/eval/objects.h"
 #include "analyzer/torch/layer.h"
 
 /// Sorts values into the kinds that torch's layers were tried with, as
@@ -12,9 +12,6 @@
 namespace scriptlint::eval {
 
 bool is_among(const std::vector<torch::ArgumentKind>& kinds, torch::ArgumentKind kind);
-
-/// A tuple's or list's items, or null.
-const std::vector<Value>* items_of(const Object& value);
 
 /// The value's kind if it was tried on this parameter, or else `Other`. An assumed value fits.
 torch::ArgumentKind tried_kind(const torch::LayerParameter& parameter, const Object& value);

@@ -218,10 +218,6 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   for (const ast::Stmt* statement : tree->body) execute_top_level(in, scope, *statement);
 }
 
-std::string_view package_of(std::string_view module_name) {
-  return module_name.substr(0, module_name.find('.'));
-}
-
 }  // namespace
 
 SourceModule& blank_module(Interpreter& in, std::string name) {

@@ -8,6 +8,11 @@
 /// Imports are lazy, since most of what a file imports has no bearing on its models.
 namespace scriptlint::eval {
 
+/// "a" for the module "a.b.c".
+inline std::string_view package_of(std::string_view module_name) {
+  return module_name.substr(0, module_name.find('.'));
+}
+
 /// A module with no file and no names.
 SourceModule& blank_module(Interpreter& in, std::string name);
 /// The module in this file. Its body has not run unless something needed it.

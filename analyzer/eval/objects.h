@@ -112,6 +112,12 @@ T* shallow_copy(Interpreter& in, const T& original) {
   return copy;
 }
 
+/// A tuple's or list's items, whether or not they are complete. Null for any other value.
+inline const std::vector<Value>* items_of(const Object& value) {
+  if (const auto* tuple = value.as<Tuple>()) return &tuple->items;
+  return value.is<List>() ? &value.as<List>()->items : nullptr;
+}
+
 /// The payload of an instance of a subclass of `dict`, `str` or the like; otherwise the value.
 inline Value unwrap(Value value) {
   const auto* const instance = value->as<Instance>();

@@ -23,8 +23,11 @@ constexpr std::array method_stems = {"add",      "sub", "mul", "matmul", "truedi
                                      "floordiv", "mod", "pow", "lshift", "rshift",
                                      "and",      "or",  "xor"};
 
-std::string method_name(std::string_view prefix, ast::BinaryOp op) {
-  return fmt::format("__{}{}__", prefix, method_stems.at(static_cast<size_t>(op)));
+/// The object's `__add__`, or with the prefix "r" its `__radd__`, and so on. May be null.
+Value operator_method(Interpreter& in, Value object, std::string_view prefix, ast::BinaryOp op) {
+  if (!object->is<Instance>() && !object->is<Opaque>()) return nullptr;
+  return find_special(in, object,
+                      fmt::format("__{}{}__", prefix, method_stems.at(static_cast<size_t>(op))));
 }
 
 /// Nothing when the result does not fit in 64 bits.
@@ -209,10 +212,10 @@ Value open_operation(Interpreter& in, ast::BinaryOp op, Value left, Value right)
 }
 
 Value call_operator_method(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
-  if (Value method = find_special(in, left, method_name("", op))) {
+  if (Value method = operator_method(in, left, "", op)) {
     return call(in, method, {right});
   }
-  Value reflected = find_special(in, right, method_name("r", op));
+  Value reflected = operator_method(in, right, "r", op);
   return reflected ? call(in, reflected, {left}) : nullptr;
 }
 
@@ -253,7 +256,7 @@ Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
 }
 
 Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
-  if (Value method = find_special(in, left, method_name("i", op))) {
+  if (Value method = operator_method(in, left, "i", op)) {
     return call(in, method, {right});
   }
   Value inner = unwrap(left);

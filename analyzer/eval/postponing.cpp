@@ -65,10 +65,6 @@ bool is_declared_alone(Span origin) {
          before.find('(') == std::string_view::npos;
 }
 
-std::string_view package_of(std::string_view module_name) {
-  return module_name.substr(0, module_name.find('.'));
-}
-
 bool run_registrations(Interpreter& in, SourceModule& module, std::string_view key) {
   bool any_ran = false;
   for (const ast::FunctionDef* function : std::vector(module.registrations)) {

@@ -209,7 +209,7 @@ std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view n
 
 std::string_view name_bound_by(const ast::ImportedName& imported) {
   if (!imported.alias.text.empty()) return imported.alias.text;
-  return imported.name.text.substr(0, imported.name.text.find('.'));
+  return package_of(imported.name.text);
 }
 
 std::vector<std::string_view> names_bound_by(const ast::Stmt& statement) {

@@ -86,6 +86,8 @@ struct State {
   /// The `External` of each of our models that has been asked for.
   std::unordered_map<const void*, Value> handlers;
   std::unordered_set<std::string> registry_keys_sought;
+  /// A dict of the environment variables that the program itself has set. Null until it is needed.
+  Value environment = nullptr;
 
   std::vector<std::unique_ptr<Scope>> captured_scopes;
   /// Those of finished calls, kept for their memory.

@@ -263,7 +263,6 @@ void add_containers(Library& library) {
       {"builtins.list.reverse", reverse},
       {"builtins.list.copy", [](In in, Args a) -> Value { return list_of(in, iterate(in, a[0])); }},
       {"builtins.dict", [](In in, Args a) -> Value { return new_dict(in, "builtins.dict", a, 0); }},
-
       {"collections.defaultdict", default_dict},
       {"collections.deque", make_deque},
       {"collections.deque.appendleft",

@@ -121,10 +121,15 @@ Value sorted(Interpreter& in, const Arguments& arguments) {
   return list_of(in, std::move(items));
 }
 
-template <CompareOp is_better>
-Value extreme(Interpreter& in, const Arguments& arguments) {
+Items all_arguments(const Arguments& arguments) {
   Items items{{}, arguments.open_spread};
   for (const Argument& argument : arguments.positional) items.values.push_back(argument.value);
+  return items;
+}
+
+template <CompareOp is_better>
+Value extreme(Interpreter& in, const Arguments& arguments) {
+  Items items = all_arguments(arguments);
   if (arguments.size() == 1 && !items.open) items = iterate(in, arguments[0]);
   if (items.open) return any_item(in, items.values, items.open);
   if (items.values.empty()) {
@@ -211,12 +216,6 @@ Value chained(Interpreter& in, const Items& iterables) {
   return make_iterator(in, std::move(all));
 }
 
-Items all_arguments(const Arguments& arguments) {
-  Items items{{}, arguments.open_spread};
-  for (const Argument& argument : arguments.positional) items.values.push_back(argument.value);
-  return items;
-}
-
 Value repeat(Interpreter& in, const Arguments& arguments) {
   Value item = arguments[0];
   Value times = arguments.get(1, "times");
@@ -258,8 +257,12 @@ Value product(Interpreter& in, const Arguments& arguments) {
     for (const std::vector<Value>& column : columns) {
       std::vector<Value> longer;
       for (Value row : rows) {
-        for (Value item : column)
-          longer.push_back(binary(in, BinaryOp::Add, row, in.tuple({item})));
+        for (Value item : column) {
+          std::vector<Value> items = row->as<Tuple>()->items;
+          items.push_back(item);
+          in.spend(1);
+          longer.push_back(in.tuple(std::move(items)));
+        }
       }
       rows = std::move(longer);
     }
@@ -296,7 +299,6 @@ void add_iteration_tools(Library& library) {
       {"builtins.map", [](In in, Args a) { return call_spread(in, a[0], zipped(in, a, 1)); }},
       {"builtins.enumerate", enumerate},
       {"builtins.filter", filter},
-
       {"builtins.sorted", sorted},
       {"builtins.min", extreme<CompareOp::Lt>},
       {"builtins.max", extreme<CompareOp::Gt>},

@@ -31,19 +31,15 @@ constexpr std::string_view modelled_packages =
 
 constexpr std::string_view other_standard_modules =
     " array ast asyncio atexit base64 binascii bisect bz2 calendar cmath cmd code codecs colorsys"
-    " concurrent configparser contextvars cProfile csv ctypes datetime decimal difflib dis "
-    "distutils"
-    " email errno faulthandler fcntl filecmp fileinput fnmatch fractions gc getopt getpass gettext"
-    " glob graphlib gzip hashlib heapq hmac html http imp importlib io ipaddress json keyword"
-    " linecache locale lzma marshal mimetypes mmap multiprocessing ntpath optparse pathlib pdb "
-    "pickle"
-    " pkgutil platform posixpath pprint profile pstats pydoc queue reprlib resource runpy sched"
-    " secrets select shelve shlex shutil signal site socket sqlite3 ssl stat statistics string "
-    "struct"
-    " subprocess sysconfig tarfile tempfile textwrap threading timeit tkinter token tokenize "
-    "tomllib"
-    " traceback tracemalloc unicodedata unittest urllib uuid wave weakref webbrowser xml zipfile"
-    " zipimport zlib zoneinfo ";
+    " concurrent configparser contextvars cProfile csv ctypes datetime decimal difflib dis"
+    " distutils email errno faulthandler fcntl filecmp fileinput fnmatch fractions gc getopt"
+    " getpass gettext glob graphlib gzip hashlib heapq hmac html http imp importlib io ipaddress"
+    " json keyword linecache locale lzma marshal mimetypes mmap multiprocessing ntpath optparse"
+    " pathlib pdb pickle pkgutil platform posixpath pprint profile pstats pydoc queue reprlib"
+    " resource runpy sched secrets select shelve shlex shutil signal site socket sqlite3 ssl stat"
+    " statistics string struct subprocess sysconfig tarfile tempfile textwrap threading timeit"
+    " tkinter token tokenize tomllib traceback tracemalloc unicodedata unittest urllib uuid wave"
+    " weakref webbrowser xml zipfile zipimport zlib zoneinfo ";
 
 /// The builtins that have no handler.
 constexpr std::string_view other_builtins =
@@ -329,6 +325,12 @@ const std::string& need_text(Value value) {
   const std::string* const text = text_of(value);
   if (text == nullptr) throw NotKnown{value};
   return *text;
+}
+
+Instance& need_instance(Value value) {
+  auto* const instance = value->as<Instance>();
+  if (instance == nullptr) throw NotKnown{value};
+  return *instance;
 }
 
 std::vector<Value> need_items(Interpreter& in, Value iterable) {

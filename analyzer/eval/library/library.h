@@ -98,6 +98,8 @@ struct NotKnown {
 int64_t need_int(Value value);
 double need_number(Value value);
 const std::string& need_text(Value value);
+/// Itself, where `need<Instance>` would look at its payload.
+Instance& need_instance(Value value);
 /// All the items of an iterable.
 std::vector<Value> need_items(Interpreter& in, Value iterable);
 

@@ -16,11 +16,7 @@ namespace {
 
 using Role = Member::Role;
 
-Instance& container(const Arguments& arguments) {
-  auto* const instance = arguments[0]->as<Instance>();
-  if (instance == nullptr) throw NotKnown{arguments[0]};
-  return *instance;
-}
+Instance& container(const Arguments& arguments) { return need_instance(arguments[0]); }
 
 Role item_role(const Instance& container) {
   const bool holds_parameters = container.cls->derives_from("torch.nn.ParameterList") ||

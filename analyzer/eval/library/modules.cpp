@@ -20,14 +20,8 @@ namespace {
 
 using Role = Member::Role;
 
-Instance& need_module(Value value) {
-  auto* const instance = value->as<Instance>();
-  if (instance == nullptr) throw NotKnown{value};
-  return *instance;
-}
-
 Value initialize(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   // torch starts its registries afresh, so a second call drops what the first was followed by.
   if (module.attributes.find("training")) {
     std::erase_if(module.attributes.all,
@@ -39,7 +33,7 @@ Value initialize(Interpreter& in, const Arguments& arguments) {
 
 template <Role role>
 Value register_as(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   if (const std::string* name = text_of(arguments[1])) {
     register_member(in, module, *name, arguments[2], role);
     return in.none();
@@ -94,7 +88,7 @@ std::vector<Named> named_tree(Interpreter& in, Instance& root, const std::string
 /// `children`, `named_parameters` and their kin.
 template <Role role, bool is_recursive, bool with_names>
 Value list_members(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   Value given_prefix = arguments.keyword("prefix");
   const std::string prefix = given_prefix ? need_text(given_prefix) : "";
   std::vector<Named> found;
@@ -134,12 +128,12 @@ void apply_within(Interpreter& in, Instance& module, Value function) {
 }
 
 Value apply(Interpreter& in, const Arguments& arguments) {
-  apply_within(in, need_module(arguments[0]), arguments[1]);
+  apply_within(in, need_instance(arguments[0]), arguments[1]);
   return arguments[0];
 }
 
 Value train(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   Value mode = arguments.get(1, "mode") ? arguments.get(1, "mode") : in.boolean(true);
   if (Member* training = module.attributes.find("training"))
     training->value = negated(in, negated(in, mode));
@@ -160,7 +154,7 @@ Value get_submodule(Interpreter& in, const Arguments& arguments) {
 
 template <bool is_pre_hook>
 Value register_hook(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   module.hooks.push_back({arguments[1], in.here, is_pre_hook});
   Native* const handle = make_native(in, "torch.utils.hooks.RemovableHandle");
   handle->attributes.set(
@@ -186,7 +180,6 @@ bool sets_attributes(const Class& cls) {
   return found;
 }
 
-/// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 /// A lazy layer makes its weights when it first runs, which any call of a module above it may do.
 void give_lazy_layers_weights(Interpreter& in, Instance& module) {
   for (Instance* part : modules_in(module)) {
@@ -198,8 +191,9 @@ void give_lazy_layers_weights(Interpreter& in, Instance& module) {
   }
 }
 
+/// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 Value call_module(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   if (!in.state().is_speculating) give_lazy_layers_weights(in, module);
   try {
     const Override speculating(in.state().is_speculating, true);
@@ -220,7 +214,7 @@ Value call_module(Interpreter& in, const Arguments& arguments) {
 Value reparametrize(Interpreter& in, const Arguments& arguments, const std::string& hook,
                     std::initializer_list<std::pair<const char*, Role>> parts) {
   if (arguments[0]->is<Unknown>()) return arguments[0];
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   const std::string name =
       arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
   for (const auto& [suffix, role] : parts) {
@@ -236,7 +230,7 @@ Value reparametrize(Interpreter& in, const Arguments& arguments, const std::stri
 
 Value undo_reparametrize(Interpreter& in, const Arguments& arguments) {
   if (arguments[0]->is<Unknown>()) return arguments[0];
-  Instance& module = need_module(arguments[0]);
+  Instance& module = need_instance(arguments[0]);
   const std::string name =
       arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
   const auto hook = std::ranges::find_if(
@@ -360,14 +354,16 @@ void add_modules(Library& library) {
   library.add_attributes({
       {"torch.nn.Module._modules",
        [](In in, Args a) -> Value {
-         return attribute_dict(in, need_module(a[0]), Role::Submodule);
+         return attribute_dict(in, need_instance(a[0]), Role::Submodule);
        }},
       {"torch.nn.Module._parameters",
        [](In in, Args a) -> Value {
-         return attribute_dict(in, need_module(a[0]), Role::Parameter);
+         return attribute_dict(in, need_instance(a[0]), Role::Parameter);
        }},
       {"torch.nn.Module._buffers",
-       [](In in, Args a) -> Value { return attribute_dict(in, need_module(a[0]), Role::Buffer); }},
+       [](In in, Args a) -> Value {
+         return attribute_dict(in, need_instance(a[0]), Role::Buffer);
+       }},
   });
 }
 

@@ -42,7 +42,7 @@ Value absolute(Interpreter& in, const Arguments& arguments) {
   if (contents_of(value)) return array_function(in, "abs", value, arguments);
   const auto number = number_of(value);
   if (!number) return derived(in, is_number(value) ? value->kind : Kind::Unknown, "abs", {value});
-  return binary(in, BinaryOp::Mul, value, in.integer(*number < 0 ? -1 : 1));
+  return unary(in, *number < 0 ? ast::UnaryOp::Minus : ast::UnaryOp::Plus, value);
 }
 
 Value round(Interpreter& in, const Arguments& arguments) {

@@ -165,8 +165,7 @@ const std::vector<Member>& need_fields(Value value) {
 }
 
 Value initialize_dataclass(Interpreter& in, const Arguments& arguments) {
-  auto* const instance = arguments[0]->as<Instance>();
-  if (instance == nullptr) throw NotKnown{arguments[0]};
+  Instance* const instance = &need_instance(arguments[0]);
   std::vector<Member> fields = need_fields(instance);
   for (const Member& field : fields) {
     Value value = is_init_field(field) ? nullptr : default_of(in, field);

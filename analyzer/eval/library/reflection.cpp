@@ -84,10 +84,9 @@ Value object_setattr(Interpreter& in, const Arguments& arguments) {
 
 /// What `__getattr__` and `__getattribute__` of a library's class find: no more than is stored.
 Value stored_attribute(Interpreter& in, const Arguments& arguments) {
-  const auto* const instance = arguments[0]->as<Instance>();
-  if (instance == nullptr) throw NotKnown{arguments[0]};
+  const Instance& instance = need_instance(arguments[0]);
   const std::string& name = need_text(arguments[1]);
-  if (const Member* member = instance->attributes.find(name)) return member->value;
+  if (const Member* member = instance.attributes.find(name)) return member->value;
   raise(in, "AttributeError", fmt::format("there is no attribute `{}`", name));
 }
 

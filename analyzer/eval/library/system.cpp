@@ -15,16 +15,14 @@
 namespace scriptlint::eval {
 namespace {
 
-/// The variables that the program itself has set.
 Value environment(Interpreter& in, const Arguments& /*arguments*/) {
-  Value& variables = in.state().library_values[" environment"];
+  Value& variables = in.state().environment;
   if (variables == nullptr) variables = in.make<Dict>();
   return variables;
 }
 
 Value environment_variable(Interpreter& in, const Arguments& arguments) {
   Value value = dict_find(in, need<Dict>(environment(in, arguments)), arguments[1]);
-
   return value ? value : in.string({});
 }
 

@@ -44,19 +44,31 @@ bool may_fit(const Signature& signature, const Arguments& arguments) {
   });
 }
 
-/// The overloads that Python has: not those that the compiler adds for numbers and lists.
-std::vector<Signature> eager_overloads(Interpreter& in, std::string_view operator_name,
-                                       const Arguments& arguments) {
-  std::vector<Signature> fitting;
+Value value_of_result(Interpreter& in, const Type& result) {
+  Value value = value_of_type(in, result);
+  if (result.fields().empty()) return value;
+  std::vector<Value> names;
+  for (const std::string& field : result.fields()) names.push_back(in.string(field));
+  Value cls = call(in, handler_value(in, "collections.namedtuple"),
+                   {in.string("return_types"), in.list(names)});
+  return call(in, cls, need_items(in, value));
+}
+
+/// The result on which the fitting overloads agree, or null. Python lacks those that the compiler
+/// adds for numbers and lists.
+Value eager_result(Interpreter& in, std::string_view operator_name, const Arguments& arguments) {
+  const Type* result = nullptr;
   for (const Signature& signature : in.release().overloads(operator_name)) {
     const bool is_for_tensors =
         signature.result.contains(TypeKind::Tensor) ||
         std::ranges::any_of(signature.parameters, [](const Parameter& parameter) {
           return parameter.type.is(TypeKind::Tensor);
         });
-    if (is_for_tensors && may_fit(signature, arguments)) fitting.push_back(signature);
+    if (!is_for_tensors || !may_fit(signature, arguments)) continue;
+    if (result && *result != signature.result) return nullptr;
+    if (!result) result = &signature.result;
   }
-  return fitting;
+  return result ? value_of_result(in, *result) : nullptr;
 }
 
 Value changed_in_place(Value value) {
@@ -75,7 +87,7 @@ Value call_operator(Interpreter& in, std::string_view name, std::string_view ope
     return changed_in_place(arguments[0]);
   }
   if (Value result = array_function(in, name, in.tensor(), arguments)) return result;
-  return result_of(in, eager_overloads(in, operator_name, arguments));
+  return eager_result(in, operator_name, arguments);
 }
 
 /// `torch.Tensor(2, 3)` takes sizes, and `torch.Tensor([2, 3])` data.
@@ -211,14 +223,7 @@ Value result_of(Interpreter& in, std::span<const Signature> signatures) {
   const Type& result = signatures.front().result;
   const bool agree = std::ranges::all_of(
       signatures, [&](const Signature& other) { return other.result == result; });
-  if (!agree) return nullptr;
-  Value value = value_of_type(in, result);
-  if (result.fields().empty()) return value;
-  std::vector<Value> names;
-  for (const std::string& field : result.fields()) names.push_back(in.string(field));
-  Value cls = call(in, handler_value(in, "collections.namedtuple"),
-                   {in.string("return_types"), in.list(names)});
-  return call(in, cls, need_items(in, value));
+  return agree ? value_of_result(in, result) : nullptr;
 }
 
 Value call_torch(Interpreter& in, const External& callee, const Arguments& arguments) {
