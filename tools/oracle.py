@@ -26,6 +26,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 SECONDS_PER_CASE = 60
+LONGEST_MESSAGE = 160
 # Functions of torch.jit that are running whenever the compiler is.
 COMPILING = ("script", "script_method", "interface", "init_then_script", "define")
 
@@ -49,11 +50,19 @@ def find_cases(paths: Iterable[str | Path]) -> Iterator[Path]:
             )
 
 
+def portable(text: str, folder: Path) -> str:
+    """Leave out what differs between machines and runs: folders and addresses."""
+    text = text.replace(str(folder) + os.sep, "")
+    text = re.sub(r"(?<=ASSERT FAILED) at \S+( please report a bug to PyTorch\.)?", ":", text)
+    text = re.sub(r" \(of Python compilation unit at: \w+\)| at 0x[0-9a-f]+", "", text)
+    return re.sub(r"""(?<![^\s'"(\[])/(?:[\w.+@-]+/)+""", "", text)
+
+
 def refusal(error: BaseException, folder: Path) -> dict[str, Any]:
     text = str(error)
     place = re.search(r'File "([^"]+)", line (\d+)', text)
     words = " ".join(text[: place.start() if place else None].split())
-    message = f"{type(error).__name__}: {words[:160]}".replace(str(folder) + os.sep, "")
+    message = f"{type(error).__name__}: {portable(words, folder)[:LONGEST_MESSAGE]}"
     verdict: dict[str, Any] = {"accepts": False, "message": message}
     if place and folder in Path(place.group(1)).parents:
         verdict["file"] = str(Path(place.group(1)).relative_to(folder))

@@ -14,12 +14,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .oracle import Answer, ask
+from .oracle import LONGEST_MESSAGE, Answer, ask
 
 PAGES = Path(__file__).resolve().parent.parent / "docs" / "rules"
 INDEX = PAGES / "README.md"
 HEADING = "## What torch does\n"
-LONGEST_MESSAGE = 160  # The oracle cuts messages here.
 
 
 def examples(page: Path) -> list[str]:

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from tools import oracle
 from tools.differential.independence import reach
 from tools.differential.mutations import MUTATIONS
 from tools.differential.program import Program
@@ -37,6 +38,24 @@ def test_every_release_has_every_part_as_the_generator_writes_it(part):
     by_release = tables.read(path, tables.read_releases(DATA / "releases.txt"))
     assert all(by_release.values())
     assert tables.merge(by_release) == path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("said", "recorded"),
+    [
+        (
+            'ok() INTERNAL ASSERT FAILED at "/b/a.h":2, please report a bug to PyTorch. No list',
+            "ok() INTERNAL ASSERT FAILED: No list",
+        ),
+        ("no `f` in '/env/lib/python3.13/torch/hub.py'", "no `f` in 'hub.py'"),
+        ("<function f at 0x7f00> has no source", "<function f> has no source"),
+        ("cannot read /cases/pkg/net.py", "cannot read pkg/net.py"),
+        ("x / y in a ModuleList/Sequential/tuple", "x / y in a ModuleList/Sequential/tuple"),
+    ],
+)
+def test_a_recorded_message_is_the_same_on_every_machine(said, recorded):
+    verdict = oracle.refusal(RuntimeError(said), Path("/cases"))
+    assert verdict["message"] == f"RuntimeError: {recorded}"
 
 
 def test_every_feature_has_a_probe():
