@@ -1,6 +1,10 @@
 """How fixes reach the disk. What each fix says is tested with its rule."""
 
+import fcntl
+import os
+import pty
 import resource
+import signal
 import subprocess
 
 import pytest
@@ -48,6 +52,7 @@ def test_a_dependency_or_an_unnamed_file_is_reported_but_not_edited(project, fol
 
 
 def test_a_failed_write_leaves_every_file_whole(project):
+    """A limit on a file's size cuts a write short just as a full disk does."""
     small = project.add_fixable("a.py")
     large = project.write("b.py", small.read_bytes() + b"# padding\n" * 200)
     before = small.read_bytes(), large.read_bytes()
@@ -59,3 +64,74 @@ def test_a_failed_write_leaves_every_file_whole(project):
     assert "2 errors" in run.stdout
     assert (small.read_bytes(), large.read_bytes()) == before
     assert sorted(path.name for path in project.root.iterdir()) == [".git", "a.py", "b.py"]
+
+
+def run_until_signalled(project, number, event):
+    """Fixes, and has the kernel send a signal at the first such event in the project's folder."""
+    folder = os.open(project.root, os.O_RDONLY)
+
+    def watch_folder():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        fcntl.fcntl(folder, fcntl.F_SETSIG, number)
+        fcntl.fcntl(folder, fcntl.F_NOTIFY, event)
+
+    # On a terminal a second thread draws the progress, and may be the one to get the signal.
+    ours, theirs = pty.openpty()
+    run = project.run("--fix", stderr=theirs, pass_fds=[folder], preexec_fn=watch_folder)
+    for descriptor in (folder, ours, theirs):
+        os.close(descriptor)
+    assert run.returncode == -number
+
+
+def contents(project):
+    return {path.name: path.read_bytes() for path in project.root.iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def unfixed(project):
+    """The contents of a project that has twenty files to fix."""
+    for number in range(20):
+        project.add_fixable(f"scale{number}.py")
+    return contents(project)
+
+
+def fixed(files):
+    return {name: text.replace(OLD, NEW) for name, text in files.items()}
+
+
+at_each_step = pytest.mark.parametrize(
+    "event", [fcntl.DN_CREATE, fcntl.DN_MODIFY, fcntl.DN_RENAME], ids=["create", "write", "rename"]
+)
+
+
+@at_each_step
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupt_waits_until_the_files_are_in_place(project, unfixed, number, event):
+    run_until_signalled(project, number, event)
+    assert contents(project) == fixed(unfixed)
+
+
+@at_each_step
+def test_a_kill_leaves_every_file_whole_and_the_next_run_clears_up(project, unfixed, event):
+    run_until_signalled(project, signal.SIGKILL, event)
+    left = contents(project)
+    assert all(left[name] in (text, text.replace(OLD, NEW)) for name, text in unfixed.items())
+    assert len(left) > len(unfixed)
+    assert project.run("--fix").returncode == 0
+    assert contents(project) == fixed(unfixed)
+
+
+def test_the_draft_of_a_run_that_goes_on_is_left_alone(project):
+    project.add_fixable()
+    draft = project.write(f".scriptlint-draft-{os.getpid()}-abcdef", "")
+    assert project.run("--fix").returncode == 0
+    assert draft.exists()
+
+
+def test_a_full_disk_under_the_report_is_named_and_spoils_no_fix(project, unfixed):
+    with open("/dev/full", "w") as full:
+        run = project.run("--fix", stdout=full)
+    assert run.returncode == 2
+    assert "cannot write the output" in run.stderr
+    assert contents(project) == fixed(unfixed)
