@@ -10,6 +10,8 @@ namespace {
 using Lines = std::span<const std::string_view>;
 
 constexpr size_t context_lines = 3;
+/// The search takes memory by the square of the edits: 16 MB for this many.
+constexpr size_t most_edits = 2000;
 
 /// Myers's algorithm. Row `d` holds, for each way to split `d` edits into `i` deletions and
 /// `d - i` insertions, how many old lines can be got through.
@@ -20,10 +22,10 @@ bool ends_in_insertion(const std::vector<size_t>& previous_row, size_t deletions
          (deletions < previous_row.size() && previous_row[deletions - 1] < previous_row[deletions]);
 }
 
-/// The last row stops at the split that reaches both ends.
+/// The last row stops at the split that reaches both ends. Empty past `most_edits`.
 Frontier search(Lines old_lines, Lines new_lines) {
   Frontier rows;
-  for (size_t edits = 0;; ++edits) {
+  for (size_t edits = 0; edits <= most_edits; ++edits) {
     rows.emplace_back();
     for (size_t deletions = 0; deletions <= edits; ++deletions) {
       size_t x = 0;
@@ -41,6 +43,7 @@ Frontier search(Lines old_lines, Lines new_lines) {
       if (x >= old_lines.size() && y >= new_lines.size()) return rows;
     }
   }
+  return {};
 }
 
 std::string range(size_t begin, size_t end) {
@@ -108,6 +111,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 
 std::vector<LineChange> changed_lines(Lines old_lines, Lines new_lines) {
   const Frontier rows = search(old_lines, new_lines);
+  if (rows.empty()) return {{0, old_lines.size(), 0, new_lines.size()}};
   std::vector<LineChange> changes;
   size_t deletions = rows.back().size() - 1;
   for (size_t edits = rows.size() - 1; edits > 0; --edits) {

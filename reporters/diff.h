@@ -21,7 +21,8 @@ struct LineChange {
 /// Each line with its LF.
 std::vector<std::string_view> split_lines(std::string_view text);
 
-/// A shortest way from the old lines to the new, in order.
+/// A shortest way from the old lines to the new, in order. Where thousands of lines differ, one
+/// change replaces them all.
 std::vector<LineChange> changed_lines(std::span<const std::string_view> old_lines,
                                       std::span<const std::string_view> new_lines);
 

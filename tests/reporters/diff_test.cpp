@@ -25,6 +25,16 @@ TEST_CASE("a patch keeps the bytes, and a person sees no escapes") {
   CHECK_THAT(diff("\x1b\r\n", "b\r\n", DiffReader::Person), Catch::EndsWith("-\\x1b\n+b\n"));
 }
 
+TEST_CASE("a text that changes all over is replaced whole") {
+  const std::vector<std::string_view> before(5000, "old");
+  std::vector<std::string_view> after = before;
+  for (size_t i = 0; i < after.size(); i += 2) after[i] = "new";
+  const std::vector<LineChange> changes = changed_lines(before, after);
+  REQUIRE(changes.size() == 1);
+  CHECK(changes[0].old_end - changes[0].old_begin == before.size());
+  CHECK(changes[0].new_end - changes[0].new_begin == after.size());
+}
+
 TEST_CASE("the changes always lead from the old lines to the new") {
   std::mt19937 random(Catch::rngSeed());
   const auto some_lines = [&] {
