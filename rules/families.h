@@ -4,22 +4,17 @@
 
 #include "rules/rule.h"
 
-/// Every family of rules. Each is a file in `families/` that defines the function named here.
-// clang-format off
-#define SCRIPTLINT_RULE_FAMILIES(FAMILY) \
-  FAMILY(call_rules)                     \
-  FAMILY(hazard_rules)                   \
-  FAMILY(module_rules)                   \
-  FAMILY(name_rules)                     \
-  FAMILY(syntax_rules)                   \
-  FAMILY(target_rules)                   \
-  FAMILY(type_rules)
-// clang-format on
-
+/// Each function gives the rules of one file in `families/`.
 namespace scriptlint::rules {
 
-#define SCRIPTLINT_DECLARE(family) std::vector<Rule> family();
-SCRIPTLINT_RULE_FAMILIES(SCRIPTLINT_DECLARE)
-#undef SCRIPTLINT_DECLARE
+std::vector<Rule> call_rules();
+std::vector<Rule> export_rules();
+std::vector<Rule> hazard_rules();
+std::vector<Rule> mobile_rules();
+std::vector<Rule> module_rules();
+std::vector<Rule> name_rules();
+std::vector<Rule> syntax_rules();
+std::vector<Rule> tvm_rules();
+std::vector<Rule> type_rules();
 
 }  // namespace scriptlint::rules

@@ -21,9 +21,10 @@ constexpr std::string_view unused_suppression_rule = "unused-suppression";
 const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> rules = [] {
     std::vector<Rule> all;
-#define SCRIPTLINT_ADD(family) std::ranges::copy(family(), std::back_inserter(all));
-    SCRIPTLINT_RULE_FAMILIES(SCRIPTLINT_ADD)
-#undef SCRIPTLINT_ADD
+    for (const auto family : {call_rules, export_rules, hazard_rules, mobile_rules, module_rules,
+                              name_rules, syntax_rules, tvm_rules, type_rules}) {
+      std::ranges::copy(family(), std::back_inserter(all));
+    }
     return all;
   }();
   return rules;
