@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analyzer/project/project.h"
 #include "analyzer/source/path.h"
 #include "app/usage_error.h"
 #include "reporters/json_value.h"
 #include "reporters/presentation.h"
+#include "rules/phrases.h"
 
 namespace scriptlint::app {
 namespace {
@@ -20,10 +19,8 @@ constexpr int format_version = 1;
 Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
                         std::string_view root) {
   const SourceFile& file = *diagnostic.span.file;
-  std::string_view code = file.line_text(file.position(diagnostic.span.begin).line);
-  code.remove_prefix(std::min(code.find_first_not_of(" \t"), code.size()));
-  code = code.substr(0, code.find_last_not_of(" \t") + 1);
-
+  const std::string_view code =
+      rules::trimmed(file.line_text(file.position(diagnostic.span.begin).line));
   const std::string path = project.is_dependency(file.path())
                                ? project.module_name(file.path())
                                : std::string(paths::relative(file.path(), root));

@@ -12,12 +12,13 @@
 #include "app/fixer.h"
 #include "app/usage_error.h"
 #include "reporters/diff.h"
+#include "rules/phrases.h"
 
 namespace scriptlint::app {
 namespace {
 
-using reporters::counted;
 using reporters::Presentation;
+using rules::counted;
 
 /// One run of the command line, over any number of projects.
 struct Run {
@@ -77,6 +78,14 @@ std::vector<std::string> gather_paths(Run& run) {
     }
   }
   return found;
+}
+
+ExitStatus status_of(const Report& report, bool is_strict) {
+  if (!report.failures.empty()) return ExitStatus::NotDone;
+  const bool is_doubtful = !report.diagnostics.empty() || report.entries.empty() ||
+                           report.count(Verdict::Undetermined) > 0;
+  const bool fails = report.count(Severity::Error) > 0 || (is_strict && is_doubtful);
+  return fails ? ExitStatus::Errors : ExitStatus::Clean;
 }
 
 /// Replaces the records of the named files, and keeps those of the others.
@@ -182,14 +191,6 @@ ExitStatus print_report(const Run& run) {
 }
 
 }  // namespace
-
-ExitStatus status_of(const Report& report, bool is_strict) {
-  if (!report.failures.empty()) return ExitStatus::NotDone;
-  const bool is_doubtful = !report.diagnostics.empty() || report.entries.empty() ||
-                           report.count(Verdict::Undetermined) > 0;
-  const bool fails = report.count(Severity::Error) > 0 || (is_strict && is_doubtful);
-  return fails ? ExitStatus::Errors : ExitStatus::Clean;
-}
 
 ExitStatus run_check(const Options& options) {
   Run run{options};

@@ -9,8 +9,6 @@ namespace scriptlint::app {
 /// In order of gravity.
 enum class ExitStatus : uint8_t { Clean = 0, Errors = 1, NotDone = 2 };
 
-ExitStatus status_of(const Report& report, bool is_strict);
-
 /// Checks the paths, applies any fixes and prints the report. Throws a `UsageError`.
 ExitStatus run_check(const Options& options);
 

@@ -1,20 +1,16 @@
 #include "app/suppressions.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "analyzer/project/project.h"
+#include "rules/phrases.h"
 
 namespace scriptlint::app {
 namespace {
 
-constexpr std::string_view marker = "scriptlint:";
-constexpr std::string_view blanks = " \t\f";
+using rules::trimmed;
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
+constexpr std::string_view marker = "scriptlint:";
 
 bool consume(std::string_view& text, std::string_view word) {
   text = trimmed(text);

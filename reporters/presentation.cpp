@@ -88,12 +88,6 @@ std::string printable_lines(std::string_view text, std::string_view line_break) 
   return result + printable(text);
 }
 
-std::string counted(size_t count, std::string_view singular, std::string_view plural) {
-  if (count == 1) return fmt::format("1 {}", singular);
-  return plural.empty() ? fmt::format("{} {}s", count, singular)
-                        : fmt::format("{} {}", count, plural);
-}
-
 std::string uri_of(std::string_view path) {
   constexpr std::string_view unreserved = "/-._~";
   std::string uri = path.starts_with('/') ? "file://" : "";

@@ -43,9 +43,6 @@ std::string printable(std::string_view text);
 /// The same for text that may have several lines, each of which then follows `line_break`.
 std::string printable_lines(std::string_view text, std::string_view line_break);
 
-/// "1 entry", "2 entries". The plural is by default the singular and an s.
-std::string counted(size_t count, std::string_view singular, std::string_view plural = {});
-
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 std::string uri_of(std::string_view path);
 

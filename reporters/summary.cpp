@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include "reporters/reporters.h"
+#include "rules/phrases.h"
 
 namespace scriptlint::reporters {
 namespace {
+
+using rules::counted;
 
 /// Adds an item to a list in prose.
 void list(std::string& items, std::string_view item) {

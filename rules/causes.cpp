@@ -32,11 +32,6 @@ std::vector<Note> why_attribute_typed(const Typed& value) {
       {fmt::format("its value comes from here, so it is {}", a_type(value.type)), origin.value}};
 }
 
-bool is_digits(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
-}
-
 std::string how_to_make_float(const Typed& value) {
   const check::Origin& origin = value.origin;
   std::string advice = fmt::format("write `float({})`", code(value.span));
@@ -108,7 +103,7 @@ bool is_tensor_by_default(const Typed& value) {
   return value.origin.kind == Kind::UnannotatedParameter && value.type.is(TypeKind::Tensor);
 }
 
-std::string annotate_parameter(const Typed& value, std::string_view annotation) {
+std::string how_to_annotate(const Typed& value, std::string_view annotation) {
   const bool may_be_none =
       value.origin.value.text() == "None" && !annotation.starts_with("Optional");
   return may_be_none
@@ -124,7 +119,7 @@ std::string how_to_convert(const Typed& value, const Type& wanted) {
   if (target.contains(TypeKind::Unknown) || target.contains(TypeKind::Variable)) return "";
 
   if (is_tensor_by_default(value) && !target.is(TypeKind::Tensor)) {
-    return annotate_parameter(value, target.is(TypeKind::Scalar) ? "float" : target.str());
+    return how_to_annotate(value, target.is(TypeKind::Scalar) ? "float" : target.str());
   }
   if (value.origin.kind == Kind::EmptyContainer && type.kind() == target.kind()) {
     return fmt::format("annotate it where it is made: `{}: {} = {}`",

@@ -19,7 +19,7 @@ std::string but_it_is(const check::Typed& value);
 bool is_tensor_by_default(const check::Typed& value);
 
 /// "annotate the parameter: `dim: int`", for a value of which `is_tensor_by_default` holds.
-std::string annotate_parameter(const check::Typed& value, std::string_view annotation);
+std::string how_to_annotate(const check::Typed& value, std::string_view annotation);
 
 /// Help that turns the value into a `wanted`. Empty when there is no evident way.
 std::string how_to_convert(const check::Typed& value, const Type& wanted);

@@ -8,7 +8,7 @@
 #include "analyzer/types/type.h"
 #include "rules/diagnostic.h"
 
-/// Small pieces of English that many rules share.
+/// Small pieces of English, and of the handling of text, that many rules share.
 namespace scriptlint::rules {
 
 /// The user's code if it is short enough to stand in a sentence; otherwise `stand_in`.
@@ -23,16 +23,22 @@ std::string with_article(std::string_view noun);
 /// "a Tensor", "an int", "None", "a module (Conv2d)".
 std::string a_type(const Type& type);
 
-/// "a Python `set`", or "None", from the name of a Python type.
+/// "a set", "a `numpy.ndarray`" or "None", from the name of a Python type.
 std::string a_python(std::string_view python_type);
 
 /// The label "its type is List[int]". Empty for the unknown type.
 std::string type_label(const Type& type);
 
-/// "1 item", "2 items".
-std::string counted(size_t count, std::string_view noun);
+/// "1 entry", "2 entries". The plural is by default the singular and an s.
+std::string counted(size_t count, std::string_view singular, std::string_view plural = {});
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// Without the blanks at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Whether it is an int in decimal digits, such as "-1".
+bool is_digits(std::string_view text);
 
 /// What follows the last dot.
 std::string_view last_name(std::string_view dotted_name);

@@ -30,7 +30,7 @@ struct Context {
 
 /// What a rule has to say. Its name, severity and chain of calls are added for it.
 struct Wording {
-  /// The root cause, in the user's terms. It holds no line number, since baselines store it.
+  /// The root cause, in the user's terms.
   std::string message;
   std::string label;
   /// One without a message is left out.

@@ -63,7 +63,6 @@ std::span<const std::string_view> rule_names() {
     std::vector<std::string_view> all{invalid_python_rule, unused_suppression_rule};
     for (const Rule& rule : all_rules()) all.push_back(rule.name);
     std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }();
   return names;
@@ -104,9 +103,7 @@ Diagnostic diagnose(const FileProblem& problem) {
   diagnostic.rule = invalid_python_rule;
   diagnostic.message = problem.message;
   diagnostic.span = problem.span;
-  diagnostic.help = problem.kind == FileProblem::Kind::OverLimit
-                        ? "split the code up, or leave the file out with `--exclude`"
-                        : "nothing in this file is checked until Python can read it";
+  diagnostic.help = "nothing in this file is checked until Python can read it";
   return diagnostic;
 }
 
@@ -125,8 +122,6 @@ Diagnostic unused_suppression(Span comment, std::string_view rule) {
   } else {
     diagnostic.fix.reset();
     diagnostic.message = fmt::format("`{}` is not a rule, so it suppresses nothing", rule);
-    diagnostic.help =
-        "use the name that a diagnostic shows in brackets, as in `error[list-spread]`";
   }
   return diagnostic;
 }

@@ -32,6 +32,7 @@ Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry, con
 Diagnostic diagnose(const FileProblem& problem);
 
 /// The `unused-suppression` diagnostic for a `# scriptlint: ignore` comment that hides nothing.
+/// It has no help where `rule` is not a rule's name.
 Diagnostic unused_suppression(Span comment, std::string_view rule);
 
 }  // namespace scriptlint::rules

@@ -118,7 +118,6 @@ constexpr Row keywords[] = {
     {"keepdims", "keepdim"},
     {"x a", "input"},
     {"x2", "other"},
-
 };
 
 constexpr Row math_functions[] = {

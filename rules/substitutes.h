@@ -17,7 +17,7 @@ std::string_view help_for_annotation(std::string_view name);
 /// torch's own name for a NumPy-style keyword: "dim" for "axis".
 std::string_view torch_keyword(std::string_view keyword);
 
-/// The function of `math` that does to a number what this one of NumPy does: "fabs" for "abs".
+/// The function of `math` that does to a number what this one of NumPy does: "pow" for "power".
 std::string_view math_function(std::string_view numpy_name);
 
 /// The function of `torch.nn.functional` for a layer that has no state: "softmax" for "Softmax".

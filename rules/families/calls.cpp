@@ -70,17 +70,16 @@ Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
   }
   wording.help = how_to_convert(argument, facts.expected, fmt::format("pass {}", a_type(wanted)));
   const Typed& receiver = facts.receiver;
-  if (receiver.origin.kind == Origin::Kind::EmptyContainer && receiver.type.is(TypeKind::List)) {
-    const Type list = wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type);
+  const bool started_empty = receiver.origin.kind == Origin::Kind::EmptyContainer;
+  if (receiver.type.is(TypeKind::List) && (started_empty || last_name(facts.callee) == "append")) {
     wording.message =
         fmt::format("{} is {}, so it cannot take {}", quoted(receiver.span, "this list"),
                     a_type(receiver.type), a_type(argument.type));
-    wording.notes = why_typed(receiver);
-    wording.help = how_to_convert(receiver, list, "annotate the list where it is made");
-  } else if (receiver.type.is(TypeKind::List) && last_name(facts.callee) == "append") {
-    wording.message =
-        fmt::format("{} is {}, so it cannot take {}", quoted(receiver.span, "this list"),
-                    a_type(receiver.type), a_type(argument.type));
+    if (started_empty) {
+      const Type list = wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type);
+      wording.notes = why_typed(receiver);
+      wording.help = how_to_convert(receiver, list, "annotate the list where it is made");
+    }
   } else if (receiver.type.is(TypeKind::Dict) && last_name(facts.callee) == "get" &&
              argument.type.is(TypeKind::None)) {
     wording.help = "drop the None: `get(key)` alone gives an Optional";
@@ -114,6 +113,13 @@ Wording wrong_arguments(const ArgumentList& facts, const Context& context) {
   if (!facts.signature.name.empty()) {
     signature.message = fmt::format("the nearest signature is `{}`", spelled(facts.signature));
   }
+  const auto despite_default = [&](std::string why) {
+    return Wording{
+        .message = fmt::format("this call to {} must pass `{}`, although it has a default", callee,
+                               facts.name),
+        .notes = {{std::move(why), facts.culprit}},
+        .help = fmt::format("pass `{}` explicitly", facts.name)};
+  };
   switch (facts.problem) {
     case ArgumentList::Problem::Missing:
       return {.message = fmt::format("this call to {} lacks the argument `{}`", callee, facts.name),
@@ -122,19 +128,11 @@ Wording wrong_arguments(const ArgumentList& facts, const Context& context) {
               .help = fmt::format("pass `{}`{}", facts.name,
                                   facts.culprit ? "" : ", even if Python lets you leave it out")};
     case ArgumentList::Problem::DefaultLost:
-      return {.message = fmt::format("this call to {} must pass `{}`, although it has a default",
-                                     callee, facts.name),
-              .notes = {{"the compiler does not see the defaults of a function that it does not "
-                         "compile",
-                         facts.culprit}},
-              .help = fmt::format("pass `{}` explicitly", facts.name)};
+      return despite_default(
+          "the compiler does not see the defaults of a function that it does not compile");
     case ArgumentList::Problem::DefaultNotYetKnown:
-      return {.message = fmt::format("this call to {} must pass `{}`, although it has a default",
-                                     callee, facts.name),
-              .notes = {{"`forward` and the exported methods only get their defaults once they are "
-                         "all compiled",
-                         facts.culprit}},
-              .help = fmt::format("pass `{}` explicitly", facts.name)};
+      return despite_default(
+          "`forward` and the exported methods only get their defaults once they are all compiled");
     case ArgumentList::Problem::NoneDefault:
       return {
           .message = fmt::format("this call to {} leaves `{}` as None, but it is a Tensor", callee,
@@ -175,8 +173,8 @@ std::string help_for_operands(const OperandTypes& facts) {
   if (facts.op == "in" || facts.op == "not in") {
     return "compare with each item in turn, or search a list of numbers or strings of one type";
   }
-  if (is_tensor_by_default(left)) return annotate_parameter(left, right.type.str());
-  if (is_tensor_by_default(right)) return annotate_parameter(right, left.type.str());
+  if (is_tensor_by_default(left)) return how_to_annotate(left, right.type.str());
+  if (is_tensor_by_default(right)) return how_to_annotate(right, left.type.str());
   if (any_is(TypeKind::Tuple)) return "use lists, or build the tuple item by item";
   if (facts.op.starts_with('*') && any_is(TypeKind::Str)) {
     return "repeat it with `\"\".join([text] * n)`";

@@ -248,9 +248,9 @@ Wording invalid_layer_argument(const LayerArgument& facts, const Context& contex
   std::string help = fmt::format("give `{}` the type that the layer documents", facts.parameter);
   if (facts.expected == "float" && facts.python_type == "int") {
     const std::string_view value = code(facts.value, "1");
-    const bool is_literal = value.find_first_not_of("-0123456789") == value.npos;
-    help = fmt::format("write `{}`: TorchScript never turns an int into a float",
-                       is_literal ? fmt::format("{}.0", value) : fmt::format("float({})", value));
+    help = fmt::format(
+        "write `{}`: TorchScript never turns an int into a float",
+        is_digits(value) ? fmt::format("{}.0", value) : fmt::format("float({})", value));
   } else if (!facts.expected.empty()) {
     help = fmt::format("pass {} for `{}`", with_article(facts.expected), facts.parameter);
   }

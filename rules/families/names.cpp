@@ -125,9 +125,8 @@ std::string help_for(const UnsupportedFunction& facts) {
   if (!takes_tensor && !math_function(name).empty()) {
     return fmt::format("use `math.{}`", math_function(name));
   }
-  const std::string twin = fmt::format("torch.{}", name);
   if (!torch::known_releases().back()->overloads(fmt::format("aten::{}", name)).empty()) {
-    return fmt::format("use `{}`, or compute the value in `__init__`", twin);
+    return fmt::format("use `torch.{}`, or compute the value in `__init__`", name);
   }
   return "use Tensor operations, or compute the value in `__init__`";
 }
@@ -155,7 +154,6 @@ Wording unsupported_function(const UnsupportedFunction& facts, const Context& co
     case AutogradFunction:
       wording.message = fmt::format("TorchScript cannot call `{}`, an `autograd.Function`", name);
       break;
-
     case Missing:
       wording.message = fmt::format("`{}` does not exist in this release", name);
       if (help_for_function(facts.name).empty()) {

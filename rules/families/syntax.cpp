@@ -176,6 +176,7 @@ Wording unindented_line(const UnindentedLine& facts, const Context&) {
                   : "indent the line; split a long string into adjacent literals in parentheses"};
 }
 
+/// For the features that the checker `require`s. The others are reported by rules of their own.
 Refused describe(torch::Feature feature) {
   using enum torch::Feature;
   switch (feature) {
@@ -221,8 +222,6 @@ Refused describe(torch::Feature feature) {
       return {"`# type: ignore`", "remove the comment"};
     case TypeIgnoreCode:
       return {"`# type: ignore[code]`", "remove the code in brackets"};
-    case CommentAtColumnZero:
-      return {"a comment that is indented less than its function", "indent the comment"};
     case Enum:
       return {"an Enum", "use plain ints or strings"};
     case Union:
@@ -245,8 +244,6 @@ Refused describe(torch::Feature feature) {
       return {"a list or dict of mixed types", "give every item one type, or use a tuple"};
     case UnannotatedNoneDefault:
       return {"a default of None with no annotation", "annotate it as `Optional[Tensor]`"};
-    case MutableDefault:
-      return {"a list or dict as a default", "default to None, and build it in the body"};
     case PercentFormat:
       return {"`%` formatting", "use `\"{}\".format(value)`"};
     case SubstringTest:
@@ -274,8 +271,6 @@ Refused describe(torch::Feature feature) {
               "pass `torch.jit.annotate(List[int], [])`"};
     case BoolAsNumber:
       return {"a bool in place of a number", "convert it with `int(...)` or `float(...)`"};
-    case AutogradFunctionApply:
-      return {"calling an `autograd.Function`", "compute its forward with Tensor operations"};
     case ModuleInstance:
       return {"scripting a module instance",
               "derive from `torch.jit.ScriptModule` and mark `forward` as a `script_method`"};
@@ -283,12 +278,8 @@ Refused describe(torch::Feature feature) {
       return {"indexing a ModuleDict", "loop over its `items()` and compare the key"};
     case ModuleProperty:
       return {"a module's property", "make it a method"};
-    case PlainObjectAttribute:
-      return {"an attribute that holds a plain object", "mark its class `@torch.jit.script`"};
     case ParameterContainer:
       return {"a ParameterList or ParameterDict", "keep each parameter in an attribute of its own"};
-    case TorchUnderNoGradDecorator:
-      return {"using `torch` under `@torch.no_grad()`", "use `with torch.no_grad():` in the body"};
     default:
       return {"this code", "write it without the part that the compiler refuses"};
   }

@@ -102,7 +102,7 @@ std::string how_to_agree(const Typed& first, const Typed& second, std::string ot
   for (const auto& [one, other] : {std::pair{&first, &second}, std::pair{&second, &first}}) {
     if (!one->type.is(TypeKind::Tensor)) continue;
     if (is_tensor_by_default(*one) && one->origin.value)
-      return annotate_parameter(*one, other->type.str());
+      return how_to_annotate(*one, other->type.str());
     if (other->type.is(TypeKind::Int) || other->type.is(TypeKind::Float)) {
       return fmt::format(
           "make the number a Tensor with `torch.tensor(...)`, or the Tensor a number with "
@@ -177,7 +177,7 @@ Wording variable_changes_type(const VariableChangesType& facts, const Context&) 
                                  facts.name, a_type(after));
   if (is_tensor_by_default(facts.before) && facts.before.origin.name == facts.name) {
     help = fmt::format("use another name for the {}, or {}", after.str(),
-                       annotate_parameter(facts.before, after.str()));
+                       how_to_annotate(facts.before, after.str()));
   } else if (before.is(TypeKind::None)) {
     help = fmt::format("declare it where it is first set: `{}: Optional[{}] = None`", facts.name,
                        without_none(after).str());
@@ -346,7 +346,7 @@ Wording invalid_unpacking(const InvalidUnpacking& facts, const Context&) {
   } else if (is_tensor_by_default(value)) {
     const std::vector<Type> items(facts.targets, value.type);
     const Type guess = items.empty() ? Type::list(value.type) : Type::tuple(items);
-    wording.help = annotate_parameter(value, guess.str());
+    wording.help = how_to_annotate(value, guess.str());
   } else if (value.type.is(TypeKind::Tensor)) {
     wording.help = fmt::format("split it first: `{}.unbind(0)`", code(value.span, "x"));
   }
@@ -372,7 +372,7 @@ Wording invalid_subscript(const InvalidSubscript& facts, const Context&) {
           (index.type.is(TypeKind::Bool) || index.type.is(TypeKind::None))) {
         help = "add a dimension with `unsqueeze`, or select with a Tensor of bools";
       } else if (index.type.is(TypeKind::Str) && is_tensor_by_default(object)) {
-        help = annotate_parameter(object, "Dict[str, Tensor]");
+        help = how_to_annotate(object, "Dict[str, Tensor]");
       } else if (is_dict && object.origin.kind == Origin::Kind::EmptyContainer) {
         help = how_to_convert(object, Type::dict(index.type, object.type.parts().back()), help);
       }

@@ -2,6 +2,7 @@
 
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/patch.h"
+#include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
@@ -9,11 +10,6 @@ namespace {
 using namespace ast;
 
 constexpr auto npos = std::string_view::npos;
-
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t");
-  return first == npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
 
 /// The span with the blanks that come before it on its line.
 Span with_leading_blanks(Span span) {
