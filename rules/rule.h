@@ -39,13 +39,15 @@ struct Wording {
   std::string help;
 };
 
+using MaybeFix = std::optional<Fix>;
+
 struct Rule {
   std::string_view name;
   /// The struct of facts that selects this rule.
   const std::type_info* facts = nullptr;
   Wording (*word)(const std::any&, const Context&) = nullptr;
   /// Null for a rule that never has a fix.
-  std::optional<Fix> (*fix)(const std::any&, const Context&) = nullptr;
+  MaybeFix (*fix)(const std::any&, const Context&) = nullptr;
 };
 
 namespace detail {
@@ -62,7 +64,7 @@ Rule rule(std::string_view name) {
     return word(std::any_cast<const Facts&>(facts), context);
   };
   if constexpr (!std::is_null_pointer_v<decltype(fix)>) {
-    made.fix = [](const std::any& facts, const Context& context) -> std::optional<Fix> {
+    made.fix = [](const std::any& facts, const Context& context) -> MaybeFix {
       return fix(std::any_cast<const Facts&>(facts), context);
     };
   }

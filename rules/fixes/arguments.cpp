@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/fixes/fixes.h"
@@ -14,13 +12,6 @@ namespace scriptlint::rules::fixes {
 namespace {
 
 using namespace ast;
-
-MaybeFix convert(const Site& site, std::string_view type) {
-  if (!site.expression() || site.expression()->is<Starred>()) return {};
-  if (const auto* call = site.expression()->as<Call>(); call && called_name(*call) == type)
-    return {};
-  return Patch(site).wrap(site.span, type).unsafe(fmt::format("convert it with `{}(...)`", type));
-}
 
 /// Where a layer's constructor takes the parameters that must be floats.
 std::optional<size_t> position_of(std::string_view layer, std::string_view parameter) {
@@ -40,6 +31,13 @@ const Expr* argument_for(const Call& call, const check::LayerArgument& facts) {
 }
 
 }  // namespace
+
+MaybeFix convert(const Site& site, std::string_view type) {
+  if (!site.expression() || site.expression()->is<Starred>()) return {};
+  if (const auto* call = site.expression()->as<Call>(); call && called_name(*call) == type)
+    return {};
+  return Patch(site).wrap(site.span, type).unsafe(fmt::format("convert it with `{}(...)`", type));
+}
 
 MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
   const Site site(context, literal);

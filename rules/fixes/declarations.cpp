@@ -12,15 +12,6 @@ namespace {
 
 using namespace ast;
 
-/// The value of `target = value` or `target: T = value`.
-const Expr* assigned_value(const Stmt* statement) {
-  if (const auto* assign = as<Assign>(statement)) {
-    return assign->targets.size() == 1 && !assign->targets[0]->is<Tuple>() ? assign->value
-                                                                           : nullptr;
-  }
-  return as<AnnAssign>(statement) ? statement->to<AnnAssign>().value : nullptr;
-}
-
 /// Declares, in the class whose `__init__` holds the site, the attribute that is set there. An
 /// annotation on the assignment is the user's own word on the type, so it is preferred.
 MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& type) {
@@ -65,12 +56,6 @@ Type appended_type(const ClassDef& owner, std::string_view name) {
 }
 
 }  // namespace
-
-bool declares(const ClassDef& type, std::string_view name) {
-  return std::ranges::any_of(type.body, [&](const Stmt* statement) {
-    return !statement->is<FunctionDef>() && !assignments_to(name, {&statement, 1}).empty();
-  });
-}
 
 MaybeFix annotate_variable(const Context& context, Span value, const Type& type) {
   const Site site(context, value);
@@ -150,10 +135,7 @@ MaybeFix allow_none_attribute(const check::AttributeValue& facts, const Context&
   if (!declaration || facts.python_type != "NoneType" || can_hold_none(facts.declared)) return {};
   const Span annotation = declaration->annotation->span;
   if (mentions(annotation.text(), "Final") || mentions(annotation.text(), "Optional")) return {};
-  Patch patch(site);
-  return patch
-      .replace(annotation, fmt::format("{}[{}]", patch.name("typing.Optional"), annotation.text()))
-      .safe(fmt::format("make `{}` Optional", facts.name));
+  return Patch(site).make_optional(annotation).safe(fmt::format("make `{}` Optional", facts.name));
 }
 
 MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Context& context) {
@@ -165,8 +147,9 @@ MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Conte
   Patch patch(site);
 
   if (facts.why == EmptyContainer && (value->is<List>() || value->is<Dict>())) {
-    const Type item = value->is<List>() ? appended_type(*owner, facts.name) : Type();
-    return declare_attribute(site, facts.name, Type::list(item));
+    // A dict's type is not guessed, so it is declared only where the assignment is annotated.
+    const Type guess = value->is<List>() ? Type::list(appended_type(*owner, facts.name)) : Type();
+    return declare_attribute(site, facts.name, guess);
   }
   if (facts.why == ModulesInList && facts.python_type != "dict" && !value->is<Dict>() &&
       (value->is<List>() || value->is<Comprehension>() || value->is<Name>())) {
@@ -185,8 +168,7 @@ MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Conte
   }
   for (const std::string_view number : {"int", "float"}) {
     if (facts.python_type.starts_with(fmt::format("numpy.{}", number))) {
-      return patch.wrap(value->span, number)
-          .unsafe(fmt::format("convert it with `{}(...)`", number));
+      return convert(Site(context, value->span), number);
     }
   }
   return {};

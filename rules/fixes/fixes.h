@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "analyzer/check/findings/calls.h"
 #include "analyzer/check/findings/hazards.h"
 #include "analyzer/check/findings/modules.h"
@@ -13,8 +11,6 @@
 /// Each function here offers the fix for one rule, or none where no edit is clearly right.
 /// A fix must leave code that no fix changes back, so that fixing settles.
 namespace scriptlint::rules::fixes {
-
-using MaybeFix = std::optional<Fix>;
 
 // signatures.cpp
 MaybeFix annotate_from_default(const check::UnannotatedDefault& facts, const Context& context);

@@ -49,9 +49,9 @@ bool can_freeze(const Site& site, const ClassDef& type, std::string_view flag) {
   }
   const auto assignments = assignments_to(fmt::format("self.{}", flag), init->body);
   const auto assigns_bool = [&](const Stmt* statement) {
-    const Expr* value = statement->is<Assign>()      ? statement->to<Assign>().value
-                        : statement->is<AnnAssign>() ? statement->to<AnnAssign>().value
-                                                     : nullptr;
+    // In `self.a = self.b = True`, each target is a flag.
+    const auto* assign = statement->as<Assign>();
+    const Expr* value = assign ? assign->value : assigned_value(statement);
     return value && is_bool(*value, *init);
   };
   return flag != "training" && !assignments.empty() &&

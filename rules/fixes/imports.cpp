@@ -61,10 +61,6 @@ std::string_view imported_module(const Stmt& statement) {
   return "";
 }
 
-bool is_docstring(const Stmt& statement) {
-  return statement.is<ExprStmt>() && statement.to<ExprStmt>().value->is<StringLiteral>();
-}
-
 bool is_standard(std::string_view module) {
   return mentions(
       "abc argparse collections contextlib copy dataclasses enum functools inspect itertools json "

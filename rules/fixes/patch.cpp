@@ -56,6 +56,10 @@ Patch& Patch::wrap(Span span, std::string_view function) {
   return replace(span, fmt::format("{}({})", function, span.text()));
 }
 
+Patch& Patch::make_optional(Span annotation) {
+  return replace(annotation, fmt::format("{}[{}]", name("typing.Optional"), annotation.text()));
+}
+
 std::string Patch::indentation(const Stmt& statement) {
   const std::string_view lead =
       start_of_line(statement.span).through(point(statement.span, statement.span.begin)).text();
@@ -108,8 +112,7 @@ Patch& Patch::nest(Block block, std::string_view header) {
 
 Patch& Patch::declare(const ClassDef& type, std::string_view line) {
   const Stmt& first = *type.body.front();
-  const bool has_docstring =
-      first.is<ExprStmt>() && first.to<ExprStmt>().value->is<StringLiteral>();
+  const bool has_docstring = is_docstring(first);
   const auto start = type.body.begin() + (has_docstring ? 1 : 0);
   const auto end = std::find_if_not(start, type.body.end(), is_declaration);
   if (end != start) return lines_after(**(end - 1), {std::string(line)});

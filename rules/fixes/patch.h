@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -10,8 +9,6 @@
 #include "rules/fixes/site.h"
 
 namespace scriptlint::rules::fixes {
-
-using MaybeFix = std::optional<Fix>;
 
 /// Gathers the edits of one fix in one file, and the imports that they need. A step that cannot be
 /// done cleanly spoils the patch, which then gives no fix, so callers need not check each step.
@@ -24,6 +21,7 @@ class Patch {
   Patch& before(Span span, std::string text);
   Patch& after(Span span, std::string text);
   Patch& wrap(Span span, std::string_view function);
+  Patch& make_optional(Span annotation);
 
   /// Adds a line above a statement that starts its own line, and indents it alike.
   Patch& line_before(const ast::Stmt& statement, std::string_view line);

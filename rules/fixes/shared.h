@@ -24,11 +24,11 @@ MaybeFix annotate_variable(const Context& context, Span value, const Type& type)
 /// Turns an int literal, or a tuple or list of them, into floats.
 MaybeFix write_as_float(const Context& context, Span literal, bool is_safe);
 
+/// Wraps the expression at the site in a call of `type`, such as `float`.
+MaybeFix convert(const Site& site, std::string_view type);
+
 /// Declares `Final` the flags that decide whether the site runs, so that the compiler drops the
 /// side that is not taken.
 MaybeFix freeze_flags(const Site& site);
-
-/// Whether the class's body has a statement that annotates or assigns this name.
-bool declares(const ast::ClassDef& type, std::string_view name);
 
 }  // namespace scriptlint::rules::fixes

@@ -50,7 +50,7 @@ bool defaults_come_last(const ast::FunctionDef& function) {
   return true;
 }
 
-/// Whether the function reads an attribute of this name, or indexes it, as it would a Tensor's.
+/// Whether the function reads an attribute of this parameter, as it would a Tensor's.
 bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) {
   const auto is_member = [&](const ast::Expr& each) {
     return each.is<ast::Attribute>() && each.to<ast::Attribute>().value->span.text() == name;
@@ -155,10 +155,8 @@ MaybeFix allow_none_default(const check::InvalidDefault& facts, const Context& c
       parameter->annotation->is<ast::StringLiteral>() || can_hold_none(facts.declared)) {
     return {};
   }
-  Patch patch(site);
-  const Span annotation = parameter->annotation->span;
-  return patch
-      .replace(annotation, fmt::format("{}[{}]", patch.name("typing.Optional"), annotation.text()))
+  return Patch(site)
+      .make_optional(parameter->annotation->span)
       .safe(fmt::format("make `{}` Optional", facts.name));
 }
 
@@ -212,7 +210,7 @@ MaybeFix pass_global_as_default(const check::GlobalValue& facts, const Context& 
   const auto* name = as<ast::Name>(site.expression());
   const auto* function = site.enclosing<ast::FunctionDef>();
   if (!name || !function || function->parameters.empty() || site.parameter(name->id)) return {};
-  if (!mentions("int float bool str", facts.python_type) || facts.python_type.empty()) return {};
+  if (!mentions("int float bool str", facts.python_type)) return {};
   if (function->parameters.back().kind != Kind::Ordinary || !function->decorators.empty())
     return {};
 

@@ -185,6 +185,18 @@ std::vector<const Stmt*> assignments_to(std::string_view target, Block block) {
   return found;
 }
 
+const Expr* assigned_value(const Stmt* statement) {
+  if (const auto* assign = as<Assign>(statement)) {
+    return assign->targets.size() == 1 && !assign->targets[0]->is<Tuple>() ? assign->value
+                                                                           : nullptr;
+  }
+  return as<AnnAssign>(statement) ? statement->to<AnnAssign>().value : nullptr;
+}
+
+bool is_docstring(const Stmt& statement) {
+  return statement.is<ExprStmt>() && statement.to<ExprStmt>().value->is<StringLiteral>();
+}
+
 bool holds(Block block, StmtKind kind) {
   bool found = false;
   walk(block, {[&](const Stmt& statement) { return !(found |= statement.kind == kind); },
@@ -199,6 +211,12 @@ const FunctionDef* method(const ClassDef& type, std::string_view name) {
     if (function && function->name.text == name) last = function;
   }
   return last;
+}
+
+bool declares(const ClassDef& type, std::string_view name) {
+  return std::ranges::any_of(type.body, [&](const Stmt* statement) {
+    return !statement->is<FunctionDef>() && !assignments_to(name, {&statement, 1}).empty();
+  });
 }
 
 bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute) {

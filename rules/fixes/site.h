@@ -91,10 +91,18 @@ std::vector<const ast::Expr*> find_all(ast::Block block,
 /// Every statement in the block, at any depth, that assigns to `target`, such as "self.flag".
 std::vector<const ast::Stmt*> assignments_to(std::string_view target, ast::Block block);
 
+/// The value of `target = value` or `target: T = value`. Null for any other statement, or none.
+const ast::Expr* assigned_value(const ast::Stmt* statement);
+
+bool is_docstring(const ast::Stmt& statement);
+
 /// Whether the block holds a statement of this kind, at any depth.
 bool holds(ast::Block block, ast::StmtKind kind);
 
 const ast::FunctionDef* method(const ast::ClassDef& type, std::string_view name);
+
+/// Whether the class's body has a statement that annotates or assigns this name.
+bool declares(const ast::ClassDef& type, std::string_view name);
 
 /// Whether no statement of the file assigns to an attribute of this name, save in an `__init__`.
 bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute);
