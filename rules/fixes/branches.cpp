@@ -46,17 +46,12 @@ MaybeFix make_final(const check::MissingAttribute& facts, const Context& context
       has_string_annotations(site) || !is_only_set_in_init(*site.tree, facts.name)) {
     return {};
   }
-  const Expr& value =
-      assign->value->is<Unary>() ? *assign->value->to<Unary>().operand : *assign->value;
-  const std::string_view type = value.is<IntLiteral>()      ? "int"
-                                : value.is<FloatLiteral>()  ? "float"
-                                : value.is<BoolLiteral>()   ? "bool"
-                                : value.is<StringLiteral>() ? "str"
-                                                            : "";
-  if (type.empty()) return {};
+  const Type type = literal_type(*assign->value);
+  if (type.is_unknown() || type.is(TypeKind::Tuple)) return {};
   Patch patch(site);
   return patch
-      .after(assign->targets[0]->span, fmt::format(": {}[{}]", patch.name("torch.jit.Final"), type))
+      .after(assign->targets[0]->span,
+             fmt::format(": {}[{}]", patch.name("torch.jit.Final"), type.str()))
       .safe(fmt::format("declare `{}` Final", facts.name));
 }
 
@@ -66,9 +61,26 @@ bool compares_with_none(const Expr& expression, std::string_view text) {
          compare->operands[1]->is<NoneLiteral>();
 }
 
+/// Whether the block sets the attribute whichever branches it takes.
+bool is_always_set(Block block, const std::string& attribute) {
+  return std::ranges::any_of(block, [&](const Stmt* statement) {
+    if (const auto* branch = statement->as<If>()) {
+      return is_always_set(branch->body, attribute) && is_always_set(branch->otherwise, attribute);
+    }
+    return assigned_value(statement) && !assignments_to(attribute, {&statement, 1}).empty();
+  });
+}
+
+/// Whether reading the attribute ahead of its first check cannot raise where the code did not.
+bool can_read_early(const Site& check, const std::string& attribute) {
+  const auto* type = check.enclosing<ClassDef>();
+  const FunctionDef* init = type ? method(*type, "__init__") : nullptr;
+  return check.is_always_evaluated() || (init && is_always_set(init->body, attribute));
+}
+
 /// Reads `self.name` once, before the statement that checks it for None, and uses the copy from
 /// there on.
-MaybeFix copy_to_local(const Site& site, std::string_view name) {
+MaybeFix copy_to_local(const Context& context, const Site& site, std::string_view name) {
   const std::string attribute = fmt::format("self.{}", name);
   const auto is_check = [&](const Expr& each) {
     return each.span.begin < site.span.begin && compares_with_none(each, attribute);
@@ -93,9 +105,10 @@ MaybeFix copy_to_local(const Site& site, std::string_view name) {
          find_all(stretch, [&](const Expr& e) { return self_attribute(e) == name; })) {
       patch.replace(read->span, local);
     }
+    const Site check(context, find_all(stretch, is_check).front()->span);
     // A method that is called meanwhile might assign it.
     return patch.finish(fmt::format("copy `{}` to a local variable", attribute),
-                        is_only_set_in_init(*site.tree, name));
+                        is_only_set_in_init(*site.tree, name) && can_read_early(check, attribute));
   }
   return {};
 }
@@ -189,7 +202,7 @@ MaybeFix narrow_optional(const check::OptionalValue& facts, const Context& conte
     if (attribute.empty() || !is_in_a_branch(site) || !raises_on_none(facts)) return {};
     return is_only_set_in_init(*site.tree, attribute) ? assert_before(site, test) : MaybeFix{};
   }
-  if (!attribute.empty()) return copy_to_local(site, attribute);
+  if (!attribute.empty()) return copy_to_local(context, site, attribute);
   // A check that is spelt `!= None` narrows it once that has been mended.
   const auto is_misspelt_check = [&](const Expr& each) {
     if (!compares_with_none(each, site.span.text())) return false;

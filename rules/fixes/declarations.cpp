@@ -38,6 +38,31 @@ bool is_identity(const Expr& expression) {
          lambda->parameters[0].span.text() == lambda->body->span.text();
 }
 
+bool is_container(const Expr* value) {
+  return as<List>(value) || as<Tuple>(value) || as<Dict>(value) || as<Comprehension>(value);
+}
+
+/// Whether it is plainly a dict, or holds containers. `nn.ModuleList` raises on either.
+bool is_dict_or_nested(const Expr& value) {
+  if (const auto* list = value.as<List>()) return std::ranges::any_of(list->items, is_container);
+  if (const auto* built = value.as<Comprehension>())
+    return built->key || is_container(built->element);
+  return value.is<Dict>() ||
+         (value.is<Call>() && mentions("dict OrderedDict", called_name(value.to<Call>())));
+}
+
+/// Whether `nn.ModuleList` can take the value, going by what the function assigns to a name.
+bool may_be_list_of_modules(const Expr& value, const Site& site) {
+  const auto* function = site.enclosing<FunctionDef>();
+  if (!value.is<Name>() || !function)
+    return is_container(&value) && !value.is<Tuple>() && !is_dict_or_nested(value);
+  return std::ranges::none_of(assignments_to(value.span.text(), function->body),
+                              [](const Stmt* each) {
+                                const Expr* assigned = assigned_value(each);
+                                return assigned && is_dict_or_nested(*assigned);
+                              });
+}
+
 /// The type of the items that the class appends to `self.name`, where that is plain to see.
 Type appended_type(const ClassDef& owner, std::string_view name) {
   const auto appends = [&](const Expr& each) {
@@ -151,8 +176,7 @@ MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Conte
     const Type guess = value->is<List>() ? Type::list(appended_type(*owner, facts.name)) : Type();
     return declare_attribute(site, facts.name, guess);
   }
-  if (facts.why == ModulesInList && facts.python_type != "dict" && !value->is<Dict>() &&
-      (value->is<List>() || value->is<Comprehension>() || value->is<Name>())) {
+  if (facts.why == ModulesInList && may_be_list_of_modules(*value, site)) {
     return patch.wrap(value->span, patch.name("torch.nn.ModuleList"))
         .unsafe("keep the modules in an `nn.ModuleList`");
   }

@@ -58,30 +58,6 @@ bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) 
   return assignments_to(name, function.body).empty() && !find_all(function.body, is_member).empty();
 }
 
-/// The type of a default that is written with literals. Unknown for any other.
-Type literal_type(const ast::Expr& value) {
-  using namespace ast;
-  if (const auto* unary = value.as<Unary>()) {
-    return unary->op == UnaryOp::Not ? Type(TypeKind::Bool) : literal_type(*unary->operand);
-  }
-  if (const auto* binary = value.as<Binary>()) {
-    const Type left = literal_type(*binary->left);
-    const Type right = literal_type(*binary->right);
-    if (left.is_unknown() || right.is_unknown()) return {};
-    return binary->op == BinaryOp::Div || right.is(TypeKind::Float) ? Type(TypeKind::Float) : left;
-  }
-  if (const auto* tuple = value.as<Tuple>()) {
-    std::vector<Type> items;
-    for (const Expr* item : tuple->items) items.push_back(literal_type(*item));
-    return Type::tuple(items);
-  }
-  return Type(value.is<BoolLiteral>()     ? TypeKind::Bool
-              : value.is<IntLiteral>()    ? TypeKind::Int
-              : value.is<FloatLiteral>()  ? TypeKind::Float
-              : value.is<StringLiteral>() ? TypeKind::Str
-                                          : TypeKind::Unknown);
-}
-
 }  // namespace
 
 MaybeFix annotate_from_defaults(const Context& context, const std::vector<check::Typed>& values) {

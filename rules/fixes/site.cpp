@@ -43,6 +43,23 @@ std::vector<const Expr*> targets_of(const Stmt& statement) {
   return targets;
 }
 
+/// Unknown for anything but an int or a float.
+Type number_type(const Expr& value) {
+  const Type type = literal_type(value);
+  return type.is(TypeKind::Int) || type.is(TypeKind::Float) ? type : Type();
+}
+
+Type arithmetic_type(const Binary& binary) {
+  const Type left = number_type(*binary.left);
+  const Type right = number_type(*binary.right);
+  if (left.is_unknown() || right.is_unknown()) return {};
+  if (binary.op == BinaryOp::Div || left != right) return Type(TypeKind::Float);
+  if (binary.op != BinaryOp::Pow || left.is(TypeKind::Float)) return left;
+  // `10**6` is an int, and `10**-6` a float.
+  if (!is_int_literal(*binary.right)) return {};
+  return binary.right->is<Unary>() ? Type(TypeKind::Float) : left;
+}
+
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || (c & 0x80) != 0;
 }
@@ -140,6 +157,23 @@ bool is_int_literal(const Expr& expression) {
   const Expr& number = unary && unary->op == UnaryOp::Minus ? *unary->operand : expression;
   return number.is<IntLiteral>() && number.span.end == expression.span.end &&
          number.span.text().find_first_not_of("0123456789_") == std::string_view::npos;
+}
+
+Type literal_type(const Expr& value) {
+  if (const auto* unary = value.as<Unary>()) {
+    return unary->op == UnaryOp::Not ? Type(TypeKind::Bool) : number_type(*unary->operand);
+  }
+  if (const auto* binary = value.as<Binary>()) return arithmetic_type(*binary);
+  if (const auto* tuple = value.as<Tuple>()) {
+    std::vector<Type> items;
+    for (const Expr* item : tuple->items) items.push_back(literal_type(*item));
+    return Type::tuple(items);
+  }
+  return Type(value.is<BoolLiteral>()     ? TypeKind::Bool
+              : value.is<IntLiteral>()    ? TypeKind::Int
+              : value.is<FloatLiteral>()  ? TypeKind::Float
+              : value.is<StringLiteral>() ? TypeKind::Str
+                                          : TypeKind::Unknown);
 }
 
 bool is_pure(const Expr& expression) {

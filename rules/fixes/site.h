@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyzer/syntax/parse.h"
+#include "analyzer/types/type.h"
 #include "rules/rule.h"
 
 namespace scriptlint::rules::fixes {
@@ -76,6 +77,9 @@ bool has_star(ast::Exprs items);
 
 /// `3` or `-3`, in decimal digits.
 bool is_int_literal(const ast::Expr& expression);
+
+/// The type of a value that is written with literals. Unknown for any other.
+Type literal_type(const ast::Expr& value);
 
 /// Whether evaluating it again gives the same, with no effect: names, attributes, arithmetic,
 /// sizes.

@@ -73,8 +73,9 @@ MaybeFix join_arguments(const Site& site) {
   if (!call || !has_star(call->arguments) || !takes_sizes(site, *call)) return {};
   const Span arguments = argument_span(*call);
   if (!arguments) return {};
-  const std::string list = call->arguments.size() == 1 ? std::string(arguments.text().substr(1))
-                                                       : joined(call->arguments);
+  const std::string list = call->arguments.size() == 1
+                               ? std::string(trimmed(arguments.text().substr(1)))
+                               : joined(call->arguments);
   return Patch(site).replace(arguments, list).safe("pass the sizes as one list");
 }
 

@@ -138,6 +138,46 @@ TEST_CASE("a flag that is assigned outside __init__ is not made Final") {
   CHECK(Program(text).fixed() == text);
 }
 
+/// A module whose `__init__(self, flag=True)` and `forward(self, x)` end in these lines.
+std::string module_with(const std::string& init, const std::string& forward) {
+  return R"(import torch
+from collections import OrderedDict
+from typing import Optional
+from torch import nn
+
+
+class Net(nn.Module):
+    gain: Optional[float]
+
+    def __init__(self, flag=True):
+        super().__init__()
+        )" +
+         init + "\n\n    def forward(self, x):\n        " + forward +
+         "\n\n\ntorch.jit.script(Net())\n";
+}
+
+TEST_CASE("a local copy is safe only if every instance has the attribute") {
+  const std::string forward =
+      "return x * self.gain if x.dim() > 1 and self.gain is not None else x";
+  const std::string sometimes = module_with("if flag: self.gain = 2.0", forward);
+  CHECK(Program(sometimes).fixed() == sometimes);
+  CHECK(Program(sometimes, all_fixes).fixed() != sometimes);
+  const std::string always = module_with("self.gain = 2.0", forward);
+  CHECK(Program(always).fixed() != always);
+}
+
+TEST_CASE("only a flat list of modules is made a ModuleList") {
+  const std::string init = GENERATE("self.layers = {name: nn.ReLU() for name in 'ab'}",
+                                    "layers = OrderedDict(a=nn.ReLU()); self.layers = layers",
+                                    "self.layers = [[nn.ReLU()], [nn.Tanh()]]",
+                                    "self.layers = [[nn.ReLU()] for _ in range(2)]");
+  const std::string text = module_with(init, "return x * len(self.layers)");
+  Program program(text, all_fixes);
+  CAPTURE(init);
+  CHECK(program.check().count(Severity::Error) > 0);
+  CHECK(program.fixed() == text);
+}
+
 TEST_CASE("an import goes after what must come first, and never takes a name that is in use") {
   const std::string function = R"(
 @torch.jit.script
