@@ -13,6 +13,13 @@ namespace {
 
 using namespace ast;
 
+MaybeFix remove_default(const Site& site, const Keyword& given) {
+  return Patch(site)
+      .remove_item(given.span)
+      .safe(fmt::format("remove `{}={}`, which is the default", given.name.text,
+                        given.value->span.text()));
+}
+
 /// Where a layer's constructor takes the parameters that must be floats.
 std::optional<size_t> position_of(std::string_view layer, std::string_view parameter) {
   if (layer.find("Dropout") != layer.npos || layer == "LeakyReLU" || layer == "ELU") return 0;
@@ -81,6 +88,11 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
       call->arguments[1]->is<NoneLiteral>()) {
     return Patch(site).remove_item(argument.span).safe("drop the None, which is the default");
   }
+  const bool is_torchs = !facts.parameter.span;
+  if (const Keyword* out = keyword(*call, "out");
+      is_torchs && out && out->value == site.expression() && out->value->is<NoneLiteral>()) {
+    return remove_default(site, *out);
+  }
   if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
       call->arguments.size() == 1 && call->keywords.empty() &&
       !argument.span.text().starts_with('(')) {
@@ -95,7 +107,6 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
   }
 
   // torch's functions take the number as a float anyway. The user's own may compute with the int.
-  const bool is_torchs = !facts.parameter.span;
   if (wanted.contains(TypeKind::Float) || facts.parameter.name == "scale_factor") {
     if (MaybeFix fix = write_as_float(context, argument.span, is_torchs)) return fix;
   }
@@ -135,11 +146,7 @@ MaybeFix mend_argument_list(const check::ArgumentList& facts, const Context& con
         .safe(fmt::format("write `{}=`", spelling));
   }
   const std::string_view value = given->value->span.text();
-  if ((facts.name == "requires_grad" && value == "False") ||
-      (facts.name == "out" && value == "None")) {
-    return patch.remove_item(given->span)
-        .safe(fmt::format("remove `{}={}`, which is the default", facts.name, value));
-  }
+  if (facts.name == "requires_grad" && value == "False") return remove_default(site, *given);
   if (facts.name == "requires_grad" && value == "True") {
     return patch.remove_item(given->span)
         .after(call->span, ".requires_grad_()")

@@ -113,7 +113,9 @@ MaybeFix loop_over_self(const Site& site, const Call& call) {
   if (result == input.span.text()) {
     patch.replace(statement.span, header);
   } else {
-    patch.replace(statement.span, fmt::format("{} = {}", result, as_operand(input)));
+    const bool spans_lines = input.span.text().find('\n') != std::string_view::npos;
+    patch.replace(statement.span, fmt::format("{} = {}", result,
+                                              spans_lines ? as_operand(input) : input.span.text()));
     lines.insert(lines.begin(), header);
   }
   return patch.lines_after(statement, lines).unsafe("loop over the modules of the Sequential");
