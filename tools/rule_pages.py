@@ -2,8 +2,8 @@
 
     python -m tools.rule_pages [--python ENV/bin/python ...] [--write] [RULE...]
 
-Give every supported release. Without --write, it fails if a page is out of date.
-Without --python, it looks only at the index.
+Give the releases that docs/rules/README.md lists. Without --write, it fails if a page is out of
+date. Without --python, it looks only at the index.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 from .oracle import LONGEST_MESSAGE, Answer, ask
+from .torchdata.tables import version_key
 
 PAGES = Path(__file__).resolve().parent.parent / "docs" / "rules"
 INDEX = PAGES / "README.md"
@@ -26,7 +27,7 @@ def examples(page: Path) -> list[str]:
 
 
 def version(answer: Answer) -> list[int]:
-    return [int(part) for part in answer.release.split(".")]
+    return version_key(answer.release)
 
 
 def run_examples(pages: list[Path], pythons: list[str]) -> dict[Path, list[tuple[Answer, Answer]]]:
@@ -73,7 +74,7 @@ def section(page: Path, answers: list[tuple[Answer, Answer]]) -> str:
         sys.exit(f"{page.name}: torch does not tell the examples apart: {said}")
 
     releases = ", ".join(answer.release for answer in affected)
-    return f"{HEADING}\n{outcome(affected[-1])}\n\nReleases affected: {releases}.\n"
+    return f"{HEADING}\n{outcome(affected[-1])}\n\nSeen on torch {releases}.\n"
 
 
 def index_text(pages: list[Path]) -> str:
