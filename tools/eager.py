@@ -1,4 +1,4 @@
-"""Compare what two versions of a program compute. Runs under a Python that has torch.
+"""Compare what two versions of a program compute. Runs under torch, on Python 3.7 and later.
 
 The oracle calls these through `case_for`, and a difference is an exception.
 """
@@ -64,8 +64,8 @@ def assert_same(first: Any, second: Any, is_exact: bool) -> None:
         assert_same(list(first.items()), list(second.items()), is_exact)
     elif isinstance(first, (list, tuple)):
         assert len(first) == len(second), "the lengths differ"
-        for one, other in zip(first, second, strict=True):
-            assert_same(one, other, is_exact)
+        for index, item in enumerate(first):
+            assert_same(item, second[index], is_exact)
     elif isinstance(first, (int, float, str, type(None))):
         assert first == second, f"{first!r} != {second!r}"
 

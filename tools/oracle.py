@@ -118,17 +118,23 @@ def ask(python: str, cases: list[Path]) -> list[Answer]:
     return [Answer(case, *json.loads(lines[index])) for index, case in enumerate(cases)]
 
 
+def release_of(python: str) -> str:
+    """The release of torch that is installed for `python`, such as "2.14"."""
+    return ask(python, [Path(os.devnull)])[0].release
+
+
+def write_table(path: Path, table: dict[str, Any]) -> None:
+    """JSON with a line for each case, so that a change to one is a change to one line."""
+    rows = (f" {json.dumps(name)}: {json.dumps(table[name])}" for name in sorted(table))
+    path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+
+
 def record(answer: Answer) -> None:
     folder = answer.case.parent
     table_path = folder / "verdicts.json"
     table = json.loads(table_path.read_text()) if table_path.exists() else {}
     table.setdefault(answer.case.name, {})[answer.release] = answer.verdict
-    rows = [
-        f" {json.dumps(name)}: {json.dumps(table[name])}"
-        for name in sorted(table)
-        if (folder / name).exists()
-    ]
-    table_path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+    write_table(table_path, {name: row for name, row in table.items() if (folder / name).exists()})
 
 
 def describe(verdict: dict[str, Any]) -> str:

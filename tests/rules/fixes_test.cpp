@@ -24,10 +24,12 @@ void check_fixture(const std::string& name, bool is_safe, const nlohmann::json& 
   const std::string before = fixture_file(name + "/before.py");
   const std::string after = fixture_file(name + "/after.py");
   REQUIRE(before != after);
-  CHECK(Program(before, all_fixes).fixed() == after);
-  CHECK(Program(before).fixed() == (is_safe ? after : before));
+  std::vector<std::string> options = options_after("# options:", before);
+  CHECK(Program(before, options).fixed() == (is_safe ? after : before));
+  options.emplace_back("--unsafe-fixes");
+  CHECK(Program(before, options).fixed() == after);
 
-  Program result(after);
+  Program result(after, options);
   const Report& report = result.check();
   INFO(listing(report));
   CHECK(report.diagnostics.empty());
@@ -157,8 +159,7 @@ class Net(nn.Module):
 }
 
 TEST_CASE("a local copy is safe only if every instance has the attribute") {
-  const std::string forward =
-      "return x * self.gain if x.dim() > 1 and self.gain is not None else x";
+  const std::string forward = "if x.dim() > 1 and self.gain is not None: return x * self.gain";
   const std::string sometimes = module_with("if flag: self.gain = 2.0", forward);
   CHECK(Program(sometimes).fixed() == sometimes);
   CHECK(Program(sometimes, all_fixes).fixed() != sometimes);

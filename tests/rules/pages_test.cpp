@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
 #include <catch2/catch.hpp>
-#include <iterator>
-#include <sstream>
 
 #include "analyzer/source/path.h"
 #include "rules/rules.h"
@@ -25,12 +23,8 @@ std::vector<std::string> examples_in(std::string_view page) {
 
 /// An example may start with "# scriptlint OPTIONS". Each of the files starts with "# NAME.py".
 Program program_of(const std::string& example, std::span<const std::string> files) {
-  constexpr std::string_view lead = "# scriptlint ";
-  std::istringstream words(example.starts_with(lead)
-                               ? example.substr(lead.size(), example.find('\n') - lead.size())
-                               : "");
   Program program(examples_in(index_page()).at(0) + "\n\n" + example,
-                  {std::istream_iterator<std::string>(words), {}});
+                  options_after("# scriptlint ", example));
   for (const std::string& file : files) program.add_file(file.substr(2, file.find('\n') - 2), file);
   return program;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iterator>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -42,6 +44,13 @@ class Program {
   app::Workspace workspace_;
   app::Analysis analysis_;
 };
+
+/// The rest of the text's first line, in words. None unless the text starts with `lead`.
+inline std::vector<std::string> options_after(std::string_view lead, const std::string& text) {
+  if (!text.starts_with(lead)) return {};
+  std::istringstream words(text.substr(lead.size(), text.find('\n') - lead.size()));
+  return {std::istream_iterator<std::string>(words), {}};
+}
 
 /// "rule: message" for each diagnostic, one to a line.
 inline std::string listing(const Report& report) {

@@ -105,7 +105,7 @@ def find_seeds(python: str) -> list[list[Program]]:
         for group in groups
         for path in group
     }
-    release = oracle.ask(python, groups[0][:1])[0].release
+    release = oracle.release_of(python)
     unasked = [path for path, verdicts in recorded.items() if release not in verdicts]
     for answer in oracle.ask(python, unasked):
         recorded[answer.case] = {release: answer.verdict}
