@@ -5,6 +5,7 @@ import os
 import subprocess
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -58,49 +59,49 @@ def scale(x, gain=2):
 class Project:
     """A folder to run the binary in."""
 
-    def __init__(self, root, binary):
+    def __init__(self, root: Path, binary: str) -> None:
         self.root = root
         self.binary = binary
 
-    def write(self, name, text):
+    def write(self, name: str, text: str | bytes) -> Path:
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
         return path
 
-    def edit(self, name, old, new):
+    def edit(self, name: str, old: str, new: str) -> None:
         text = (self.root / name).read_text(encoding="utf-8")
         assert old in text
         self.write(name, text.replace(old, new))
 
-    def add_model(self):
+    def add_model(self) -> None:
         """Three files, with an `optional-value` error at reader.py:13:16."""
         for name, text in {"detector": DETECTOR, "reader": READER, "export": EXPORT}.items():
             self.write(f"{name}.py", text)
 
-    def add_fixable(self, name="scale.py"):
+    def add_fixable(self, name: str = "scale.py") -> Path:
         """One error, whose safe fix gives `gain: int = 2`."""
         return self.write(name, SCALE)
 
-    def run(self, *arguments, **options):
+    def run(self, *arguments: str, **options: Any) -> subprocess.CompletedProcess[Any]:
         defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         options = {**defaults, "cwd": self.root, "env": {}, "timeout": 60, **options}
         return subprocess.run([self.binary, *arguments], check=False, **options)
 
-    def report(self, *arguments, **options):
+    def report(self, *arguments: str, **options: Any) -> Any:
         return json.loads(self.run("--output-format", "json", *arguments, **options).stdout)
 
-    def rules(self, *arguments):
+    def rules(self, *arguments: str) -> list[str]:
         return [each["rule"] for each in self.report(*arguments)["diagnostics"]]
 
 
 @pytest.fixture
-def repository():
+def repository() -> Path:
     return REPOSITORY
 
 
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path: Path) -> Project:
     root = tmp_path.resolve() / "project"
     (root / ".git").mkdir(parents=True)
     binary = os.environ.get("SCRIPTLINT", REPOSITORY / "build" / "scriptlint")

@@ -4,22 +4,26 @@ import json
 import os
 import re
 import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import pytest
+from conftest import Project
 
 
-def vscode_pattern(repository):
+def vscode_pattern(repository: Path) -> Any:
     (task,) = json.loads((repository / "editors/vscode/tasks.json").read_text())["tasks"]
     return task["problemMatcher"]["pattern"]
 
 
-def github_pattern(repository):
+def github_pattern(repository: Path) -> Any:
     matchers = json.loads((repository / "editors/github/matcher.json").read_text())
     return matchers["problemMatcher"][0]["pattern"][0]
 
 
 @pytest.fixture
-def diagnostics(project):
+def diagnostics(project: Project) -> list[Any]:
     """An error and a warning."""
     project.add_model()
     project.write("my models/é.py", "x = 1  # scriptlint: ignore\n")
@@ -28,7 +32,7 @@ def diagnostics(project):
     return found
 
 
-def run_neovim(project, *commands):
+def run_neovim(project: Project, *commands: str) -> Any:
     """Runs the commands, the last of which sets g:result."""
     save = "call writefile([json_encode(g:result)], 'result.json')"
     arguments = [part for command in (*commands, save, "qa!") for part in ("-c", command)]
@@ -45,7 +49,9 @@ def run_neovim(project, *commands):
 
 
 @pytest.mark.parametrize("read_pattern", [vscode_pattern, github_pattern])
-def test_problem_matchers(project, repository, diagnostics, read_pattern):
+def test_problem_matchers(
+    project: Project, repository: Path, diagnostics: list[Any], read_pattern: Callable[[Path], Any]
+) -> None:
     pattern = read_pattern(repository)
     lines = project.run("--output-format", "concise", "-v").stdout.splitlines()
     matches = filter(None, (re.search(pattern["regexp"], line) for line in lines))
@@ -56,7 +62,7 @@ def test_problem_matchers(project, repository, diagnostics, read_pattern):
     ]
 
 
-def test_vim_compiler(project, repository, diagnostics):
+def test_vim_compiler(project: Project, repository: Path, diagnostics: list[Any]) -> None:
     found = run_neovim(
         project,
         f"let &runtimepath .= ',{repository}/editors/vim'",
@@ -70,7 +76,7 @@ def test_vim_compiler(project, repository, diagnostics):
     ]
 
 
-def test_neovim_shows_the_servers_diagnostics(project):
+def test_neovim_shows_the_servers_diagnostics(project: Project) -> None:
     project.add_model()
     found = run_neovim(
         project,

@@ -9,5 +9,5 @@ FIXTURES = Path(__file__).parent.parent / "eval" / "fixtures"
 
 
 @pytest.mark.parametrize("name", ["language.py", "standard_library.py"])
-def test_assertions_hold_in_cpython(name):
+def test_assertions_hold_in_cpython(name: str) -> None:
     assert runpy.run_path(str(FIXTURES / name))["__doc__"]

@@ -8,6 +8,7 @@ import signal
 import subprocess
 
 import pytest
+from conftest import Project
 
 OLD, NEW = b"gain=2", b"gain: int = 2"
 
@@ -16,7 +17,7 @@ OLD, NEW = b"gain=2", b"gain: int = 2"
     ("head", "line_end"),
     [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n"), (b"# coding: latin-1\n# caf\xe9\n", b"\r")],
 )
-def test_a_fix_changes_nothing_else(project, head, line_end):
+def test_a_fix_changes_nothing_else(project: Project, head: bytes, line_end: bytes) -> None:
     before = (head + project.add_fixable().read_bytes()).replace(b"\n", line_end)
     path = project.write("scale.py", before)
     run = project.run("--fix")
@@ -25,7 +26,7 @@ def test_a_fix_changes_nothing_else(project, head, line_end):
     assert project.run("--diff").returncode == 0
 
 
-def test_a_diff_writes_nothing_and_applies(project):
+def test_a_diff_writes_nothing_and_applies(project: Project) -> None:
     before = project.add_fixable("my scale.py").read_bytes().replace(b"\n", b"\r\n")
     path = project.write("my scale.py", before)
     run = project.run("--diff", encoding=None)
@@ -34,7 +35,7 @@ def test_a_diff_writes_nothing_and_applies(project):
     assert path.read_bytes() == before.replace(OLD, NEW)
 
 
-def test_fixed_standard_input_goes_to_standard_output(project):
+def test_fixed_standard_input_goes_to_standard_output(project: Project) -> None:
     path = project.add_fixable()
     before = path.read_bytes()
     run = project.run("--fix", "--stdin-filename", "scale.py", input=before, encoding=None)
@@ -43,7 +44,9 @@ def test_fixed_standard_input_goes_to_standard_output(project):
 
 
 @pytest.mark.parametrize("folder", ["../site", "."])
-def test_a_dependency_or_an_unnamed_file_is_reported_but_not_edited(project, folder):
+def test_a_dependency_or_an_unnamed_file_is_reported_but_not_edited(
+    project: Project, folder: str
+) -> None:
     before = b"def scale(x, gain=2):\n    return x * gain\n"
     path = project.write(f"{folder}/library.py", before)
     project.write("main.py", "import torch\nimport library\ntorch.jit.script(library.scale)\n")
@@ -51,7 +54,7 @@ def test_a_dependency_or_an_unnamed_file_is_reported_but_not_edited(project, fol
     assert path.read_bytes() == before
 
 
-def test_a_failed_write_leaves_every_file_whole(project):
+def test_a_failed_write_leaves_every_file_whole(project: Project) -> None:
     """A limit on a file's size cuts a write short just as a full disk does."""
     small = project.add_fixable("a.py")
     large = project.write("b.py", small.read_bytes() + b"# padding\n" * 200)
@@ -66,11 +69,11 @@ def test_a_failed_write_leaves_every_file_whole(project):
     assert sorted(path.name for path in project.root.iterdir()) == [".git", "a.py", "b.py"]
 
 
-def run_until_signalled(project, number, event):
+def run_until_signalled(project: Project, number: int, event: int) -> None:
     """Fixes, and has the kernel send a signal at the first such event in the project's folder."""
     folder = os.open(project.root, os.O_RDONLY)
 
-    def watch_folder():
+    def watch_folder() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         fcntl.fcntl(folder, fcntl.F_SETSIG, number)
@@ -84,19 +87,19 @@ def run_until_signalled(project, number, event):
     assert run.returncode == -number
 
 
-def contents(project):
+def contents(project: Project) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in project.root.iterdir() if path.is_file()}
 
 
 @pytest.fixture
-def unfixed(project):
+def unfixed(project: Project) -> dict[str, bytes]:
     """The contents of a project that has twenty files to fix."""
     for number in range(20):
         project.add_fixable(f"scale{number}.py")
     return contents(project)
 
 
-def fixed(files):
+def fixed(files: dict[str, bytes]) -> dict[str, bytes]:
     return {name: text.replace(OLD, NEW) for name, text in files.items()}
 
 
@@ -107,13 +110,17 @@ at_each_step = pytest.mark.parametrize(
 
 @at_each_step
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupt_waits_until_the_files_are_in_place(project, unfixed, number, event):
+def test_an_interrupt_waits_until_the_files_are_in_place(
+    project: Project, unfixed: dict[str, bytes], number: int, event: int
+) -> None:
     run_until_signalled(project, number, event)
     assert contents(project) == fixed(unfixed)
 
 
 @at_each_step
-def test_a_kill_leaves_every_file_whole_and_the_next_run_clears_up(project, unfixed, event):
+def test_a_kill_leaves_every_file_whole_and_the_next_run_clears_up(
+    project: Project, unfixed: dict[str, bytes], event: int
+) -> None:
     run_until_signalled(project, signal.SIGKILL, event)
     left = contents(project)
     assert all(left[name] in (text, text.replace(OLD, NEW)) for name, text in unfixed.items())
@@ -122,14 +129,16 @@ def test_a_kill_leaves_every_file_whole_and_the_next_run_clears_up(project, unfi
     assert contents(project) == fixed(unfixed)
 
 
-def test_the_draft_of_a_run_that_goes_on_is_left_alone(project):
+def test_the_draft_of_a_run_that_goes_on_is_left_alone(project: Project) -> None:
     project.add_fixable()
     draft = project.write(f".scriptlint-draft-{os.getpid()}-abcdef", "")
     assert project.run("--fix").returncode == 0
     assert draft.exists()
 
 
-def test_a_full_disk_under_the_report_is_named_and_spoils_no_fix(project, unfixed):
+def test_a_full_disk_under_the_report_is_named_and_spoils_no_fix(
+    project: Project, unfixed: dict[str, bytes]
+) -> None:
     with open("/dev/full", "w") as full:
         run = project.run("--fix", stdout=full)
     assert run.returncode == 2

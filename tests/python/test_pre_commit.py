@@ -1,20 +1,24 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from conftest import Project
 
 
 @pytest.mark.install
-def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(project, repository):
+def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(
+    project: Project, repository: Path
+) -> None:
     environment = {**os.environ, "PRE_COMMIT_HOME": str(project.root.parent / "hooks")}
 
-    def run(*command, check=True):
+    def run(*command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             command, cwd=project.root, env=environment, capture_output=True, text=True, check=check
         )
 
-    def commit():
+    def commit() -> subprocess.CompletedProcess[str]:
         run("git", "add", ".")
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
         return run("git", *identity, "commit", "--message", "Change", check=False)

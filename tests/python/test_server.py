@@ -1,31 +1,34 @@
 """The language server, through a real client library."""
 
 import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
 
 import pytest
 import pytest_asyncio
+from conftest import Project
 from lsprotocol import types
-from pytest_lsp import ClientServerConfig, client_capabilities
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 pytestmark = pytest.mark.asyncio
 
 
 class Editor:
-    def __init__(self, client, project):
+    def __init__(self, client: LanguageClient, project: Project) -> None:
         self.client = client
         self.project = project
         self.version = 0
 
-    def document(self, name):
+    def document(self, name: str) -> types.TextDocumentIdentifier:
         return types.TextDocumentIdentifier((self.project.root / name).as_uri())
 
-    def open(self, name):
+    def open(self, name: str) -> str:
         text = (self.project.root / name).read_text(encoding="utf-8")
         item = types.TextDocumentItem(self.document(name).uri, "python", self.version, text)
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         return text
 
-    def type(self, name, text):
+    def type(self, name: str, text: str) -> None:
         self.version += 1
         self.client.text_document_did_change(
             types.DidChangeTextDocumentParams(
@@ -34,7 +37,7 @@ class Editor:
             )
         )
 
-    async def shows(self, name, count):
+    async def shows(self, name: str, count: int) -> Sequence[types.Diagnostic]:
         """Waits until the file has this many diagnostics."""
         uri = self.document(name).uri
         while uri not in self.client.diagnostics or len(self.client.diagnostics[uri]) != count:
@@ -42,13 +45,13 @@ class Editor:
             await asyncio.wait_for(published, 30)
         return self.client.diagnostics[uri]
 
-    async def hover(self, name, line, character):
+    async def hover(self, name: str, line: int, character: int) -> Any:
         params = types.HoverParams(self.document(name), types.Position(line, character))
         return await self.client.text_document_hover_async(params)
 
 
 @pytest_asyncio.fixture
-async def editor(project):
+async def editor(project: Project) -> AsyncIterator[Editor]:
     project.add_model()
     client = await ClientServerConfig([project.binary, "--server"], server_env={}).start()
     capabilities = client_capabilities("neovim")
@@ -60,7 +63,7 @@ async def editor(project):
     await client.stop()
 
 
-async def test_an_unsaved_edit_changes_the_diagnostics_of_a_dependent_file(editor):
+async def test_an_unsaved_edit_changes_the_diagnostics_of_a_dependent_file(editor: Editor) -> None:
     text = editor.open("detector.py")
     (diagnostic,) = await editor.shows("reader.py", 1)
     assert diagnostic.code == "optional-value"
@@ -77,7 +80,7 @@ async def test_an_unsaved_edit_changes_the_diagnostics_of_a_dependent_file(edito
     await editor.shows("reader.py", 0)
 
 
-async def test_positions_and_hover_count_utf16(editor):
+async def test_positions_and_hover_count_utf16(editor: Editor) -> None:
     editor.project.edit("reader.py", "return boxes", 'return "é😀", boxes')
     editor.open("reader.py")
     (diagnostic,) = await editor.shows("reader.py", 1)
@@ -87,7 +90,7 @@ async def test_positions_and_hover_count_utf16(editor):
     assert await editor.hover("reader.py", 1, 0) is None
 
 
-async def test_a_quick_fix_clears_its_diagnostic(editor):
+async def test_a_quick_fix_clears_its_diagnostic(editor: Editor) -> None:
     editor.project.add_fixable()
     lines = editor.open("scale.py").split("\n")
     (diagnostic,) = await editor.shows("scale.py", 1)
@@ -106,7 +109,7 @@ async def test_a_quick_fix_clears_its_diagnostic(editor):
     await editor.shows("scale.py", 0)
 
 
-async def test_half_typed_code_gives_at_most_one_diagnostic(editor):
+async def test_half_typed_code_gives_at_most_one_diagnostic(editor: Editor) -> None:
     text = editor.open("reader.py")
     await editor.shows("reader.py", 1)
     for length in range(0, len(text), 7):

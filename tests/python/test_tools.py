@@ -9,7 +9,7 @@ import pytest
 
 from tools import oracle
 from tools.differential.independence import reach
-from tools.differential.mutations import MUTATIONS
+from tools.differential.mutations import MUTATIONS, Mutation
 from tools.differential.program import Program
 from tools.torchdata import tables
 from tools.torchdata.__main__ import DATA, PARTS
@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_merging_keeps_each_releases_facts_in_order(seed):
+def test_merging_keeps_each_releases_facts_in_order(seed: int) -> None:
     random = Random(seed)
     releases = ["1.1", "1.6", "1.10", "2.0", "2.14"]
     by_release = {
@@ -33,7 +33,7 @@ def test_merging_keeps_each_releases_facts_in_order(seed):
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_every_release_has_every_part_as_the_generator_writes_it(part):
+def test_every_release_has_every_part_as_the_generator_writes_it(part: str) -> None:
     path = DATA / f"{part}.txt"
     by_release = tables.read(path, tables.read_releases(DATA / "releases.txt"))
     assert all(by_release.values())
@@ -53,24 +53,24 @@ def test_every_release_has_every_part_as_the_generator_writes_it(part):
         ("x / y in a ModuleList/Sequential/tuple", "x / y in a ModuleList/Sequential/tuple"),
     ],
 )
-def test_a_recorded_message_is_the_same_on_every_machine(said, recorded):
+def test_a_recorded_message_is_the_same_on_every_machine(said: str, recorded: str) -> None:
     verdict = oracle.refusal(RuntimeError(said), Path("/cases"))
     assert verdict["message"] == f"RuntimeError: {recorded}"
 
 
-def test_every_feature_has_a_probe():
+def test_every_feature_has_a_probe() -> None:
     header = (ROOT / "analyzer/torch/feature.h").read_text().splitlines()
     features = {line.strip(" ,") for line in header if line.strip(" ,").isalpha()}
     assert features == {*ACCEPTED, *REFUSED}
 
 
-def test_a_schema_keeps_only_what_decides_a_call():
+def test_a_schema_keeps_only_what_decides_a_call() -> None:
     written = 'ns::f(Tensor(a!) self, SymInt[2] size=[1, 1], str string=", ") -> (Tensor(a!) out)'
     assert schemas.text_of(written) == "(Tensor self, int[2] size=_, str string=_) -> Tensor"
 
 
 @pytest.mark.parametrize("mutation", MUTATIONS, ids=lambda mutation: mutation.__name__)
-def test_a_mutation_makes_other_valid_programs(mutation):
+def test_a_mutation_makes_other_valid_programs(mutation: Mutation) -> None:
     seed = Program.read(ROOT / "fixtures/models/decoder.py")
     random = Random(0)
     made = set()
@@ -80,7 +80,7 @@ def test_a_mutation_makes_other_valid_programs(mutation):
     assert made - {ast.dump(seed.tree)}
 
 
-def test_a_fault_reaches_the_lines_that_use_its_result():
+def test_a_fault_reaches_the_lines_that_use_its_result() -> None:
     source = b"""\
 def inner(x):
     a = x + 1
