@@ -71,11 +71,11 @@ void set_excludes(const Given& given) {
 }
 
 void set_selection(const Given& given) {
+  std::vector<std::string> names(given.values.begin(), given.values.end());
+  const bool wants_all = std::erase(names, "ALL") > 0;
   given.settings.ignore.clear();
-  given.settings.select.reset();
-  if (std::ranges::find(given.values, "ALL") == given.values.end()) {
-    given.settings.select = rules_from(given.values);
-  }
+  given.settings.select = rules_from(names);
+  if (wants_all) given.settings.select.reset();
 }
 
 void add_ignores(const Given& given) {

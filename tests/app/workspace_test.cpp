@@ -96,6 +96,7 @@ TEST_CASE_METHOD(Machine, "a faulty setting is named with its line and its neare
       {"\ntorch_version = '2.1'",
        "toml:2: unknown setting `torch_version`; did you mean `torch-version`?"},
       {"ignore = ['invalid-pyhton']", "did you mean `invalid-python`?"},
+      {"select = ['ALL', 'list-spraed']", "did you mean `list-spread`?"},
       {"scope = 'all'", "choose from auto, scripted, modules"},
       {"torch-version = 2.10", "must be a string"},
       {"torch-version = 'new'", "`new` is not a version"},
