@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analyzer/judge/parallel.h"
 #include "analyzer/source/file_system.h"
 #include "app/filter.h"
 #include "rules/rules.h"
@@ -68,8 +69,17 @@ void sort_by_cause(Report& report) {
   renumber(report, new_index);
 }
 
-void add_entry(const EntryResult& result, const Project& project, Report& report) {
-  ReportedEntry entry{result.name, result.span, result.target, result.verdict};
+/// One entry in words.
+struct Worded {
+  ReportedEntry entry;
+  std::vector<Diagnostic> diagnostics;
+  /// Of ours, which costs this entry.
+  std::optional<std::string> fault;
+};
+
+Worded word(const EntryResult& result, const Project& project, torch::Version version) {
+  Worded worded{{result.name, result.span, result.target, result.verdict}};
+  ReportedEntry& entry = worded.entry;
   entry.assumptions = result.assumptions;
   for (const Doubt& doubt : result.outcome.doubts) {
     if (std::ranges::find(entry.reasons, doubt) == entry.reasons.end()) {
@@ -77,8 +87,7 @@ void add_entry(const EntryResult& result, const Project& project, Report& report
     }
   }
   for (const check::Finding& finding : result.outcome.findings) {
-    Diagnostic diagnostic =
-        rules::diagnose(finding, result, project, report.torch_versions.front());
+    Diagnostic diagnostic = rules::diagnose(finding, result, project, version);
     if (!diagnostic.span) diagnostic.span = result.span;
     const auto edits_dependency = [&](const Edit& edit) {
       return project.is_dependency(edit.span.file->path());
@@ -86,10 +95,33 @@ void add_entry(const EntryResult& result, const Project& project, Report& report
     if (diagnostic.fix && std::ranges::any_of(diagnostic.fix->edits, edits_dependency)) {
       diagnostic.fix.reset();
     }
-    entry.diagnostics.push_back(report.diagnostics.size());
-    report.diagnostics.push_back(std::move(diagnostic));
+    worded.diagnostics.push_back(std::move(diagnostic));
   }
-  report.entries.push_back(std::move(entry));
+  return worded;
+}
+
+void add_entries(Judgement& judgement, const Project& project, const JudgeOptions& options,
+                 Report& report) {
+  std::vector<Worded> all(judgement.entries.size());
+  judging::for_each_index(all.size(), options.threads, [&](size_t index) {
+    try {
+      all[index] = word(judgement.entries[index], project, options.torch_version);
+    } catch (const std::exception& fault) {
+      all[index].fault = fault.what();
+    }
+  });
+  for (size_t index = 0; index < all.size(); ++index) {
+    Worded& worded = all[index];
+    if (worded.fault) {
+      judgement.internal_faults.push_back({*worded.fault, judgement.entries[index].span});
+      continue;
+    }
+    for (Diagnostic& diagnostic : worded.diagnostics) {
+      worded.entry.diagnostics.push_back(report.diagnostics.size());
+      report.diagnostics.push_back(std::move(diagnostic));
+    }
+    report.entries.push_back(std::move(worded.entry));
+  }
 }
 
 /// Entries are looked for in the whole project, but a broken file that the user did not name is
@@ -193,13 +225,7 @@ Analysis analyze(const Workspace& workspace, const Project& project, const FileS
   report.torch_versions = {options.torch_version};
   report.fell_back_to_modules = judgement.fell_back_to_modules;
   report.unchecked_modules = judgement.unchecked_modules;
-  for (const EntryResult& entry : judgement.entries) {
-    try {
-      add_entry(entry, project, report);
-    } catch (const std::exception& fault) {
-      judgement.internal_faults.push_back({fault.what(), entry.span});
-    }
-  }
+  add_entries(judgement, project, options, report);
   add_problems(project, files, report);
   add_faults(judgement, report);
   sort_by_cause(report);

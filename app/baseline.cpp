@@ -4,10 +4,10 @@
 
 #include "analyzer/project/project.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/text.h"
 #include "app/usage_error.h"
 #include "reporters/json_value.h"
 #include "reporters/presentation.h"
-#include "rules/phrases.h"
 
 namespace scriptlint::app {
 namespace {
@@ -20,7 +20,7 @@ Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
                         std::string_view root) {
   const SourceFile& file = *diagnostic.span.file;
   const std::string_view code =
-      rules::trimmed(file.line_text(file.position(diagnostic.span.begin).line));
+      trimmed(file.line_text(file.position(diagnostic.span.begin).line), " \t");
   const std::string path = project.is_dependency(file.path())
                                ? project.module_name(file.path())
                                : std::string(paths::relative(file.path(), root));

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "analyzer/project/project.h"
-#include "rules/phrases.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::app {
 namespace {
-
-using rules::trimmed;
 
 constexpr std::string_view marker = "scriptlint:";
 
@@ -67,7 +65,7 @@ bool Suppression::hides(const Diagnostic& diagnostic) const {
 }
 
 std::vector<Suppression> suppressions_in(const SourceFile& file, const Project& project) {
-  if (file.text().find(marker) == std::string_view::npos) return {};
+  if (search(file.text(), marker) == std::string_view::npos) return {};
   const syntax::Tree* tree = project.tree(file.path());
   if (tree == nullptr) return {};
 

@@ -34,9 +34,6 @@ std::string counted(size_t count, std::string_view singular, std::string_view pl
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
-/// Without the blanks at either end.
-std::string_view trimmed(std::string_view text);
-
 /// Whether it is an int in decimal digits, such as "-1".
 bool is_digits(std::string_view text);
 

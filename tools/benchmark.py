@@ -6,7 +6,7 @@
 
 It needs hyperfine, GNU time and a quiet machine. The first run downloads the libraries' sources,
 ruff and ty into build-benchmark/. PYTHON must be able to import torch and torchvision; without it,
-the comparison with the compiler is left out.
+the comparisons that need torch are left out.
 """
 
 import argparse
@@ -255,9 +255,15 @@ def main() -> None:
         work = "The four libraries, `--scope scripted`"
         compare(work, cost([*ours, "--scope=scripted", "."]), "`ruff check --no-cache`", ruff)
     if "modules" in args.only:
-        ty = cost([peers / "ty", "check", "--project", ".", "."], libraries / "0")
-        work = "The four libraries, `--scope modules`"
-        compare(work, cost([*ours, "--scope=modules", "."]), "`ty check`", ty)
+        ty: Command = [peers / "ty", "check", "--project", ".", "."]
+        work, modules = (
+            "The four libraries, `--scope modules`",
+            cost([*ours, "--scope=modules", "."]),
+        )
+        if args.torch_python:
+            with_torch = cost([*ty, "--python", args.torch_python], libraries / "0")
+            compare(work, modules, "`ty check`, with torch installed", with_torch)
+        compare(work, modules, "`ty check`, without torch", cost(ty, libraries / "0"))
     if "small" in args.only:
         command = [*ours, one_file_project("small", SMALL)]
         require_proof(command)

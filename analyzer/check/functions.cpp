@@ -96,22 +96,11 @@ void compile_stub(Context& context, const FunctionSource& source, bool is_method
   context.unit.signatures = {std::move(declared.signature)};
 }
 
-/// A method is compiled again for each type of its module, but its syntax stays the same.
-TypeComments check_syntax_once(Context& context, const ast::FunctionDef& definition) {
-  auto& sound = context.program.sound_syntax;
-  if (const auto known = sound.find(&definition); known != sound.end()) return known->second;
-  TypeComments comments = check_syntax(context, definition);
-  const Unit& unit = context.unit;
-  if (unit.reports.empty() && unit.doubts.empty() && unit.uses.empty())
-    sound.emplace(&definition, comments);
-  return comments;
-}
-
 void compile_definition(Context& context, const FunctionSource& source, const Value* self) {
   const ast::FunctionDef& definition = *source.inner.definition;
   if (source.marking() == Marking::Unused) return compile_stub(context, source, self != nullptr);
 
-  const TypeComments comments = check_syntax_once(context, definition);
+  const TypeComments comments = check_syntax(context, definition);
   if (source.is_wrapped()) {
     warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)},
          {source.wrapping_decorator()});

@@ -223,7 +223,7 @@ void compile_roots(Program& program, ModuleType& module) {
 
 /// What is wrong with one instance, whatever its type.
 void check_instance(Context& context, const eval::Instance& instance,
-                    std::map<const eval::Object*, Span>& held_at) {
+                    std::unordered_map<const eval::Object*, Span>& held_at) {
   if (const torch::Layer* layer = find_definition(*instance.cls, "forward").layer) {
     if (!instance.is_traced) check_layer(context, instance, *layer);
   }
@@ -233,10 +233,10 @@ void check_instance(Context& context, const eval::Instance& instance,
            UnscriptableModule{instance.cls->name, UnscriptableModule::Why::NotInitialised});
   }
   for (const eval::Member& member : instance.attributes.all) {
+    if (member.role != eval::Member::Role::Submodule) continue;
     const auto* child = member.value->as<eval::Instance>();
     const auto declared = context.program.instances.find(child);
-    if (declared == context.program.instances.end() || member.role != eval::Member::Role::Submodule)
-      continue;
+    if (declared == context.program.instances.end()) continue;
     const auto [first, is_new] = held_at.try_emplace(child, member.assigned_at);
     const std::string_view state = declared->second.type->assigned_attribute;
     if (is_new) {
@@ -254,7 +254,7 @@ void compile_modules(Program& program, eval::Instance& top) {
   const DeclaredModule declared = program.instances.at(&top);
   compile_roots(program, *declared.type);
   Context context{program, *declared.unit};
-  std::map<const eval::Object*, Span> held_at{{&top, {}}};
+  std::unordered_map<const eval::Object*, Span> held_at{{&top, {}}};
   check_instance(context, top, held_at);
 }
 

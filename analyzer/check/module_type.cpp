@@ -1,6 +1,7 @@
 #include "analyzer/check/module_type.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analyzer/check/annotations.h"
 #include "analyzer/check/findings/types.h"
@@ -83,6 +84,53 @@ bool is_same(const Attribute& first, const Attribute& second) {
   }
   return first.submodule == second.submodule && first.data.type == second.data.type &&
          first.inferred.failure == second.inferred.failure;
+}
+
+/// Whether two values of a layer's attribute are sure to get one type and one constant, without a
+/// report.
+bool is_plainly_equal(const eval::Object& first, const eval::Object& second, int depth = 0) {
+  if (first.kind != second.kind) return false;
+  switch (first.kind) {
+    case eval::Kind::None:
+    case eval::Kind::Float:
+    case eval::Kind::Tensor:
+      return true;
+    case eval::Kind::Bool:
+      return first.as<eval::Bool>()->value == second.as<eval::Bool>()->value;
+    case eval::Kind::Int:
+      return first.as<eval::Int>()->value == second.as<eval::Int>()->value &&
+             first.as<eval::Int>()->is_numpy == second.as<eval::Int>()->is_numpy;
+    case eval::Kind::Str:
+      return first.as<eval::Str>()->value == second.as<eval::Str>()->value;
+    case eval::Kind::Tuple: {
+      const eval::Tuple& a = *first.as<eval::Tuple>();
+      const eval::Tuple& b = *second.as<eval::Tuple>();
+      return depth == 0 && !a.cls && !b.cls && a.is_complete && b.is_complete &&
+             std::ranges::equal(a.items, b.items, [](eval::Value x, eval::Value y) {
+               return is_plainly_equal(*x, *y, 1);
+             });
+    }
+    default:
+      return false;
+  }
+}
+
+/// Most instances are torch's layers, built just as an earlier one was. This finds that one's type
+/// sooner than declaring them does. May be null.
+ModuleType* type_of_repeated_layer(Program& program, const eval::Instance& instance) {
+  const auto is_plain = [](const eval::Instance& layer) {
+    return !layer.doubt && layer.hooks.empty() && !layer.has_assumed_length && !layer.is_traced;
+  };
+  if (!instance.cls->layer || !is_plain(instance)) return nullptr;
+  const auto is_equal = [](const eval::Member& a, const eval::Member& b) {
+    return is_plainly_equal(*a.value, *b.value) && a.role == b.role && a.name == b.name;
+  };
+  for (const auto& type : std::views::reverse(program.module_types[instance.cls])) {
+    if (type->is_flawless && is_plain(type->instance) &&
+        std::ranges::equal(instance.attributes.all, type->instance.attributes.all, is_equal))
+      return type.get();
+  }
+  return nullptr;
 }
 
 /// Builds one instance's type, reporting on that instance's own unit.
@@ -246,6 +294,24 @@ class Declaration {
   std::vector<Attribute> attributes_;
 };
 
+ModuleType& declare_type(Context& context, eval::Instance& instance) {
+  Program& program = context.program;
+  auto made = std::make_unique<ModuleType>(ModuleType{instance, {}, container_of(*instance.cls)});
+  if (const auto& reason = made->doubt()) context.unit.doubts.push_back(*reason);
+  if (!instance.is_traced) made->attributes = Declaration(context, instance).attributes();
+
+  auto& known = program.module_types[instance.cls];
+  const auto same =
+      std::ranges::find_if(known, [&](const auto& type) { return is_same_type(*type, *made); });
+  if (same != known.end()) return **same;
+  if (auto earlier = take_earlier_type(program, *made))
+    return *known.emplace_back(std::move(earlier));
+  made->type = Type::named(TypeKind::Module, instance.cls->name, made.get());
+  made->roots = &program.add_unit("");
+  made->is_flawless = context.unit.reports.empty() && context.unit.doubts.empty();
+  return *known.emplace_back(std::move(made));
+}
+
 }  // namespace
 
 const Attribute* ModuleType::find(std::string_view name) const {
@@ -270,26 +336,11 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance) {
   const Nesting nesting(program, instance.origin);
   Unit& unit = program.add_unit(instance.cls->name);
   Context context{program, unit};
-
-  auto made = std::make_unique<ModuleType>(ModuleType{instance, {}, container_of(*instance.cls)});
-  if (const auto& reason = made->doubt()) unit.doubts.push_back(*reason);
-  if (!instance.is_traced) made->attributes = Declaration(context, instance).attributes();
-
-  auto& known = program.module_types[instance.cls];
-  auto same =
-      std::ranges::find_if(known, [&](const auto& type) { return is_same_type(*type, *made); });
-  if (same == known.end()) {
-    if (auto earlier = take_earlier_type(program, *made)) {
-      made = std::move(earlier);
-    } else {
-      made->type = Type::named(TypeKind::Module, instance.cls->name, made.get());
-      made->roots = &program.add_unit("");
-    }
-    same = known.insert(known.end(), std::move(made));
-  }
+  ModuleType* type = type_of_repeated_layer(program, instance);
+  if (type == nullptr) type = &declare_type(context, instance);
   // Methods come before submodules, so that a finding's chain follows calls where it can.
-  unit.edges.insert(unit.edges.begin(), {(*same)->roots});
-  slot->second = {same->get(), &unit};
+  unit.edges.insert(unit.edges.begin(), {type->roots});
+  slot->second = {type, &unit};
   return slot->second;
 }
 

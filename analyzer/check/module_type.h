@@ -42,6 +42,8 @@ struct ModuleType {
   std::optional<Type> hooked_result;
   /// One of its methods assigns to this attribute.
   std::string_view assigned_attribute;
+  /// Declaring `instance` gave no report and no doubt.
+  bool is_flawless = false;
   /// The latest `Program::call` that has asked for its roots.
   std::optional<size_t> compiled_in;
 

@@ -22,22 +22,23 @@ constexpr int max_underlined_lines = 6;
 /// A long statement is underlined on its first line, which is the one that the compiler names.
 Span clipped(Span span) {
   const std::string_view text = span.text();
-  if (std::ranges::count(text, '\n') >= max_underlined_lines) {
-    span.end = span.begin + static_cast<uint32_t>(text.find('\n'));
-  }
+  const size_t first_end = text.find('\n');
+  if (first_end != std::string_view::npos && std::ranges::count(text, '\n') >= max_underlined_lines)
+    span.end = span.begin + static_cast<uint32_t>(first_end);
   return span;
 }
 
 Report& add_report(Context& context, Span span, std::any facts, bool is_refusal) {
+  const Span place = clipped(span);
   // An unrolled loop meets one fault once for each item.
   const auto same = std::ranges::find_if(context.unit.reports, [&](const Report& earlier) {
-    return earlier.finding.span == clipped(span) && earlier.finding.facts.type() == facts.type();
+    return earlier.finding.span == place && earlier.finding.facts.type() == facts.type();
   });
   if (same != context.unit.reports.end()) return *same;
   if (context.program.reports_made >= max_reports)
     throw OverBudget{{"there are too many findings to list", span}};
   Report& report = context.unit.reports.emplace_back();
-  report.finding = {.facts = std::move(facts), .span = clipped(span), .is_refusal = is_refusal};
+  report.finding = {.facts = std::move(facts), .span = place, .is_refusal = is_refusal};
   report.order = context.program.reports_made++;
   return report;
 }

@@ -6,11 +6,11 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "analyzer/check/findings/origin.h"
 #include "analyzer/check/script.h"
-#include "analyzer/check/type_comments.h"
 #include "analyzer/eval/value.h"
 #include "analyzer/torch/feature.h"
 #include "analyzer/types/relations.h"
@@ -105,9 +105,7 @@ struct Program {
   std::map<const eval::Class*, std::unique_ptr<ClassType>> classes;
   /// The distinct types that the instances of each class have, in the order they were made.
   std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> module_types;
-  std::map<const eval::Instance*, DeclaredModule> instances;
-  /// The definitions in which the syntax phase found nothing, with their type comments.
-  std::map<const ast::FunctionDef*, TypeComments> sound_syntax;
+  std::unordered_map<const eval::Instance*, DeclaredModule> instances;
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
   /// Those that belong to no unit, such as an ignored function's.
   std::deque<Signature> signatures;

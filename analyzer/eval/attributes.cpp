@@ -219,9 +219,7 @@ Value external_attribute(Interpreter& in, External& external, std::string_view n
     return in.string(external.name.substr(external.name.rfind('.') + 1));
   }
   if (name == "__call__") return &external;
-  if (Value value = find_library_value(in, external.name, name)) {
-    return value;
-  }
+  if (Value value = find_library_value(in, external.name, name)) return value;
   return external.name.starts_with("builtins.") ? library_method(in, "builtins.object", name)
                                                 : nullptr;
 }

@@ -112,14 +112,22 @@ Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression
   return callee;
 }
 
+Arguments blank_arguments(State& state, Span call) {
+  if (state.spare_arguments.empty()) return {.call = call};
+  Arguments& spare = state.spare_arguments.back();
+  Arguments arguments{std::move(spare.positional), std::move(spare.keywords), call};
+  state.spare_arguments.pop_back();
+  arguments.positional.clear();
+  arguments.keywords.clear();
+  return arguments;
+}
+
 Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) {
   Value callee = evaluate_callee(in, scope, *expression.callee);
   // A method's `self` goes in at once, which spares a copy of the arguments.
   const auto* const method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
-  Arguments arguments{.call = expression.span};
-  arguments.positional.reserve(expression.arguments.size() + (method ? 1 : 0));
+  Arguments arguments = blank_arguments(in.state(), expression.span);
   if (method) arguments.positional.push_back({method->self, method->self->origin, {}});
-  arguments.keywords.reserve(expression.keywords.size());
   for (const ast::Expr* argument : expression.arguments) {
     if (const auto* starred = argument->as<ast::Starred>()) {
       spread_positional(in, evaluate(in, scope, *starred->value), arguments);
@@ -136,7 +144,9 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
     }
   }
   const Override caller(in.state().calling_scope, &scope);
-  return call(in, method ? method->function : callee, arguments);
+  Value result = call(in, method ? method->function : callee, arguments);
+  in.state().spare_arguments.push_back(std::move(arguments));
+  return result;
 }
 
 /// Evaluates what Python may skip. Null if it raises, as `x.size` does under `x is not None`.

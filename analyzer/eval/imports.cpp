@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/execute.h"
@@ -12,7 +11,9 @@
 #include "analyzer/eval/state.h"
 #include "analyzer/eval/terms.h"
 #include "analyzer/eval/uncertainty.h"
+#include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -85,15 +86,16 @@ std::string not_found(std::string_view module) {
   return fmt::format("the module `{}` was not found (see --search-path and --python)", module);
 }
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
+using syntax::is_word_byte;
 
 /// Whether source text may bind a name at its top level. This spares us parsing most of the files
 /// behind a star import.
 bool may_bind(std::string_view text, std::string_view name) {
-  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+  for (size_t at = search(text, name); at != std::string_view::npos;
+       at = search(text, name, at + 1)) {
     const size_t end = at + name.size();
-    if (at > 0 && (is_word_character(text[at - 1]) || text[at - 1] == '.')) continue;
-    if (end < text.size() && is_word_character(text[end])) continue;
+    if (at > 0 && (is_word_byte(text[at - 1]) || text[at - 1] == '.')) continue;
+    if (end < text.size() && is_word_byte(text[end])) continue;
     const size_t line_start = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
     const std::string_view before = text.substr(line_start, at - line_start);
     if (before.ends_with("def ") || before.ends_with("class ") || before.ends_with("as ") ||
@@ -103,15 +105,15 @@ bool may_bind(std::string_view text, std::string_view name) {
     // One of the targets of an assignment, or of the names in an import of several lines.
     const size_t next = text.find_first_not_of(' ', end);
     const bool starts_list = std::ranges::all_of(before, [](char c) {
-      return is_word_character(c) || std::string_view(" \t,=").find(c) != std::string_view::npos;
+      return is_word_byte(c) || std::string_view(" \t,=").find(c) != std::string_view::npos;
     });
     if (starts_list && (next == std::string_view::npos ||
                         std::string_view("=:,)\n#\\").find(text[next]) != std::string_view::npos)) {
       return true;
     }
   }
-  return text.find("import *") != std::string_view::npos ||
-         text.find("globals()") != std::string_view::npos;
+  return search(text, "import *") != std::string_view::npos ||
+         search(text, "globals()") != std::string_view::npos;
 }
 
 bool is_exported(Interpreter& in, SourceModule& module, std::string_view name) {

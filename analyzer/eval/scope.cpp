@@ -15,10 +15,10 @@
 namespace scriptlint::eval {
 namespace {
 
-uint32_t tag_of(std::string_view name) {
+char tag_of(std::string_view name) {
   if (name.empty()) return 0;
-  const auto byte = [&](size_t at) -> uint32_t { return static_cast<unsigned char>(name[at]); };
-  return name.size() << 24 | byte(0) << 16 | byte(name.size() / 2) << 8 | byte(name.size() - 1);
+  return static_cast<char>(name.size() * 29 + name.front() * size_t{7} +
+                           name[name.size() / 2] * size_t{3} + name.back());
 }
 
 std::unique_ptr<Scope> blank_scope(State& state) {
@@ -86,13 +86,12 @@ void add_target_names(const ast::Expr& target, std::vector<std::string_view>& na
 }  // namespace
 
 Variables::Entry* Variables::find(std::string_view name) {
-  constexpr size_t indexed_size = 128;
+  constexpr size_t indexed_size = 512;
   if (entries_.size() < indexed_size) {
-    const uint32_t tag = tag_of(name);
-    for (auto match = tags_.begin(); (match = std::find(match, tags_.end(), tag)) != tags_.end();
-         ++match) {
-      Entry& entry = entries_[match - tags_.begin()];
-      if (entry.first == name) return &entry;
+    const char tag = tag_of(name);
+    const std::string_view tags = tags_;
+    for (size_t at = tags.find(tag); at != std::string_view::npos; at = tags.find(tag, at + 1)) {
+      if (entries_[at].first == name) return &entries_[at];
     }
     return end();
   }

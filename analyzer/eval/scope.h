@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -47,8 +48,8 @@ class Variables {
 
  private:
   std::vector<Entry> entries_;
-  /// One for each entry: a few of its name's bytes, which rule out most others at a glance.
-  std::vector<uint32_t> tags_;
+  /// One byte for each entry, made from its name, so that a search skips most entries at once.
+  std::string tags_;
   std::unordered_map<std::string_view, size_t> index_;
 };
 

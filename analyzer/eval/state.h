@@ -92,6 +92,7 @@ struct State {
   std::vector<std::unique_ptr<Scope>> captured_scopes;
   /// Those of finished calls, kept for their memory.
   std::vector<std::unique_ptr<Scope>> spare_scopes;
+  std::vector<Arguments> spare_arguments;
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
   std::deque<Assumption> assumptions;
   std::unordered_set<std::string> names;

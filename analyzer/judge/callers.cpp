@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/judge/text_search.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::judging {
 
@@ -12,7 +13,8 @@ const std::vector<std::string>& CallerIndex::files_calling(std::string_view name
     std::vector<std::string> paths;
     for (const SourceFile* file : files_) {
       if (paths.size() > most_callers) break;
-      if (mentions(file->text(), name) && file->text().find(definition) == std::string_view::npos)
+      if (mentions(file->text(), name) &&
+          search(file->text(), definition) == std::string_view::npos)
         paths.push_back(file->path());
     }
     return paths;

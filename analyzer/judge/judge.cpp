@@ -15,6 +15,7 @@
 #include "analyzer/judge/text_search.h"
 #include "analyzer/project/project.h"
 #include "analyzer/project/read_log.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint {
 namespace {
@@ -35,8 +36,10 @@ Survey survey_file(const Project& project, const std::string& path) {
   survey.classes = outline_classes(*survey.file);
   survey.mentions_class = mentions(text, "class");
   survey.may_call_compiler = may_call_compiler(text);
-  survey.may_import_graph = mentions(text, "from_tensorflow") && mentions(text, "tvm");
-  survey.may_build_graph = mentions(text, "tensorflow");
+  if (search(text, "tensorflow") != std::string_view::npos) {
+    survey.may_import_graph = mentions(text, "from_tensorflow") && mentions(text, "tvm");
+    survey.may_build_graph = mentions(text, "tensorflow");
+  }
   const syntax::Tree* const tree = survey.may_call_compiler ? project.tree(path) : nullptr;
   if (tree) survey.aliases = compiler_aliases(*tree);
   return survey;

@@ -1,8 +1,9 @@
 #include "analyzer/judge/text_search.h"
 
+#include "analyzer/source/text.h"
+#include "analyzer/syntax/words.h"
+
 #include <algorithm>
-#include <cctype>
-#include <cstring>
 #include <unordered_map>
 
 namespace scriptlint::judging {
@@ -10,17 +11,7 @@ namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
 
-/// Several times as fast as `std::string_view::find` on source code.
-size_t find(std::string_view text, std::string_view needle, size_t from = 0) {
-  const void* const found =
-      memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
-  return found ? static_cast<const char*>(found) - text.data() : nowhere;
-}
-
-bool is_word_character(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return std::isalnum(byte) || c == '_' || byte >= 0x80;
-}
+using syntax::is_word_byte;
 
 /// Tells code from comments and strings, for positions that are asked about in rising order.
 class CodeFilter {
@@ -66,8 +57,8 @@ class CodeFilter {
 std::string_view word_at(std::string_view text, size_t position) {
   size_t begin = position;
   size_t end = position;
-  while (begin > 0 && is_word_character(text[begin - 1])) --begin;
-  while (end < text.size() && is_word_character(text[end])) ++end;
+  while (begin > 0 && is_word_byte(text[begin - 1])) --begin;
+  while (end < text.size() && is_word_byte(text[end])) ++end;
   return text.substr(begin, end - begin);
 }
 
@@ -75,17 +66,12 @@ std::string_view word_at(std::string_view text, size_t position) {
 template <class Test>
 bool has_word(std::string_view text, std::string_view part, const Test& test) {
   CodeFilter filter(text);
-  for (size_t at = find(text, part); at != nowhere;) {
+  for (size_t at = search(text, part); at != nowhere;) {
     const std::string_view word = word_at(text, at);
     if (test(word) && filter.is_code(at)) return true;
-    at = find(text, part, std::max<size_t>(at + 1, word.data() + word.size() - text.data()));
+    at = search(text, part, std::max<size_t>(at + 1, word.data() + word.size() - text.data()));
   }
   return false;
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\n") + 1);
 }
 
 std::vector<std::string_view> listed_bases(std::string_view after_name) {
@@ -129,15 +115,15 @@ bool may_call_compiler(std::string_view source) {
            word == "ScriptModule";
   };
   if (has_word(source, "cript", is_way_in)) return true;
-  return mentions(source, "export") &&
-         (find(source, "torch.export") != nowhere || find(source, "from torch import") != nowhere);
+  return mentions(source, "export") && (search(source, "torch.export") != nowhere ||
+                                        search(source, "from torch import") != nowhere);
 }
 
 std::vector<ClassOutline> outline_classes(const SourceFile& file) {
   const std::string_view text = file.text();
   constexpr std::string_view keyword = "class ";
   std::vector<ClassOutline> classes;
-  for (size_t at = find(text, keyword); at != nowhere; at = find(text, keyword, at + 1)) {
+  for (size_t at = search(text, keyword); at != nowhere; at = search(text, keyword, at + 1)) {
     if (at > 0 && text[at - 1] != '\n') continue;
     const std::string_view name = word_at(text, at + keyword.size());
     const auto offset = static_cast<uint32_t>(at);
@@ -148,7 +134,7 @@ std::vector<ClassOutline> outline_classes(const SourceFile& file) {
   for (size_t index = 0; index < classes.size(); ++index) {
     const size_t end = index + 1 < classes.size() ? classes[index + 1].start.begin : text.size();
     classes[index].defines_forward =
-        find(text.substr(0, end), "def forward(", classes[index].start.begin) != nowhere;
+        search(text.substr(0, end), "def forward(", classes[index].start.begin) != nowhere;
   }
   return classes;
 }

@@ -5,14 +5,10 @@
 
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
 
 std::vector<std::string> lines_of(const FileSystem& files, const std::string& path) {
   const std::string contents = files.read(path).value;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analyzer/source/text.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/patch.h"
 #include "rules/phrases.h"

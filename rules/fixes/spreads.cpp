@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/text.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/imports.h"
 #include "rules/fixes/patch.h"

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+namespace scriptlint {
+
+/// Without any of `blanks` at either end.
+inline std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\f\r\n") {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// As `text.find(needle, from)`, but several times as fast on source code.
+inline size_t search(std::string_view text, std::string_view needle, size_t from = 0) {
+  if (from > text.size()) return std::string_view::npos;
+  const void* const found =
+      memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
+  return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
+}
+
+}  // namespace scriptlint
