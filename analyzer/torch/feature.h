@@ -27,6 +27,7 @@ enum class Feature : uint8_t {
   DictComprehension,
   GeneratorExpression,
   ComplexLiteral,
+  ComplexLiteralAsReal,
   TypeIgnoreComment,
   TypeIgnoreCode,
   CommentAtColumnZero,
@@ -43,6 +44,8 @@ enum class Feature : uint8_t {
   MixedLiteral,
   UnannotatedNoneDefault,
   MutableDefault,
+  ResultAnnotationAsHint,
+  LocalNameInAnnotation,
 
   // Expressions that a release accepts.
   PercentFormat,
@@ -60,18 +63,22 @@ enum class Feature : uint8_t {
   BoolAsNumber,
   AutogradFunctionApply,
 
-  // Modules that a release accepts.
+  // Modules and decorators that a release accepts.
   ModuleInstance,
   ModuleDictIndex,
   ModuleProperty,
   PlainObjectAttribute,
   ParameterContainer,
   TorchUnderNoGradDecorator,
+  WarningsUnderNoGradDecorator,
+  FunctionUnderAutocastDecorator,
 
   // What a release compiles, and what it drops unread.
   CompilesCallees,
   CompilesRaiseMessages,
   CompilesHooks,
+  ParsesInitSource,
+  ReadsTrailingComments,
   DropsLiteralBranch,
   DropsConditionalExpressionArm,
   DropsAfterRaise,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+
 
 def _function(parameters: str, *body: str, result: str = "") -> str:
     lines = "".join(f"    {line}\n" for line in body)
@@ -38,6 +40,7 @@ _NEGATE = (
 _PROPERTY = "    @property\n    def gain(self) -> float:\n        return 2.0\n"
 _HOOK = "def hook(self, inputs: Tuple[Tensor]) -> None:\n    print({})\n"
 _HOOKED = _module("self.register_forward_pre_hook(hook)", "return x")
+_NO_GRAD = "@script\n@torch.no_grad()\ndef f(x):\n    {}\n    return x\n"
 _CALLEE = "def g(x):\n    return {}\n"
 
 # A release has the feature when it compiles the program.
@@ -60,6 +63,7 @@ ACCEPTED = {
     "DictComprehension": _function("ns: List[int]", "return {n: n for n in ns}"),
     "GeneratorExpression": _function("xs: List[Tensor]", "return list(x * 2 for x in xs)"),
     "ComplexLiteral": _function("x", "return x * 1j"),
+    "ComplexLiteralAsReal": _function("", "return 1j", result="int"),
     "TypeIgnoreComment": _function("x", "return x  # type" + ": ignore"),
     "TypeIgnoreCode": _function("x", "return x  # type" + ": ignore[operator]"),
     "CommentAtColumnZero": "if True:\n    @script\n    def f(x):\n# note\n        return x\n",
@@ -74,6 +78,10 @@ ACCEPTED = {
     "MixedLiteral": _function("x", "return [x, 1]"),
     "UnannotatedNoneDefault": _function("x, mask=None", "return x"),
     "MutableDefault": _function("sizes: List[int] = [1, 1]", "return sizes"),
+    "ResultAnnotationAsHint": _function("", "return []", result="List[int]"),
+    "LocalNameInAnnotation": "def make():\n"
+    + textwrap.indent("@script\n" + _PLAIN + _function("plain: Plain", "return plain.n"), "    ")
+    + "make()\n",
     "PercentFormat": _function("n: int", "return 'layer%d' % n"),
     "SubstringTest": _function("name: str", "return 'bias' in name"),
     "TupleSliceStep": _function("size: Tuple[int, int]", "return size[::-1]"),
@@ -99,7 +107,9 @@ ACCEPTED = {
         "    x = x * gain",
         "return x",
     ),
-    "TorchUnderNoGradDecorator": "@script\n@torch.no_grad()\ndef f(x):\n    return torch.relu(x)\n",
+    "TorchUnderNoGradDecorator": _NO_GRAD.format("x = torch.relu(x)"),
+    "WarningsUnderNoGradDecorator": _NO_GRAD.format("warnings.warn('slow')"),
+    "FunctionUnderAutocastDecorator": "@script\n@torch.cuda.amp.autocast()\ndef f(x):\n    pass\n",
     "DropsLiteralBranch": _function("x", "if False:", "    x = x.numpy()", "return x"),
     "DropsConditionalExpressionArm": _function("x", "return x if isinstance(x, Tensor) else x.no"),
     "DropsAfterRaise": _function(
@@ -118,4 +128,9 @@ REFUSED = {
         _function("n: int", "if n < 0:", "    raise ValueError(repr(n))", "return n"),
     ),
     "CompilesHooks": (_HOOK.format("1") + _HOOKED, _HOOK.format("missing") + _HOOKED),
+    "ParsesInitSource": (_module("pass", "return x"), _module("'''\nnote'''", "return x")),
+    "ReadsTrailingComments": (
+        _function("x", "return x", "# note"),
+        _function("x", "return x", "# type" + ": note"),
+    ),
 }
