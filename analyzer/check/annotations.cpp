@@ -205,9 +205,8 @@ Type resolve_subscript(Context& context, const FunctionSource& source, const ast
     name = head ? last_part(library_name(*head)) : "";
     if (!is_constructor(name)) return invalid(context, node.span, Problem::UnknownType, spelling);
   }
-  const auto* several = node.index->as<ast::Tuple>();
   std::vector<Type> parts;
-  for (const ast::Expr* item : several ? several->items : ast::Exprs(&node.index, 1)) {
+  for (const ast::Expr* item : ast::indices_of(node)) {
     if (item->is<ast::Ellipsis>()) return invalid(context, node.span, Problem::OpenTuple, "...");
     parts.push_back(resolve_annotation(context, source, *item));
   }

@@ -12,8 +12,8 @@
 #include "analyzer/check/matching.h"
 #include "analyzer/check/operators.h"
 #include "analyzer/check/subscripts.h"
-#include "analyzer/check/syntax_phase.h"
 #include "analyzer/check/variables.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::check {
 namespace {
@@ -103,7 +103,7 @@ void warn_of_augmented(Body& body, const ast::AugAssign& statement, const Data& 
   }
   const bool is_for_caller =
       is_own_parameter(body, target) &&
-      !mentions(body.definition.body, target.origin.name, statement.span.end);
+      !ast::mentions(body.definition.body, target.origin.name, statement.span.end);
   if (target.type.is(Tensor) && makes_new_tensor(statement.op) && is_for_caller) {
     warn(body, statement.span,
          LostMutation{LostMutation::Kind::NotInPlace, std::string(target.span.text())});
@@ -214,7 +214,7 @@ std::optional<std::vector<Value>> spread(Body& body, const Value& value, Span pl
 void warn_of_copied_argument(Body& body, const Data& container, Span change) {
   const bool is_copied = container.type.is(List) || container.type.is(Dict);
   if (is_copied && is_own_parameter(body, container) &&
-      !mentions(body.definition.body, container.origin.name, change.end)) {
+      !ast::mentions(body.definition.body, container.origin.name, change.end)) {
     warn_python_callers(
         body, change,
         LostMutation{LostMutation::Kind::CopiedArgument, std::string(container.origin.name)});

@@ -127,18 +127,16 @@ Condition check_comparison(Body& body, const ast::Compare& node) {
   for (size_t i = 0; i < node.ops.size(); ++i) {
     const Data right = check_data(body, *node.operands[i + 1]);
     const ast::CompareOp op = node.ops[i];
+    const bool is_identity = op == ast::CompareOp::Is || op == ast::CompareOp::IsNot;
+    // `mask != None` is refused, and will become `mask is not None`.
+    const bool means_identity = (op == ast::CompareOp::Eq || op == ast::CompareOp::NotEq) &&
+                                node.operands[i + 1]->is<ast::NoneLiteral>() &&
+                                !left.type.is(Class);
     Condition link;
-    if (op == ast::CompareOp::Is || op == ast::CompareOp::IsNot) {
+    if (!is_identity) link = check_truth(body, compare(body, op, left, right, node.span), false);
+    if (is_identity || means_identity) {
       link = check_identity(*node.operands[i], left, *node.operands[i + 1], right);
-      if (op == ast::CompareOp::IsNot) link = negated(link);
-    } else {
-      link = check_truth(body, compare(body, op, left, right, node.span), false);
-      // `mask != None` is refused, and will become `mask is not None`.
-      if ((op == ast::CompareOp::Eq || op == ast::CompareOp::NotEq) &&
-          node.operands[i + 1]->is<ast::NoneLiteral>() && !left.type.is(Class)) {
-        link = check_identity(*node.operands[i], left, *node.operands[i + 1], right);
-        if (op == ast::CompareOp::NotEq) link = negated(link);
-      }
+      if (op == ast::CompareOp::IsNot || op == ast::CompareOp::NotEq) link = negated(link);
     }
     if (i > 0 && has_call(*node.operands[i]))
       warn(body, left.span, DifferentResult{DifferentResult::Kind::RepeatedOperand});

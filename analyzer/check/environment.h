@@ -33,7 +33,7 @@ struct Block {
 struct LostName {
   enum class Why { MissingFromThen, MissingFromElse, TypesDiffer, SetInLoop, BoundInBranch };
   Why why = Why::SetInLoop;
-  /// The `if` that lost it.
+  /// The `if` that lost it. Nowhere for a loop.
   Span header;
   Typed first;
   Typed second;

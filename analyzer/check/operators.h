@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "analyzer/check/body.h"
 #include "analyzer/check/matching.h"
 

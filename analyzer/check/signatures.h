@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "analyzer/check/globals.h"
 #include "analyzer/check/type_comments.h"
 

@@ -11,6 +11,7 @@
 #include "analyzer/check/loops.h"
 #include "analyzer/check/matching.h"
 #include "analyzer/check/python_objects.h"
+#include "analyzer/check/syntax_phase.h"
 #include "analyzer/check/variables.h"
 #include "analyzer/torch/release.h"
 
@@ -137,10 +138,8 @@ std::optional<Type> enter(Body& body, const Data& manager) {
 void check_with(Body& body, const ast::With& statement) {
   note_use(body, Use::Kind::With, statement.header);
   for (const ast::With::Item& item : statement.items) {
-    const bool is_named = item.target || item.context->is<ast::Name>();
     // An item that this release cannot even read is already refused.
-    const Speculation speculation(body,
-                                  !body.has(is_named ? Feature::WithName : Feature::WithCall));
+    const Speculation speculation(body, !body.has(feature_of(item)));
     const Data manager = check_data(body, *item.context);
     const std::optional<Type> entered = enter(body, manager);
     if (!entered)

@@ -28,6 +28,12 @@ bool is_ellipsis(const ast::Expr& node) {
          (node.is<ast::Name>() && node.to<ast::Name>().id == "Ellipsis");
 }
 
+/// The result of `slice(...)`.
+bool is_slice_object(const Value& value) {
+  const Transient* transient = value.as<Transient>();
+  return transient && transient->what == NotAValue::What::Slice;
+}
+
 Data invalid(Body& body, Span place, Problem problem, const Data& object, const Data& index) {
   const Data& culprit =
       problem == Problem::NotSubscriptable || object.origin.kind == Origin::Kind::EmptyContainer
@@ -63,9 +69,8 @@ void check_bound_types(Body& body, const Data& object, const Bounds& bounds, Spa
 
 /// Gives whether any index is a Tensor or a list.
 bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& node) {
-  const auto* several = node.index->as<ast::Tuple>();
-  const ast::Exprs indices =
-      several && !several->items.empty() ? several->items : ast::Exprs(&node.index, 1);
+  ast::Exprs indices = ast::indices_of(node);
+  if (indices.empty()) indices = {&node.index, 1};  // The empty tuple is itself the index.
   bool is_after_ellipsis = false;
   bool is_advanced = false;
   for (const ast::Expr* item : indices) {
@@ -79,9 +84,7 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
       continue;
     }
     const Value value = check_expression(body, *item);
-    if (const Transient* slice = value.as<Transient>();
-        slice && slice->what == NotAValue::What::Slice)
-      continue;
+    if (is_slice_object(value)) continue;
     const Data index = as_data(body, value, item->span);
     if (index.type.is_unknown() || index.type.is(Int) || index.type.is(None)) continue;
     if (index.type.is(List) && indices.size() > 1 &&
@@ -212,8 +215,7 @@ Data slice_modules(Body& body, const ModuleType& module, const ast::Subscript& n
 
 /// Types the indices of something unknown, which may well be a Tensor.
 void check_any_indices(Body& body, const ast::Subscript& node) {
-  const auto* several = node.index->as<ast::Tuple>();
-  for (const ast::Expr* item : several ? several->items : ast::Exprs(&node.index, 1)) {
+  for (const ast::Expr* item : ast::indices_of(node)) {
     if (const auto* slice = item->as<ast::Slice>()) {
       check_bounds(body, *slice);
     } else if (!is_ellipsis(*item)) {
@@ -222,15 +224,12 @@ void check_any_indices(Body& body, const ast::Subscript& node) {
   }
 }
 
-bool has_several_indices(const ast::Subscript& node) {
-  const auto* several = node.index->as<ast::Tuple>();
-  return several && several->items.size() > 1;
-}
+bool has_several_indices(const ast::Subscript& node) { return ast::indices_of(node).size() > 1; }
 
 /// `x[i,]` is `x[i]` to the compiler.
 const ast::Expr& only_index(const ast::Subscript& node) {
-  const auto* several = node.index->as<ast::Tuple>();
-  return several && several->items.size() == 1 ? *several->items[0] : *node.index;
+  const ast::Exprs indices = ast::indices_of(node);
+  return indices.size() == 1 ? *indices[0] : *node.index;
 }
 
 Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) {
@@ -254,8 +253,7 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
   if (const auto* slice = only_index(node).as<ast::Slice>())
     return slice_data(body, object, check_bounds(body, *slice), node.span);
   const Value index = check_expression(body, only_index(node));
-  if (const Transient* slice = index.as<Transient>();
-      slice && slice->what == NotAValue::What::Slice) {
+  if (is_slice_object(index)) {
     return object.type.is(Tuple) ? unknown(node.span) : slice_data(body, object, {}, node.span);
   }
   if (object.type.is(Tensor)) return unknown(node.span);

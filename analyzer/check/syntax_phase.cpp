@@ -56,10 +56,8 @@ void check_annotated(Context& context, const ast::AnnAssign& statement, bool is_
 
 void check_with(Context& context, const ast::With& statement) {
   if (statement.is_async) unsupported(context, statement.header, Construct::Async);
-  for (const ast::With::Item& item : statement.items) {
-    const bool is_named = item.target || item.context->is<ast::Name>();
-    require(context, is_named ? Feature::WithName : Feature::WithCall, item.context->span);
-  }
+  for (const ast::With::Item& item : statement.items)
+    require(context, feature_of(item), item.context->span);
 }
 
 bool check_statement(Context& context, const ast::Stmt& statement, bool is_in_init) {
@@ -219,12 +217,12 @@ void check_parameters(Context& context, const ast::FunctionDef& function) {
       const std::string name(parameter.name.text);
       if (kind == VarKeywords || kind == VarArgs) {
         refuse(context, parameter.span,
-               VariadicParameter{name, kind == VarKeywords, mentions(function.body, name)});
+               VariadicParameter{name, kind == VarKeywords, ast::mentions(function.body, name)});
       } else if (kind == KeywordOnly && parameter.default_value) {
         refuse(context, parameter.default_value->span, KeywordOnlyDefault{name});
       } else if (kind == KeywordOnly) {
         require(context, Feature::KeywordOnlyParameter, parameter.span);
-      } else if (name == "self" || mentions(function.body, name)) {
+      } else if (name == "self" || ast::mentions(function.body, name)) {
         // The compiler leaves these out of the signature, so each use is an undefined name.
         refuse(context, parameter.span, UnsupportedSyntax{Construct::PositionalOnlyParameter},
                {function.header, "/"});
@@ -285,14 +283,8 @@ TypeComments check_syntax(Context& context, const ast::FunctionDef& function) {
   return comments;
 }
 
-bool mentions(ast::Block block, std::string_view name, uint32_t from) {
-  bool found = false;
-  ast::walk(block, {.expression = [&](const ast::Expr& node) {
-              found |= node.is<ast::Name>() && node.to<ast::Name>().id == name &&
-                       node.span.begin >= from;
-              return !found;
-            }});
-  return found;
+torch::Feature feature_of(const ast::With::Item& item) {
+  return item.target || item.context->is<ast::Name>() ? Feature::WithName : Feature::WithCall;
 }
 
 }  // namespace scriptlint::check

@@ -9,7 +9,7 @@ namespace scriptlint::check {
 /// Gives the function's type comments.
 TypeComments check_syntax(Context& context, const ast::FunctionDef& function);
 
-/// Whether `name` stands anywhere in the block, at or after the byte `from`.
-bool mentions(ast::Block block, std::string_view name, uint32_t from = 0);
+/// What a release needs in order to read this item.
+torch::Feature feature_of(const ast::With::Item& item);
 
 }  // namespace scriptlint::check

@@ -17,8 +17,7 @@ const ast::Expr* lower_number(Lowering& l, uint32_t token) {
   std::erase(digits, '_');
   if (to_lower(digits.back()) == 'j') return l.make<ast::ComplexLiteral>(span);
 
-  const char marker = digits.size() > 1 ? to_lower(digits[1]) : '\0';
-  const int base = marker == 'x' ? 16 : marker == 'o' ? 8 : marker == 'b' ? 2 : 10;
+  const int base = base_of(digits);
   if (base == 10 && digits.find_first_of(".eE") != std::string::npos) {
     auto* number = l.make<ast::FloatLiteral>(span);
     number->value = std::strtod(digits.c_str(), nullptr);

@@ -11,9 +11,6 @@ using enum TokenKind;
 
 bool starts_string(TokenKind kind) { return kind == String || kind == FStringStart; }
 bool ends_string(TokenKind kind) { return kind == String || kind == FStringEnd; }
-bool ends_line(TokenKind kind) {
-  return kind == Newline || kind == Indent || kind == Dedent || kind == Edge;
-}
 bool ends_operand(TokenKind kind) {
   return kind == Name || kind == Close || kind == Number || kind == Constant || kind == Ellipsis ||
          ends_string(kind);

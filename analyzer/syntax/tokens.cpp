@@ -133,9 +133,6 @@ class Tokenizer {
   /// Whether the line just read starts as a compound statement does.
   bool opens_block() const {
     auto first = static_cast<uint32_t>(tokens_.list.size());
-    const auto ends_line = [](TokenKind kind) {
-      return kind == TokenKind::Edge || (kind >= TokenKind::Newline && kind <= TokenKind::Dedent);
-    };
     while (!ends_line(tokens_.kind(first - 1))) --first;
     if (first == tokens_.list.size()) return false;
     const auto openers = {"async",   "class", "def", "elif", "else",  "except",

@@ -44,6 +44,11 @@ enum class TokenKind : uint8_t {
   Edge,
 };
 
+constexpr bool ends_line(TokenKind kind) {
+  using enum TokenKind;
+  return kind == Newline || kind == Indent || kind == Dedent || kind == Edge;
+}
+
 struct Token {
   uint32_t begin = 0;
   uint32_t end = 0;

@@ -192,4 +192,19 @@ std::string dotted_name(const Expr& expression) {
   return name;
 }
 
+bool mentions(Block block, std::string_view name, uint32_t from) {
+  bool found = false;
+  walk(block, {.expression = [&](const Expr& node) {
+              found |= node.is<Name>() && node.to<Name>().id == name &&
+                       node.span.begin >= from;
+              return !found;
+            }});
+  return found;
+}
+
+Exprs indices_of(const Subscript& subscript) {
+  const auto* several = subscript.index->as<Tuple>();
+  return several ? several->items : Exprs(&subscript.index, 1);
+}
+
 }  // namespace scriptlint::ast

@@ -21,4 +21,10 @@ void walk(const Expr& expression, const Visitor& visitor);
 /// "a.b.c" for a chain of attributes on a name; empty for anything else.
 std::string dotted_name(const Expr& expression);
 
+/// Whether `name` stands anywhere in the block, at or after the byte `from`.
+bool mentions(Block block, std::string_view name, uint32_t from = 0);
+
+/// What stands between the commas in its brackets. Nothing for `x[()]`.
+Exprs indices_of(const Subscript& subscript);
+
 }  // namespace scriptlint::ast

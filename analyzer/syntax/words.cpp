@@ -126,8 +126,7 @@ uint32_t end_of_word(std::string_view source, uint32_t begin) {
 }
 
 uint32_t end_of_number(std::string_view source, uint32_t begin) {
-  const char marker = source[begin] == '0' ? to_lower(peek(source, begin + 1)) : '\0';
-  const int base = marker == 'x' ? 16 : marker == 'o' ? 8 : marker == 'b' ? 2 : 10;
+  const int base = base_of(source.substr(begin));
   const uint32_t end =
       base == 10 ? end_of_decimal(source, begin) : end_of_digits(source, begin + 2, base);
 

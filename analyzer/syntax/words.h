@@ -16,6 +16,12 @@ constexpr bool is_word_byte(char c) {
   return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c) || !is_ascii(c);
 }
 
+/// 16, 8 or 2 for text that starts with `0x`, `0o` or `0b`, and otherwise 10.
+constexpr int base_of(std::string_view number) {
+  const char marker = number.size() > 1 && number[0] == '0' ? to_lower(number[1]) : '\0';
+  return marker == 'x' ? 16 : marker == 'o' ? 8 : marker == 'b' ? 2 : 10;
+}
+
 uint32_t end_of_word(std::string_view source, uint32_t begin);
 uint32_t end_of_number(std::string_view source, uint32_t begin);
 uint32_t end_of_operator(std::string_view source, uint32_t begin);
