@@ -101,8 +101,7 @@ Value call_numpy(Trace& trace, eval::External& callee, const Arguments& argument
   } else if (std::ranges::any_of(operands, &eval::Object::is<Tensor>)) {
     doubt(trace, "NumPy is given a tensor", trace.in.here);
   }
-  const eval::Override<eval::Observer*> unobserved(trace.in.state().observer, nullptr);
-  return eval::call_unobserved(trace.in, &callee, arguments);
+  return call_plainly(trace, callee, arguments);
 }
 
 /// A function whose result stands for its operands, as that of `sum`, `abs` or `operator.add` does.

@@ -29,15 +29,13 @@ constexpr std::string_view mask_makers =
 constexpr std::string_view copies = "clone detach contiguous cpu cuda";
 constexpr std::string_view elementwise =
     "abs neg exp log sqrt rsqrt sin cos tanh sigmoid relu gelu silu softmax log_softmax clamp "
-    "round "
-    "floor ceil add sub mul div pow float double half long int to type type_as dropout cumsum "
-    "masked_fill zeros_like ones_like ReLU ReLU6 LeakyReLU GELU SiLU Sigmoid Tanh Softmax Dropout "
-    "LayerNorm GroupNorm BatchNorm1d BatchNorm2d BatchNorm3d";
+    "round floor ceil add sub mul div pow float double half long int to type type_as dropout "
+    "cumsum masked_fill zeros_like ones_like ReLU ReLU6 LeakyReLU GELU SiLU Sigmoid Tanh Softmax "
+    "Dropout LayerNorm GroupNorm BatchNorm1d BatchNorm2d BatchNorm3d";
 constexpr std::string_view per_sample =
     "linear conv1d conv2d conv3d max_pool2d avg_pool2d adaptive_avg_pool2d interpolate embedding "
-    "Linear "
-    "Conv1d Conv2d Conv3d ConvTranspose2d MaxPool1d MaxPool2d AvgPool2d AdaptiveAvgPool2d Upsample "
-    "Embedding Flatten";
+    "Linear Conv1d Conv2d Conv3d ConvTranspose2d MaxPool1d MaxPool2d AvgPool2d AdaptiveAvgPool2d "
+    "Upsample Embedding Flatten";
 constexpr std::string_view selections =
     "nonzero argwhere masked_select unique unique_consecutive bincount";
 constexpr std::string_view from_data =
@@ -53,12 +51,11 @@ constexpr std::string_view with_indices = "max min sort topk median mode kthvalu
 /// Those that are known to take a size that export does not know.
 constexpr std::string_view take_any_size =
     "sum mean max min cat stack view reshape unsqueeze zeros ones full arange repeat split "
-    "index_select "
-    "new_zeros new_ones dim size numel any all linear Linear where topk";
+    "index_select new_zeros new_ones dim size numel any all linear Linear where topk";
 
-Value call_plainly(Trace& trace, eval::External& callee, const Arguments& arguments) {
-  const eval::Override<eval::Observer*> unobserved(trace.in.state().observer, nullptr);
-  return eval::call_unobserved(trace.in, &callee, arguments);
+/// `torch.where(mask)` gives indices, as `nonzero` does.
+bool is_bare_where(std::string_view name, const Arguments& arguments) {
+  return name == "where" && arguments.size() == 1 && arguments.keywords.empty();
 }
 
 Value hidden_tensor(Trace& trace) {
@@ -299,7 +296,7 @@ TensorFacts result_facts(Trace& trace, std::string_view name, const Arguments& a
        (is_among(name, copies) ||
         is_among(name, "any all view reshape flatten squeeze unsqueeze expand expand_as")));
   if (is_among(name, selections) ||
-      (name == "where" && arguments.size() == 1 && arguments.keywords.empty())) {
+      is_bare_where(name, arguments)) {
     Symbol size = selection_size(trace);
     size.is_certain = facts.data == Data::Hidden && !arguments.keyword("dim") &&
                       !arguments.keyword("return_inverse");
@@ -341,7 +338,7 @@ Value call_operator(Trace& trace, eval::External& callee, std::string_view name,
   Value result = call_plainly(trace, callee, arguments);
   Value as_tuple = arguments.keyword("as_tuple");
   if ((name == "nonzero" && as_tuple && eval::known_truth(in, as_tuple) != false) ||
-      (name == "where" && arguments.size() == 1 && arguments.keywords.empty())) {
+      is_bare_where(name, arguments)) {
     result = eval::tuple_of(in, {{in.tensor({Element::Int})}, in.integer({})});
   } else if (name == "nonzero") {
     result = in.tensor({Element::Int});

@@ -77,10 +77,7 @@ Value Trace::call(Value callee, const eval::Arguments& arguments) {
   if (is_strict && cls && cls->derives_from("torch.nn.Module")) {
     doubt(*this, "strict mode cannot build a layer that has parameters", in.here);
   }
-  if (cls && cls->layer) {
-    const eval::Override<eval::Observer*> unobserved(in.state().observer, nullptr);
-    return eval::call_unobserved(in, callee, arguments);
-  }
+  if (cls && cls->layer) return call_plainly(*this, *callee, arguments);
   return doubt_if_unknown(*this, eval::call_unobserved(in, callee, arguments));
 }
 
@@ -110,6 +107,11 @@ void Trace::tested(Value value, Span test) {
                         (!assertion->message || assertion->message->is<ast::StringLiteral>());
   demand(*this, *symbol, Demand::Assertion, test,
          is_plain && symbol->source != Symbol::Source::DeclaredSize);
+}
+
+Value call_plainly(Trace& trace, eval::Object& callee, const eval::Arguments& arguments) {
+  const eval::Override<eval::Observer*> unobserved(trace.in.state().observer, nullptr);
+  return eval::call_unobserved(trace.in, &callee, arguments);
 }
 
 void refuse(Trace& trace, Span span, std::any facts, std::string condition) {

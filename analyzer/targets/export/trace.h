@@ -51,7 +51,7 @@ struct TensorFacts {
     Unsure,
     /// An unannotated parameter that no use has yet shown to be a tensor at all.
     Guessed,
-
+    /// An input, a parameter, a buffer, or what is computed from one.
     Hidden,
   };
 
@@ -120,6 +120,9 @@ struct Trace final : eval::Observer {
 };
 
 // trace.cpp
+
+/// Calls it as plain Python: the trace sees nothing of what it does.
+Value call_plainly(Trace& trace, eval::Object& callee, const eval::Arguments& arguments);
 
 void refuse(Trace& trace, Span span, std::any facts, std::string condition = {});
 void doubt(Trace& trace, std::string reason, Span span);

@@ -33,7 +33,7 @@ struct Need {
   std::string_view functions;
   std::string_view op;
   size_t position;
-  /// Its keywords, the present one first.
+  /// The keywords that it has gone by, the current one first.
   std::string_view keywords;
   Version folded_from = never;
   Version dynamic_from = never;
@@ -124,20 +124,14 @@ constexpr std::array unconverted = std::to_array<std::pair<std::string_view, std
 constexpr std::string_view harmless =
     "Graph GraphDef Session TensorSpec function get_default_graph reset_default_graph "
     "disable_eager_execution disable_v2_behavior name_scope variable_scope device GFile "
-    "write_graph "
-    "global_variables_initializer placeholder constant convert_to_tensor identity stop_gradient "
-    "shape "
-    "rank size cast zeros ones zeros_like add add_n subtract multiply divide floordiv pow negative "
-    "abs "
-    "sign square sqrt rsqrt exp log log1p sin cos tan tanh erf floor ceil round maximum minimum "
-    "squared_difference equal not_equal less less_equal greater greater_equal logical_and "
-    "logical_or "
-    "logical_not where matmul bias_add relu relu6 leaky_relu elu selu sigmoid softplus softsign "
-    "softmax "
-    "log_softmax conv2d conv3d conv2d_transpose conv3d_transpose depthwise_conv2d max_pool "
-    "max_pool2d "
-    "avg_pool avg_pool2d fused_batch_norm lrn squeeze stack unstack gather_nd depth_to_space "
-    "space_to_depth crop_and_resize pad";
+    "write_graph global_variables_initializer placeholder constant convert_to_tensor identity "
+    "stop_gradient shape rank size cast zeros ones zeros_like add add_n subtract multiply divide "
+    "floordiv pow negative abs sign square sqrt rsqrt exp log log1p sin cos tan tanh erf floor "
+    "ceil round maximum minimum squared_difference equal not_equal less less_equal greater "
+    "greater_equal logical_and logical_or logical_not where matmul bias_add relu relu6 leaky_relu "
+    "elu selu sigmoid softplus softsign softmax log_softmax conv2d conv3d conv2d_transpose "
+    "conv3d_transpose depthwise_conv2d max_pool max_pool2d avg_pool avg_pool2d fused_batch_norm "
+    "lrn squeeze stack unstack gather_nd depth_to_space space_to_depth crop_and_resize pad";
 
 struct Import {
   Version release;
