@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzer/check/globals.h"
 #include "analyzer/eval/assumptions.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
@@ -159,7 +160,7 @@ Value faked(Trace& trace, Value sample, Value shapes, int depth = 0) {
 }
 
 const eval::Function& unwrapped(const eval::Function& function) {
-  return function.wrapped ? unwrapped(*function.wrapped) : function;
+  return check::FunctionSource(function).inner;
 }
 
 std::span<const ast::Parameter> parameters_after(const eval::Function* function, size_t skipped) {
