@@ -12,7 +12,6 @@
 #include "analyzer/check/python_objects.h"
 #include "analyzer/check/subscripts.h"
 #include "analyzer/check/variables.h"
-#include "analyzer/torch/release.h"
 
 namespace scriptlint::check {
 namespace {
@@ -27,6 +26,12 @@ Data check_int(Body& body, const ast::IntLiteral& node) {
   if (node.value) return literal(TypeKind::Int, node.span, *node.value);
   refuse(body, node.span, UnsupportedSyntax{UnsupportedSyntax::Construct::HugeInteger});
   return unknown(node.span);
+}
+
+/// The oldest releases read the digits of `2j` or `0.5j`, and overlook the `j`.
+TypeKind kind_of_complex(const Body& body, std::string_view text) {
+  if (!body.has(torch::Feature::ComplexLiteralAsReal)) return TypeKind::Complex;
+  return text.find('.') == std::string_view::npos ? TypeKind::Int : TypeKind::Float;
 }
 
 Data check_test(Body& body, const ast::Expr& node) {
@@ -55,9 +60,7 @@ Value dispatch(Body& body, const ast::Expr& node, Wanted wanted) {
       return literal(TypeKind::Float, node.span);
     case ComplexLiteral:
       if (!require(body, torch::Feature::ComplexLiteral, node.span)) break;
-      return body.program.release.overloads("aten::Complex").empty()
-                 ? literal(TypeKind::Int, node.span)
-                 : literal(TypeKind::Complex, node.span);
+      return literal(kind_of_complex(body, node.span.text()), node.span);
     case StringLiteral:
       if (node.to<ast::StringLiteral>().is_bytes) break;
       return literal(TypeKind::Str, node.span, node.to<ast::StringLiteral>().value);

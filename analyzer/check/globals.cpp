@@ -10,6 +10,7 @@ namespace scriptlint::check {
 namespace {
 
 using Marking = eval::Function::Marking;
+using torch::Feature;
 
 const eval::Function& innermost(const eval::Function& function) {
   // A chain that leads back to itself is cut short.
@@ -21,6 +22,30 @@ const eval::Function& innermost(const eval::Function& function) {
 eval::Value listed_value(Program& program, std::string_view module, std::string_view name) {
   const std::string dotted = std::string(module) + "." + std::string(name);
   return program.release.find(dotted) ? eval::library_value(program.interpreter, dotted) : nullptr;
+}
+
+/// Of what the module of one of torch's wrappers imports, compiled code can use only these two.
+bool is_imported_by_wrapper(const torch::Release& release, std::string_view module,
+                            std::string_view name) {
+  const bool has_both = module.ends_with(".autocast_mode");
+  if (name == "torch") return has_both || release.has(Feature::TorchUnderNoGradDecorator);
+  return name == "warnings" && (has_both || release.has(Feature::WarningsUnderNoGradDecorator));
+}
+
+eval::Value resolve(Program& program, const FunctionSource& source, eval::Scope* scope,
+                    std::string_view name) {
+  const std::string& wrapper_module = source.outer.wrapper_module;
+  eval::Value found = nullptr;
+  if (wrapper_module.empty()) {
+    if (scope) found = eval::look_up(program.interpreter, *scope, name);
+  } else if (is_imported_by_wrapper(program.release, wrapper_module, name)) {
+    found = eval::library_value(program.interpreter, name);
+  } else {
+    found = listed_value(program, "builtins", name);
+  }
+  if (!found) found = listed_value(program, "typing", name);
+  // The compiler's resolver answers None for a name that it cannot find.
+  return found && found->is<eval::None>() ? nullptr : found;
 }
 
 }  // namespace
@@ -48,22 +73,7 @@ Span FunctionSource::wrapping_decorator() const {
 }
 
 eval::Value find_global(Program& program, const FunctionSource& source, std::string_view name) {
-  eval::Value found = nullptr;
-  if (source.outer.wrapper_module.empty()) {
-    if (source.outer.scope) found = eval::look_up(program.interpreter, *source.outer.scope, name);
-  } else if (name == "torch") {
-    if (!program.release.has(torch::Feature::TorchUnderNoGradDecorator)) return nullptr;
-    found = eval::library_value(program.interpreter, name);
-  } else if (name == "warnings" &&
-             !program.release.has(torch::Feature::TorchUnderNoGradDecorator)) {
-    // Of what the wrapper's own module imports, only this is of use to compiled code.
-    found = eval::library_value(program.interpreter, name);
-  } else {
-    found = listed_value(program, "builtins", name);
-  }
-  if (!found) found = listed_value(program, "typing", name);
-  // The compiler's resolver answers None for a name that it cannot find.
-  return found && found->is<eval::None>() ? nullptr : found;
+  return resolve(program, source, source.outer.scope, name);
 }
 
 std::string_view library_name(const eval::Object& object) {
