@@ -128,7 +128,9 @@ void check_annotated_assign(Body& body, const ast::AnnAssign& statement) {
     return;
   }
   const Type declared = resolve_annotation(body, body.source, *statement.annotation);
-  const Value value = check_expression(body, *statement.value, {.hint = &declared});
+  // The `[]` in a tuple only gets its type by conversion, and nothing is converted here.
+  const Type* hint = statement.value->is<ast::Tuple>() ? nullptr : &declared;
+  const Value value = check_expression(body, *statement.value, {.hint = hint});
   const Data* plain = value.as<Data>();
   if (!name || !plain) return assign(body, *statement.target, value, statement.value->span);
 

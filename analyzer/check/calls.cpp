@@ -120,6 +120,16 @@ bool takes_iterators(const Value& callee) {
   return facts && facts->name.starts_with("builtins.");
 }
 
+/// The `[]` in `f(([], 1))` converts to whichever list the parameter has in its place.
+std::optional<Type> hint_for_empty_lists(const ast::Expr& argument) {
+  const auto is_empty_list = [](const ast::Expr* item) {
+    return item->is<ast::List>() && item->to<ast::List>().items.empty();
+  };
+  const auto* tuple = argument.as<ast::Tuple>();
+  if (!tuple || std::ranges::none_of(tuple->items, is_empty_list)) return std::nullopt;
+  return Type::tuple(std::vector(tuple->items.size(), Type::list(Type())));
+}
+
 }  // namespace
 
 Value apply(Body& body, const Value& callee, const ast::Call& node, Wanted wanted) {
@@ -141,7 +151,8 @@ Value apply(Body& body, const Value& callee, const ast::Call& node, Wanted wante
 Call check_arguments(Body& body, const ast::Call& node, size_t first, bool takes_anything) {
   Call call{.span = node.span, .callee = node.callee->span};
   const auto check_argument = [&](const ast::Expr& argument) {
-    const Value value = check_expression(body, argument);
+    const std::optional<Type> hint = hint_for_empty_lists(argument);
+    const Value value = check_expression(body, argument, {.hint = hint ? &*hint : nullptr});
     return takes_anything && !value.as<Data>() ? unknown(argument.span)
                                                : as_data(body, value, argument.span);
   };

@@ -76,7 +76,8 @@ void warn_of_converted_result(Body& body, const Data& value) {
 }
 
 void check_return(Body& body, const ast::Return& statement) {
-  const Type* hint = body.declared_result ? &*body.declared_result : nullptr;
+  const bool has_hint = body.declared_result && body.has(Feature::ResultAnnotationAsHint);
+  const Type* hint = has_hint ? &*body.declared_result : nullptr;
   const Data value = statement.value ? check_data(body, *statement.value, hint)
                                      : data(TypeKind::None, statement.span);
   if (body.loop_depth > 0) require(body, Feature::ReturnInLoop, statement.span);
