@@ -11,6 +11,10 @@ std::string_view indentation(std::string_view line) {
   return line.substr(0, line.size() - trim_left(line).size());
 }
 
+uint32_t end_of_line(const SourceFile& file, uint32_t line) {
+  return file.line_start(line) + static_cast<uint32_t>(file.line_text(line).size());
+}
+
 }  // namespace
 
 std::string_view trim_left(std::string_view text) {
@@ -33,26 +37,36 @@ std::vector<Span> split_lines(Span text) {
   return lines;
 }
 
-Span source_of(const ast::FunctionDef& function) {
+Span lines_of(const ast::FunctionDef& function) {
   const SourceFile& file = *function.span.file;
   const Span start = function.decorators.empty() ? function.span : function.decorators[0]->span;
-  const uint32_t body_line = file.position(function.body.front()->span.begin).line;
-  const bool is_one_line = body_line == file.position(function.header.end).line;
-  const size_t body_indent = indentation(file.line_text(body_line)).size();
+  return {&file, file.line_start(file.position(start.begin).line),
+          end_of_line(file, file.position(function.span.end - 1).line)};
+}
 
-  uint32_t last = file.position(function.span.end - 1).line;
-  for (uint32_t line = last + 1; !is_one_line && line <= file.line_count(); ++line) {
+Span source_of(const ast::FunctionDef& function) {
+  const SourceFile& file = *function.span.file;
+  Span source = lines_of(function);
+  const uint32_t body_line = file.position(function.body.front()->span.begin).line;
+  if (body_line == file.position(function.header.end).line) return source;
+
+  const size_t body_indent = indentation(file.line_text(body_line)).size();
+  for (uint32_t line = file.position(function.span.end - 1).line + 1; line <= file.line_count();
+       ++line) {
     const std::string_view text = file.line_text(line);
     if (trim(text).empty()) continue;
     if (!trim_left(text).starts_with('#')) break;
-    if (indentation(text).size() >= body_indent) last = line;
+    if (indentation(text).size() >= body_indent) source.end = end_of_line(file, line);
   }
-  return {&file, file.line_start(file.position(start.begin).line),
-          file.line_start(last) + static_cast<uint32_t>(file.line_text(last).size())};
+  return source;
 }
 
 Span find_unindented_line(const ast::FunctionDef& function, bool skips_comments) {
-  const std::vector<Span> lines = split_lines(source_of(function));
+  return find_unindented_line(source_of(function), skips_comments);
+}
+
+Span find_unindented_line(Span source, bool skips_comments) {
+  const std::vector<Span> lines = split_lines(source);
   const std::string_view indent = indentation(lines.front().text());
   for (Span line : lines) {
     const std::string_view content = trim_left(line.text());

@@ -14,12 +14,16 @@ std::string_view trim(std::string_view text);
 /// Without their line ends.
 std::vector<Span> split_lines(Span text);
 
-/// What `inspect.getsource` gives: whole lines, with the decorators and any trailing comments
-/// that are indented like the body.
+/// Its whole lines, from the first decorator through the last statement.
+Span lines_of(const ast::FunctionDef& function);
+
+/// What `inspect.getsource` gives after Python 3.7: also any trailing comments that are indented
+/// like the body.
 Span source_of(const ast::FunctionDef& function);
 
-/// The first line that does not start with the function's own indentation. After such a line,
+/// The first line of a function that does not start with the function's own indentation. After such a line,
 /// `textwrap.dedent` leaves text that Python cannot parse.
+Span find_unindented_line(Span source, bool skips_comments);
 Span find_unindented_line(const ast::FunctionDef& function, bool skips_comments);
 
 }  // namespace scriptlint::check

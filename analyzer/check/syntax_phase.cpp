@@ -243,13 +243,15 @@ bool is_in_string(const ast::FunctionDef& function, Span comment) {
 }
 
 TypeComments check_comments(Context& context, const ast::FunctionDef& function) {
+  const Span source =
+      context.has(Feature::ReadsTrailingComments) ? source_of(function) : lines_of(function);
   if (!context.has(Feature::CommentAtColumnZero)) {
-    if (const Span line = find_unindented_line(function, false)) {
+    if (const Span line = find_unindented_line(source, false)) {
       refuse(context, line,
              UnindentedLine{std::string(function.name.text), line.text().starts_with('#')});
     }
   }
-  TypeComments comments = find_type_comments(source_of(function));
+  TypeComments comments = find_type_comments(source);
   for (const TypeComments::Stray& stray : comments.strays) {
     refuse(context, stray.span,
            StrayTypeComment{stray.problem, is_in_string(function, stray.span)});
