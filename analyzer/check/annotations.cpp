@@ -169,7 +169,7 @@ std::optional<Type> type_of_annotation(Context& context, eval::Object& value, Sp
 
 /// The Python object that a name or a dotted name stands for, or null.
 eval::Value find_dotted(Program& program, const FunctionSource& source, const ast::Expr& node) {
-  if (const auto* name = node.as<ast::Name>()) return find_global(program, source, name->id);
+  if (const auto* name = node.as<ast::Name>()) return find_in_annotation(program, source, name->id);
   const auto* attribute = node.as<ast::Attribute>();
   const eval::Value owner = attribute ? find_dotted(program, source, *attribute->value) : nullptr;
   return owner ? eval::attribute_of(program.interpreter, owner, attribute->name.text, node.span)

@@ -153,8 +153,11 @@ Value get_attribute(Body& body, const Value& object, Span object_span, std::stri
                     Span place) {
   if (const ModuleRef* module = object.as<ModuleRef>())
     return read_attribute(body, *module->type, name, place);
-  if (const PythonObject* python = object.as<PythonObject>())
-    return python_attribute(body, *python->object, object_span, name, place);
+  if (const PythonObject* python = object.as<PythonObject>()) {
+    if (!python->is_unbound) return python_attribute(body, *python->object, object_span, name, place);
+    refuse(body, object_span, UndefinedName{std::string(object_span.text())});
+    return unknown(place);
+  }
   return get_data_attribute(body, as_data(body, object, object_span), name, place);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/scope.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/torch/release.h"
 
@@ -48,6 +49,14 @@ eval::Value resolve(Program& program, const FunctionSource& source, eval::Scope*
   return found && found->is<eval::None>() ? nullptr : found;
 }
 
+/// For the other functions, the compiler has the frame around them or their evaluated annotations.
+bool has_only_closure(const Program& program, const FunctionSource& source) {
+  const eval::Class* owner = source.inner.owner;
+  return source.outer.definition && !source.is_ignored() &&
+         source.marking() != Marking::ScriptMethod && !program.classes.contains(owner) &&
+         !program.release.has(Feature::LocalNameInAnnotation);
+}
+
 }  // namespace
 
 FunctionSource::FunctionSource(const eval::Function& function)
@@ -74,6 +83,23 @@ Span FunctionSource::wrapping_decorator() const {
 
 eval::Value find_global(Program& program, const FunctionSource& source, std::string_view name) {
   return resolve(program, source, source.outer.scope, name);
+}
+
+eval::Value find_in_annotation(Program& program, const FunctionSource& source,
+                               std::string_view name) {
+  if (eval::Class* own = find_own_class(program, source, name)) return own;
+  eval::Scope* scope = source.outer.scope;
+  const bool is_nested = scope && scope->kind != eval::Scope::Kind::Module;
+  if (is_nested && has_only_closure(program, source) &&
+      !ast::mentions(source.outer.definition->body, name))
+    scope = scope->module->globals;
+  return resolve(program, source, scope, name);
+}
+
+eval::Class* find_own_class(const Program& program, const FunctionSource& source,
+                            std::string_view name) {
+  eval::Class* owner = source.inner.owner;
+  return owner && owner->name == name && program.classes.contains(owner) ? owner : nullptr;
 }
 
 std::string_view library_name(const eval::Object& object) {

@@ -24,6 +24,16 @@ struct FunctionSource {
 /// A name that is not local, as the compiler resolves it. Null when it finds nothing.
 eval::Value find_global(Program& program, const FunctionSource& source, std::string_view name);
 
+/// The same for a name in an annotation. A variable of an enclosing function is only found if the
+/// body mentions it too, since nothing else puts it in the closure that the compiler searches.
+eval::Value find_in_annotation(Program& program, const FunctionSource& source,
+                               std::string_view name);
+
+/// The script class that this is a method of, if it has this name. The compiler knows the name
+/// before Python has bound it.
+eval::Class* find_own_class(const Program& program, const FunctionSource& source,
+                            std::string_view name);
+
 /// The public name of a library's object or class. Empty for anything of the user's.
 std::string_view library_name(const eval::Object& object);
 

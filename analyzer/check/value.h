@@ -81,6 +81,8 @@ struct Builtin {
 /// A Python module, class or global, which has no TorchScript type.
 struct PythonObject {
   eval::Object* object = nullptr;
+  /// A script class in its own methods, before Python has bound its name. It can only be called.
+  bool is_unbound = false;
 };
 
 /// A function that is already refused. A call adds its arguments to the report, for the fix.
