@@ -170,8 +170,7 @@ void check_delete(Body& body, const ast::Delete& statement) {
     if (const auto* name = target->as<ast::Name>()) {
       delete_name(body, *name);
     } else if (item && !item->index->is<ast::Slice>()) {
-      check_data(body, *item->value);
-      check_data(body, *item->index);
+      delete_item(body, *item);
     } else {
       refuse(body, target->span, UnsupportedSyntax{UnsupportedSyntax::Construct::Target});
     }

@@ -107,6 +107,9 @@ Value dispatch(Body& body, const ast::Expr& node, Wanted wanted) {
       body.locals.outermost().find_or_add(walrus.target->id).typed = {walrus.target->span};
       break;
     }
+    case Starred:
+      doubt(body, "a `*` in this place is not modelled", node.span);
+      break;
     default:
       break;  // The syntax phase has refused it.
   }

@@ -171,10 +171,14 @@ Call item_call(const Data& object, const Data& index, Span place) {
   return {.span = place, .callee = place, .arguments = {{object}, {index}}, .label = "[]"};
 }
 
+/// What a list, string or dict is indexed by.
+Type index_type(const Type& container) {
+  return container.is(Dict) ? container.element() : Type(Int);
+}
+
 /// Whether a list, string or dict takes this index.
 bool check_index(Body& body, const Data& object, const Data& index, Span place) {
-  const Type wanted = object.type.is(Dict) ? object.type.element() : Type(Int);
-  if (converts_to(index.type, wanted, body.conversions())) return true;
+  if (converts_to(index.type, index_type(object.type), body.conversions())) return true;
   invalid(body, place, Problem::IndexType, object, index);
   return false;
 }
@@ -260,6 +264,10 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
   return index_data(body, object, as_data(body, index, node.index->span), node.span);
 }
 
+Problem why_not_changeable(const Type& type) {
+  return type.is(Tuple) || type.is(Str) ? Problem::Immutable : Problem::NotSubscriptable;
+}
+
 void store_in_container(Body& body, const Data& object, const ast::Subscript& target,
                         const Data& value) {
   if (has_several_indices(target) || target.index->is<ast::Slice>()) {
@@ -275,8 +283,7 @@ void store_in_container(Body& body, const Data& object, const ast::Subscript& ta
     call_special(body, "__setitem__", "", call);
   } else if (!object.type.is(List) && !object.type.is(Dict)) {
     invalid(body, target.span,
-            object.type.is(Tuple) || object.type.is(Str) ? Problem::Immutable
-                                                         : Problem::NotSubscriptable,
+            why_not_changeable(object.type),
             object, index);
   } else if (check_index(body, object, index, target.span)) {
     // The item's type is a type variable, which must unify before any conversion is tried.
@@ -311,6 +318,21 @@ void store_item(Body& body, const ast::Subscript& target, const Data& value) {
     const Type storable = Type::union_of({Type(Tensor), Type(Scalar), Type(Bool)});
     if (!is_subtype(value.type, storable))
       invalid(body, target.span, Problem::ItemType, object, value);
+  }
+}
+
+void delete_item(Body& body, const ast::Subscript& target) {
+  const Data object = check_data(body, *target.value);
+  // The compiler reads the first index alone, and does not convert it.
+  const ast::Exprs indices = ast::indices_of(target);
+  const Data index = check_data(body, indices.empty() ? *target.index : *indices[0]);
+  if (object.type.is(Class) || object.type.is(Module)) {
+    call_special(body, "__delitem__", "", item_call(object, index, target.span));
+  } else if (object.type.is(List) || object.type.is(Dict)) {
+    if (!is_subtype(index.type, index_type(object.type)))
+      invalid(body, target.span, Problem::IndexType, object, index);
+  } else if (!object.type.is_unknown()) {
+    invalid(body, target.span, why_not_changeable(object.type), object, index);
   }
 }
 
