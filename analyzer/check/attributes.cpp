@@ -151,8 +151,12 @@ Value check_attribute(Body& body, const ast::Attribute& node) {
 
 Value get_attribute(Body& body, const Value& object, Span object_span, std::string_view name,
                     Span place) {
-  if (const ModuleRef* module = object.as<ModuleRef>())
-    return read_attribute(body, *module->type, name, place);
+  if (const ModuleRef* module = object.as<ModuleRef>()) {
+    Value attribute = read_attribute(body, *module->type, name, place);
+    // A method is only named to be called, and this module has one that changes it.
+    if (attribute.as<Callable>() && !module->type->assigned_attribute.empty()) ++body.effects;
+    return attribute;
+  }
   if (const PythonObject* python = object.as<PythonObject>()) {
     if (!python->is_unbound) return python_attribute(body, *python->object, object_span, name, place);
     refuse(body, object_span, UndefinedName{std::string(object_span.text())});

@@ -28,6 +28,8 @@ struct Body : Context {
   ClassType* initialised_class = nullptr;
   /// Some run may have returned before it gets here.
   bool may_have_returned = false;
+  /// Counts the calls so far that may change something, or that draw random numbers.
+  size_t effects = 0;
 };
 
 }  // namespace scriptlint::check

@@ -19,8 +19,17 @@ using enum TypeKind;
 bool changes_container(std::string_view operator_name) {
   constexpr std::string_view names[] = {"aten::append", "aten::extend",  "aten::insert",
                                         "aten::pop",    "aten::clear",   "aten::remove",
-                                        "aten::sort",   "aten::reverse", "aten::update"};
+                                        "aten::sort",   "aten::reverse", "aten::update", "aten::popitem"};
   return std::ranges::find(names, operator_name) != std::end(names);
+}
+
+/// Whether calling the operator twice differs from calling it once.
+bool has_effect(std::string_view operator_name) {
+  constexpr std::string_view draws[] = {"aten::bernoulli", "aten::multinomial", "aten::normal",
+                                        "aten::poisson"};
+  const bool is_in_place = operator_name.ends_with('_') && !operator_name.ends_with("__");
+  return is_in_place || changes_container(operator_name) || operator_name.starts_with("aten::rand") ||
+         std::ranges::find(draws, operator_name) != std::end(draws);
 }
 
 /// Whether a format string has a field such as `{:.2f}` or `{0}`. The compiler fills in only `{}`.
@@ -71,6 +80,7 @@ Data call_callable(Body& body, const Callable& callee, const Call& call) {
   Data result = call_signatures(body, callee, call);
   if (is_operator) {
     warn_of_operator(body, callee, call);
+    if (has_effect(callee.signatures.front().name)) ++body.effects;
     describe_result(callee.signatures.front().name, result);
   }
   if (callee.role == Callable::Role::Unused && body.locals.is_top_level() &&
@@ -180,8 +190,11 @@ Call check_arguments(Body& body, const ast::Call& node, size_t first, bool takes
 
 Value call_value(Body& body, const Value& callee, const Call& call) {
   if (const Callable* callable = callee.as<Callable>()) return call_callable(body, *callable, call);
-  if (const ModuleRef* module = callee.as<ModuleRef>())
-    return call_module(body, *module->type, call);
+  if (const ModuleRef* module = callee.as<ModuleRef>()) {
+    Data result = call_module(body, *module->type, call);
+    if (!module->type->assigned_attribute.empty()) ++body.effects;
+    return result;
+  }
   if (const ModuleView* view = callee.as<ModuleView>()) return view->result;
   if (const PythonObject* object = callee.as<PythonObject>())
     return call_python_object(body, *object->object, call);

@@ -12,7 +12,6 @@
 #include "analyzer/check/findings/types.h"
 #include "analyzer/check/operators.h"
 #include "analyzer/check/variables.h"
-#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::check {
 namespace {
@@ -109,23 +108,15 @@ Condition check_truth(Body& body, const Data& value, bool may_be_constant) {
   return {.is_bool = false};
 }
 
-bool has_call(const ast::Expr& node) {
-  bool found = false;
-  ast::walk(node, {.expression = [&](const ast::Expr& inner) {
-              const auto* call = inner.as<ast::Call>();
-              const std::string callee = call ? ast::dotted_name(*call->callee) : "";
-              found |= callee.find("rand") != std::string::npos || callee.ends_with(".pop") ||
-                       (callee.starts_with("self.") && std::ranges::count(callee, '.') == 1);
-              return !found;
-            }});
-  return found;
-}
-
 Condition check_comparison(Body& body, const ast::Compare& node) {
   std::optional<Condition> result;
   Data left = check_data(body, *node.operands[0]);
   for (size_t i = 0; i < node.ops.size(); ++i) {
+    const size_t effects = body.effects;
     const Data right = check_data(body, *node.operands[i + 1]);
+    // The compiler writes `a < b < c` as `a < b and b < c`.
+    if (i + 1 < node.ops.size() && body.effects > effects)
+      warn(body, right.span, DifferentResult{DifferentResult::Kind::RepeatedOperand});
     const ast::CompareOp op = node.ops[i];
     const bool is_identity = op == ast::CompareOp::Is || op == ast::CompareOp::IsNot;
     // `mask != None` is refused, and will become `mask is not None`.
@@ -138,8 +129,6 @@ Condition check_comparison(Body& body, const ast::Compare& node) {
       link = check_identity(*node.operands[i], left, *node.operands[i + 1], right);
       if (op == ast::CompareOp::IsNot || op == ast::CompareOp::NotEq) link = negated(link);
     }
-    if (i > 0 && has_call(*node.operands[i]))
-      warn(body, left.span, DifferentResult{DifferentResult::Kind::RepeatedOperand});
     result = result ? conjunction(*result, link) : link;
     left = right;
   }
