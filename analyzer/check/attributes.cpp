@@ -158,7 +158,8 @@ Value get_attribute(Body& body, const Value& object, Span object_span, std::stri
     return attribute;
   }
   if (const PythonObject* python = object.as<PythonObject>()) {
-    if (!python->is_unbound) return python_attribute(body, *python->object, object_span, name, place);
+    if (!python->is_unbound)
+      return python_attribute(body, *python->object, object_span, name, place);
     refuse(body, object_span, UndefinedName{std::string(object_span.text())});
     return unknown(place);
   }

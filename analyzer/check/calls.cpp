@@ -17,9 +17,9 @@ using Difference = DifferentResult::Kind;
 using enum TypeKind;
 
 bool changes_container(std::string_view operator_name) {
-  constexpr std::string_view names[] = {"aten::append", "aten::extend",  "aten::insert",
-                                        "aten::pop",    "aten::clear",   "aten::remove",
-                                        "aten::sort",   "aten::reverse", "aten::update", "aten::popitem"};
+  constexpr std::string_view names[] = {
+      "aten::append", "aten::extend", "aten::insert",  "aten::pop",    "aten::clear",
+      "aten::remove", "aten::sort",   "aten::reverse", "aten::update", "aten::popitem"};
   return std::ranges::find(names, operator_name) != std::end(names);
 }
 
@@ -28,7 +28,8 @@ bool has_effect(std::string_view operator_name) {
   constexpr std::string_view draws[] = {"aten::bernoulli", "aten::multinomial", "aten::normal",
                                         "aten::poisson"};
   const bool is_in_place = operator_name.ends_with('_') && !operator_name.ends_with("__");
-  return is_in_place || changes_container(operator_name) || operator_name.starts_with("aten::rand") ||
+  return is_in_place || changes_container(operator_name) ||
+         operator_name.starts_with("aten::rand") ||
          std::ranges::find(draws, operator_name) != std::end(draws);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/check/class_type.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/scope.h"
 #include "analyzer/syntax/walk.h"
@@ -14,9 +15,8 @@ using Marking = eval::Function::Marking;
 using torch::Feature;
 
 const eval::Function& innermost(const eval::Function& function) {
-  // A chain that leads back to itself is cut short.
   const eval::Function* inner = &function;
-  for (int i = 0; inner->wrapped && i < 100; ++i) inner = inner->wrapped;
+  while (inner->wrapped) inner = inner->wrapped;
   return *inner;
 }
 
@@ -26,20 +26,19 @@ eval::Value listed_value(Program& program, std::string_view module, std::string_
 }
 
 /// Of what the module of one of torch's wrappers imports, compiled code can use only these two.
-bool is_imported_by_wrapper(const torch::Release& release, std::string_view module,
+bool is_imported_by_wrapper(const torch::Release& release, const FunctionSource& source,
                             std::string_view name) {
-  const bool has_both = module.ends_with(".autocast_mode");
+  const bool has_both = source.is_under_autocast();
   if (name == "torch") return has_both || release.has(Feature::TorchUnderNoGradDecorator);
   return name == "warnings" && (has_both || release.has(Feature::WarningsUnderNoGradDecorator));
 }
 
 eval::Value resolve(Program& program, const FunctionSource& source, eval::Scope* scope,
                     std::string_view name) {
-  const std::string& wrapper_module = source.outer.wrapper_module;
   eval::Value found = nullptr;
-  if (wrapper_module.empty()) {
+  if (source.outer.wrapper_module.empty()) {
     if (scope) found = eval::look_up(program.interpreter, *scope, name);
-  } else if (is_imported_by_wrapper(program.release, wrapper_module, name)) {
+  } else if (is_imported_by_wrapper(program.release, source, name)) {
     found = eval::library_value(program.interpreter, name);
   } else {
     found = listed_value(program, "builtins", name);
@@ -49,11 +48,17 @@ eval::Value resolve(Program& program, const FunctionSource& source, eval::Scope*
   return found && found->is<eval::None>() ? nullptr : found;
 }
 
+/// The class that is compiled together with this method. Null for any other function.
+eval::Class* script_class_of(const FunctionSource& source) {
+  eval::Class* owner = source.inner.owner;
+  const bool is_static = source.outer.binding == eval::Function::Binding::Static;
+  return owner && !is_static && is_compilable(*owner) ? owner : nullptr;
+}
+
 /// For the other functions, the compiler has the frame around them or their evaluated annotations.
 bool has_only_closure(const Program& program, const FunctionSource& source) {
-  const eval::Class* owner = source.inner.owner;
   return source.outer.definition && !source.is_ignored() &&
-         source.marking() != Marking::ScriptMethod && !program.classes.contains(owner) &&
+         source.marking() != Marking::ScriptMethod && !script_class_of(source) &&
          !program.release.has(Feature::LocalNameInAnnotation);
 }
 
@@ -87,7 +92,7 @@ eval::Value find_global(Program& program, const FunctionSource& source, std::str
 
 eval::Value find_in_annotation(Program& program, const FunctionSource& source,
                                std::string_view name) {
-  if (eval::Class* own = find_own_class(program, source, name)) return own;
+  if (eval::Class* own = find_own_class(source, name)) return own;
   eval::Scope* scope = source.outer.scope;
   const bool is_nested = scope && scope->kind != eval::Scope::Kind::Module;
   if (is_nested && has_only_closure(program, source) &&
@@ -96,10 +101,9 @@ eval::Value find_in_annotation(Program& program, const FunctionSource& source,
   return resolve(program, source, scope, name);
 }
 
-eval::Class* find_own_class(const Program& program, const FunctionSource& source,
-                            std::string_view name) {
-  eval::Class* owner = source.inner.owner;
-  return owner && owner->name == name && program.classes.contains(owner) ? owner : nullptr;
+eval::Class* find_own_class(const FunctionSource& source, std::string_view name) {
+  const eval::Class* owner = source.inner.owner;
+  return owner && owner->name == name && !owner->is_interface ? script_class_of(source) : nullptr;
 }
 
 std::string_view library_name(const eval::Object& object) {

@@ -17,6 +17,7 @@ struct FunctionSource {
   eval::Function::Marking marking() const;
   bool is_ignored() const;
   bool is_wrapped() const { return &outer != &inner; }
+  bool is_under_autocast() const { return outer.wrapper_module == "torch.amp.autocast_mode"; }
   /// The decorator that wraps it, if one does.
   Span wrapping_decorator() const;
 };
@@ -31,8 +32,7 @@ eval::Value find_in_annotation(Program& program, const FunctionSource& source,
 
 /// The script class that this is a method of, if it has this name. The compiler knows the name
 /// before Python has bound it.
-eval::Class* find_own_class(const Program& program, const FunctionSource& source,
-                            std::string_view name);
+eval::Class* find_own_class(const FunctionSource& source, std::string_view name);
 
 /// The public name of a library's object or class. Empty for anything of the user's.
 std::string_view library_name(const eval::Object& object);

@@ -21,8 +21,8 @@ Span lines_of(const ast::FunctionDef& function);
 /// like the body.
 Span source_of(const ast::FunctionDef& function);
 
-/// The first line of a function that does not start with the function's own indentation. After such a line,
-/// `textwrap.dedent` leaves text that Python cannot parse.
+/// The first line of a function that does not start with the function's own indentation. After such
+/// a line, `textwrap.dedent` leaves text that Python cannot parse.
 Span find_unindented_line(Span source, bool skips_comments);
 Span find_unindented_line(const ast::FunctionDef& function, bool skips_comments);
 

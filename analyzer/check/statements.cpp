@@ -188,6 +188,14 @@ void check_refused(Body& body, const ast::Stmt& statement) {
   }
 }
 
+/// `torch.jit.script` looks for it on a free function, and nothing does on a method.
+void check_autocast_decorator(Body& body) {
+  if (!body.source.is_under_autocast()) return;
+  const auto function = body.program.functions.find(&body.source.outer);
+  if (function != body.program.functions.end() && function->second == &body.unit)
+    require(body, Feature::FunctionUnderAutocastDecorator, body.source.wrapping_decorator());
+}
+
 void check_statement(Body& body, const ast::Stmt& statement) {
   using enum ast::StmtKind;
   switch (statement.kind) {
@@ -241,6 +249,7 @@ void check_statement(Body& body, const ast::Stmt& statement) {
 }  // namespace
 
 void check_function_body(Body& body) {
+  check_autocast_decorator(body);
   check_block(body, body.definition.body);
   if (body.locals.innermost().exits) return;
   const Span header = body.definition.header;

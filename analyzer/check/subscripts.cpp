@@ -264,10 +264,6 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
   return index_data(body, object, as_data(body, index, node.index->span), node.span);
 }
 
-Problem why_not_changeable(const Type& type) {
-  return type.is(Tuple) || type.is(Str) ? Problem::Immutable : Problem::NotSubscriptable;
-}
-
 void store_in_container(Body& body, const Data& object, const ast::Subscript& target,
                         const Data& value) {
   if (has_several_indices(target) || target.index->is<ast::Slice>()) {
@@ -283,7 +279,8 @@ void store_in_container(Body& body, const Data& object, const ast::Subscript& ta
     call_special(body, "__setitem__", "", call);
   } else if (!object.type.is(List) && !object.type.is(Dict)) {
     invalid(body, target.span,
-            why_not_changeable(object.type),
+            object.type.is(Tuple) || object.type.is(Str) ? Problem::Immutable
+                                                         : Problem::NotSubscriptable,
             object, index);
   } else if (check_index(body, object, index, target.span)) {
     // The item's type is a type variable, which must unify before any conversion is tried.
@@ -331,8 +328,10 @@ void delete_item(Body& body, const ast::Subscript& target) {
   } else if (object.type.is(List) || object.type.is(Dict)) {
     if (!is_subtype(index.type, index_type(object.type)))
       invalid(body, target.span, Problem::IndexType, object, index);
+  } else if (is_optional_value(object)) {
+    invalid(body, target.span, Problem::NotSubscriptable, object, index);
   } else if (!object.type.is_unknown()) {
-    invalid(body, target.span, why_not_changeable(object.type), object, index);
+    refuse(body, target.span, UnknownMember{object, "__delitem__"}, cause_of(body, object));
   }
 }
 

@@ -98,8 +98,7 @@ Value look_up(Body& body, std::string_view name, Span place) {
         UndefinedName{std::string(name), UndefinedName::Why::NeverBound, lost->second.first.span});
     return unknown(place);
   }
-  if (eval::Class* own = find_own_class(body.program, body.source, name))
-    return PythonObject{own, true};
+  if (eval::Class* own = find_own_class(body.source, name)) return PythonObject{own, true};
   refuse_undefined(body, name, place);
   return unknown(place);
 }

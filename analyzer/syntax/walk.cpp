@@ -195,10 +195,9 @@ std::string dotted_name(const Expr& expression) {
 bool mentions(Block block, std::string_view name, uint32_t from) {
   bool found = false;
   walk(block, {.expression = [&](const Expr& node) {
-              found |= node.is<Name>() && node.to<Name>().id == name &&
-                       node.span.begin >= from;
-              return !found;
-            }});
+         found |= node.is<Name>() && node.to<Name>().id == name && node.span.begin >= from;
+         return !found;
+       }});
   return found;
 }
 

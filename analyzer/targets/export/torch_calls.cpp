@@ -295,8 +295,7 @@ TensorFacts result_facts(Trace& trace, std::string_view name, const Arguments& a
       (first && facts_of(trace, first).is_mask &&
        (is_among(name, copies) ||
         is_among(name, "any all view reshape flatten squeeze unsqueeze expand expand_as")));
-  if (is_among(name, selections) ||
-      is_bare_where(name, arguments)) {
+  if (is_among(name, selections) || is_bare_where(name, arguments)) {
     Symbol size = selection_size(trace);
     size.is_certain = facts.data == Data::Hidden && !arguments.keyword("dim") &&
                       !arguments.keyword("return_inverse");
