@@ -23,8 +23,7 @@ void check_init_source(Context& context, const eval::Class& cls) {
   const eval::Member* member = cls.find("__init__");
   const auto* init = member ? member->value->as<eval::Function>() : nullptr;
   const ast::FunctionDef* definition = init ? FunctionSource(*init).inner.definition : nullptr;
-  // The releases that parse it are those that take plain objects as attributes.
-  if (!definition || !context.has(torch::Feature::PlainObjectAttribute)) return;
+  if (!definition || !context.has(torch::Feature::ParsesInitSource)) return;
   if (const Span line = find_unindented_line(*definition, true))
     refuse(context, line, UnindentedLine{"__init__"});
 }
