@@ -124,7 +124,8 @@ std::optional<Type> type_of_class(Context& context, eval::Class& cls, Span place
   if (is_module_class(cls) && !cls.is_interface) {
     // A module's class only names a type once one of its instances has been given one.
     const ModuleType* first = first_type_of(context.program, cls);
-    return first ? std::optional(first->type) : std::nullopt;
+    if (first) return first->type;
+    return doubt_if_compiled_earlier(context, cls, place) ? std::optional(Type()) : std::nullopt;
   }
   if (!is_compilable(cls)) return std::nullopt;
   return compile_class(context, cls, place).type;
@@ -187,7 +188,12 @@ Type resolve_name(Context& context, const FunctionSource& source, const ast::Exp
   }
   if (!type && value) type = type_of_annotation(context, *value, node.span);
   if (!type) type = type_by_spelling(context, name, node.span);
-  return type ? *type : invalid(context, node.span, Problem::UnknownType, name);
+  if (type) return *type;
+  const std::string head = name.substr(0, name.find('.'));
+  if (!find_in_annotation(context.program, source, head) &&
+      find_global(context.program, source, head))
+    return invalid(context, node.span, Problem::LocalName, head);
+  return invalid(context, node.span, Problem::UnknownType, name);
 }
 
 Type resolve_subscript(Context& context, const FunctionSource& source, const ast::Subscript& node) {
@@ -280,6 +286,13 @@ int broadcast_size(const ast::Expr& annotation) {
   const std::string head = subscript ? ast::dotted_name(*subscript->value) : "";
   if (head == "Optional") return broadcast_size(*subscript->index);
   return head.starts_with("BroadcastingList") ? digit(head.back()) : 0;
+}
+
+bool doubt_if_compiled_earlier(Context& context, const eval::Class& cls, Span place) {
+  if (!eval::was_compiled(context.program.interpreter, cls)) return false;
+  doubt(context, "`" + cls.name + "` has the type that an earlier call of the compiler gave it",
+        place);
+  return true;
 }
 
 bool is_final(const eval::Object& annotation) {

@@ -22,6 +22,9 @@ Type resolve_annotation(Context& context, eval::Object& annotation, Span place);
 /// The N of `BroadcastingListN[int]` or `_size_N_t`; zero for any other annotation.
 int broadcast_size(const ast::Expr& annotation);
 
+/// An earlier call of the compiler may have left a type for a module's class, which we do not keep.
+bool doubt_if_compiled_earlier(Context& context, const eval::Class& cls, Span place);
+
 bool is_final(const eval::Object& annotation);
 
 Type named_tuple_type(Context& context, const eval::Class& cls, Span place);

@@ -195,7 +195,8 @@ Value class_attribute(Context& context, eval::Class& cls, Span owner_span, std::
   const bool has_type =
       is_module_class(cls) ? first_type_of(context.program, cls) != nullptr : is_compilable(cls);
   if (!has_type) {
-    refuse(context, owner_span, GlobalValue{std::string(place.text()), "type", cls.origin});
+    if (!doubt_if_compiled_earlier(context, cls, owner_span))
+      refuse(context, owner_span, GlobalValue{std::string(place.text()), "type", cls.origin});
     return unknown(place);
   }
   if (!member)

@@ -3,6 +3,7 @@
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch.h"
 #include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {
@@ -32,6 +33,15 @@ Value attribute_of(Interpreter& interpreter, Value object, std::string_view name
 Value evaluate_in(Interpreter& interpreter, Scope& scope, const ast::Expr& expression) {
   return answer(interpreter, expression.span,
                 [&] { return evaluate(interpreter, scope, expression); });
+}
+
+bool was_compiled(Interpreter& interpreter, const Class& cls) {
+  for (Instance* root : interpreter.state().path.compiled_modules) {
+    for (const Instance* module : modules_in(*root)) {
+      if (module->cls == &cls) return true;
+    }
+  }
+  return false;
 }
 
 Value library_value(Interpreter& interpreter, std::string_view dotted_name) {

@@ -24,6 +24,9 @@ Value evaluate_in(Interpreter& interpreter, Scope& scope, const ast::Expr& expre
 /// exist.
 Value library_value(Interpreter& interpreter, std::string_view dotted_name);
 
+/// Whether this run has already scripted or traced an instance of the module's class.
+bool was_compiled(Interpreter& interpreter, const Class& cls);
+
 /// The name of the value's Python type, for messages: "int", "numpy.ndarray", "Config".
 std::string python_type_name(const Object& value);
 

@@ -58,6 +58,8 @@ struct Path {
   std::unordered_map<uint64_t, Equation> equations;
   /// The constants that unknown values have been taken to equal.
   std::unordered_map<uint64_t, Value> solutions;
+  /// The roots of what this run has scripted or traced.
+  std::vector<Instance*> compiled_modules;
 
   bool planned_answer(uint64_t question) const {
     const auto planned = plan.find(question);

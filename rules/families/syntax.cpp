@@ -280,6 +280,9 @@ Refused describe(torch::Feature feature) {
       return {"a module's property", "make it a method"};
     case ParameterContainer:
       return {"a ParameterList or ParameterDict", "keep each parameter in an attribute of its own"};
+    case FunctionUnderAutocastDecorator:
+      return {"`autocast` as a function's decorator",
+              "use `with torch.autocast(...):` in the body"};
     default:
       return {"this code", "write it without the part that the compiler refuses"};
   }

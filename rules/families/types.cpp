@@ -28,6 +28,10 @@ Wording invalid_annotation(const InvalidAnnotation& facts, const Context& contex
                                                  "Tuple, Dict, Optional or NamedTuple of them"
                                                : help)};
     }
+    case LocalName:
+      return {
+          .message = part + " is local to an enclosing function, where the compiler does not look",
+          .help = "define or import it at the top level of the file"};
     case OpenTuple:
       return {.message = "a TorchScript tuple has a fixed length, so its type cannot hold `...`",
               .help = "use `List[...]`, or list each item's type: `Tuple[int, int]`"};

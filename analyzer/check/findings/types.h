@@ -24,6 +24,8 @@ struct InvalidAnnotation {
     Submodule,
     /// An inner block annotates a name of an outer one.
     InnerBlock,
+    /// `detail` is a variable of an enclosing function, which the body does not mention.
+    LocalName,
   };
   Problem problem;
   std::string detail;

@@ -24,8 +24,15 @@ void note_marking(Interpreter& in) {
 using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
 
+/// An import serves many runs, and only the first of them would see what it compiles.
+void note_compiled(Interpreter& in, Value subject) {
+  Instance* const module = as_module(subject);
+  if (module && !in.state().is_importing) in.state().path.compiled_modules.push_back(module);
+}
+
 Value announce(Interpreter& in, const CompilerCall& compiler_call) {
   if (in.state().on_compiler_call) in.state().on_compiler_call(compiler_call);
+  if (compiler_call.stage == Stage::Script) note_compiled(in, compiler_call.subject);
   return compiler_call.result;
 }
 
@@ -93,6 +100,7 @@ Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
 Value trace(Interpreter& in, const Arguments& arguments) {
   const Instance* const module = as_module(arguments[0]);
   if (module == nullptr) return in.unknown("the signature of a traced function is not known");
+  note_compiled(in, arguments[0]);
   Instance* const traced = shallow_copy(in, *module);
   traced->is_traced = !traced->is_scripted;
   return traced;
