@@ -10,7 +10,6 @@
 #include "analyzer/check/findings/types.h"
 #include "analyzer/check/module_type.h"
 #include "analyzer/check/signatures.h"
-#include "analyzer/check/source_text.h"
 #include "analyzer/check/statements.h"
 #include "analyzer/check/syntax_phase.h"
 #include "analyzer/check/variables.h"
@@ -111,7 +110,7 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
     return check_defaults(context, source, context.unit.signatures.front());
   }
   for (const eval::Function* overload : source.outer.overloads) {
-    const TypeComments own = find_type_comments(source_of(*overload->definition));
+    const TypeComments own = find_type_comments(source_read(context, *overload->definition));
     compile_body(context, source, read_signature(context, source, *overload->definition, own, self),
                  self);
   }
@@ -195,7 +194,7 @@ Callable python_function(Context& context, const eval::Function& function, bool 
     return {};
   }
   TypeComments comments =
-      is_annotated ? TypeComments() : find_type_comments(source_of(*definition));
+      is_annotated ? TypeComments() : find_type_comments(source_read(context, *definition));
   if (!comments.strays.empty())
     doubt(context, "a stray type comment in an ignored function is not modelled",
           comments.strays[0].span);

@@ -21,10 +21,14 @@ struct Arguments {
   std::vector<Argument> types;
 };
 
+MatchRules rules_of(const Context& context) {
+  return {context.has(Feature::BoolAsNumber), context.has(Feature::InputKeyword),
+          context.has(Feature::WiderDictValues)};
+}
+
 Match match(const Context& context, std::span<const Signature> signatures,
             const Arguments& arguments) {
-  return match_overloads(signatures, arguments.types,
-                         {context.has(Feature::BoolAsNumber), context.has(Feature::InputKeyword)});
+  return match_overloads(signatures, arguments.types, rules_of(context));
 }
 
 /// The compiler names the callee's line, so a culprit on a later line is left to a note.
@@ -69,7 +73,7 @@ bool blame_release(Context& context, std::span<const Signature> signatures, cons
   const auto accepts = [&](MatchRules rules) {
     return match_overloads(signatures, arguments.types, rules).mismatches.empty();
   };
-  const MatchRules own{context.has(Feature::BoolAsNumber), context.has(Feature::InputKeyword)};
+  const MatchRules own = rules_of(context);
   if (!own.bool_as_number && accepts({true, own.input_names_self}))
     return !require(context, Feature::BoolAsNumber, call.span);
   if (!own.input_names_self && accepts({own.bool_as_number, true}))

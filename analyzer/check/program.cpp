@@ -66,7 +66,8 @@ Nesting::Nesting(Program& program, Span place) : program_(program) {
 bool Context::has(torch::Feature feature) const { return program.release.has(feature); }
 
 Conversions Context::conversions() const {
-  return {.bool_as_number = has(torch::Feature::BoolAsNumber)};
+  return {.bool_as_number = has(torch::Feature::BoolAsNumber),
+          .wider_dict_values = has(torch::Feature::WiderDictValues)};
 }
 
 Report* refuse(Context& context, Span span, std::any facts, Cause cause) {

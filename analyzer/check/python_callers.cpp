@@ -42,7 +42,8 @@ Holder find_holder(ast::Block file, Span script_call) {
                          } else if (function && statement.span.contains(script_call)) {
                            holder.scope = function->body;
                          }
-                         return true;
+                         // Until it is found, only what holds the call can matter.
+                         return holder.from > 0 || statement.span.contains(script_call);
                        },
                    .expression = [](const ast::Expr&) { return false; }});
   return holder;
@@ -115,6 +116,7 @@ void check_python_callers(Context& context, Span script_call, const ModuleType* 
       script_call ? context.program.interpreter.project().tree(script_call.file->path()) : nullptr;
   if (!tree) return;
   const Holder holder = find_holder(tree->body, script_call);
+  if (holder.name.empty() && context.program.frozen_reads.empty()) return;
   std::vector<const ast::Try*> attempts;
   const auto check_call = [&](const ast::Call& call) {
     const std::string callee = ast::dotted_name(*call.callee);

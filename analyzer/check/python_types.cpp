@@ -6,6 +6,7 @@
 #include "analyzer/check/class_type.h"
 #include "analyzer/check/globals.h"
 #include "analyzer/check/module_type.h"
+#include "analyzer/eval/objects.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint::check {
@@ -43,13 +44,6 @@ std::optional<Type> scalar_type(const eval::Object& value) {
   if (name == "torch.Generator") return Type(Generator);
   if (name == "complex") return Type(Complex);
   return std::nullopt;
-}
-
-/// The items of a tuple or list. Null for any other value.
-const std::vector<eval::Value>* items_of(const eval::Object& value) {
-  if (const auto* tuple = value.as<eval::Tuple>()) return &tuple->items;
-  const auto* list = value.as<eval::List>();
-  return list ? &list->items : nullptr;
 }
 
 bool is_complete(const eval::Object& value) {

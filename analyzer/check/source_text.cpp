@@ -1,5 +1,7 @@
 #include "analyzer/check/source_text.h"
 
+#include "analyzer/source/text.h"
+
 #include <algorithm>
 
 namespace scriptlint::check {
@@ -19,11 +21,6 @@ uint32_t end_of_line(const SourceFile& file, uint32_t line) {
 
 std::string_view trim_left(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
-}
-
-std::string_view trim(std::string_view text) {
-  text = trim_left(text);
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 std::vector<Span> split_lines(Span text) {
@@ -54,7 +51,7 @@ Span source_of(const ast::FunctionDef& function) {
   for (uint32_t line = file.position(function.span.end - 1).line + 1; line <= file.line_count();
        ++line) {
     const std::string_view text = file.line_text(line);
-    if (trim(text).empty()) continue;
+    if (trimmed(text).empty()) continue;
     if (!trim_left(text).starts_with('#')) break;
     if (indentation(text).size() >= body_indent) source.end = end_of_line(file, line);
   }

@@ -9,7 +9,6 @@
 namespace scriptlint::check {
 
 std::string_view trim_left(std::string_view text);
-std::string_view trim(std::string_view text);
 
 /// Without their line ends.
 std::vector<Span> split_lines(Span text);

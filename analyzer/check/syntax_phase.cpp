@@ -243,8 +243,7 @@ bool is_in_string(const ast::FunctionDef& function, Span comment) {
 }
 
 TypeComments check_comments(Context& context, const ast::FunctionDef& function) {
-  const Span source =
-      context.has(Feature::ReadsTrailingComments) ? source_of(function) : lines_of(function);
+  const Span source = source_read(context, function);
   if (!context.has(Feature::CommentAtColumnZero)) {
     if (const Span line = find_unindented_line(source, false)) {
       refuse(context, line,
@@ -283,6 +282,10 @@ TypeComments check_syntax(Context& context, const ast::FunctionDef& function) {
                                   return &node != unread_cause && check_expression(context, node);
                                 }});
   return comments;
+}
+
+Span source_read(const Context& context, const ast::FunctionDef& function) {
+  return context.has(Feature::ReadsTrailingComments) ? source_of(function) : lines_of(function);
 }
 
 torch::Feature feature_of(const ast::With::Item& item) {

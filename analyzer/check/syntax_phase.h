@@ -9,6 +9,9 @@ namespace scriptlint::check {
 /// Gives the function's type comments.
 TypeComments check_syntax(Context& context, const ast::FunctionDef& function);
 
+/// The text of a function that this release reads.
+Span source_read(const Context& context, const ast::FunctionDef& function);
+
 /// What a release needs in order to read this item.
 torch::Feature feature_of(const ast::With::Item& item);
 

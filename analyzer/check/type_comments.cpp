@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "analyzer/check/source_text.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::check {
 namespace {
@@ -53,14 +54,14 @@ size_t type_length(std::string_view text) {
     depth += (c == '[' || c == '(') - (c == ']' || c == ')');
     const bool ends = c == '#' || c == ',' ||
                       (c == ' ' && !trim_left(text.substr(i)).starts_with('|') &&
-                       !trim(text.substr(0, i)).ends_with('|'));
+                       !trimmed(text.substr(0, i)).ends_with('|'));
     if (depth < 0 || (depth == 0 && ends)) return i;
   }
   return text.size();
 }
 
 std::optional<SignatureComment> parse_signature(std::string_view line, Span span) {
-  line = trim(line);
+  line = trimmed(line);
   if (!line.starts_with(prefix)) return std::nullopt;
   line = trim_left(line.substr(prefix.size()));
   if (!line.starts_with('(')) return std::nullopt;
@@ -113,7 +114,7 @@ void read_several(const std::vector<Span>& lines, TypeComments& found) {
   std::string parameters;
   for (auto line = lines.begin(); line != closing; ++line) {
     parameters += parameters.empty() ? "" : ", ";
-    parameters += trim(comment_in(*line).text().substr(prefix.size()));
+    parameters += trimmed(comment_in(*line).text().substr(prefix.size()));
   }
   std::string joined(closing->text());
   joined.replace(joined.find("..."), 3, parameters);

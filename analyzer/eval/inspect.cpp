@@ -1,5 +1,7 @@
 #include "analyzer/eval/inspect.h"
 
+#include <algorithm>
+
 #include "analyzer/eval/classes.h"
 #include "analyzer/eval/execute.h"
 #include "analyzer/eval/library/library.h"
@@ -36,12 +38,12 @@ Value evaluate_in(Interpreter& interpreter, Scope& scope, const ast::Expr& expre
 }
 
 bool was_compiled(Interpreter& interpreter, const Class& cls) {
-  for (Instance* root : interpreter.state().path.compiled_modules) {
-    for (const Instance* module : modules_in(*root)) {
-      if (module->cls == &cls) return true;
-    }
-  }
-  return false;
+  const auto holds_one = [&](Instance* root) {
+    return std::ranges::count(modules_in(*root), &cls, &Instance::cls) > 0;
+  };
+  const State& state = interpreter.state();
+  return std::ranges::any_of(state.path.compiled_modules, holds_one) ||
+         std::ranges::any_of(state.compiled_by_imports, holds_one);
 }
 
 Value library_value(Interpreter& interpreter, std::string_view dotted_name) {

@@ -73,6 +73,8 @@ struct State {
   bool is_speculating = false;
   /// The choices on which modules' globals hang. A path that differs in one needs new globals.
   std::vector<Choice> import_choices;
+  /// As `Path::compiled_modules`, for the imports, which serve many runs.
+  std::vector<Instance*> compiled_by_imports;
 
   /// By path, and in the order in which they were first named.
   std::unordered_map<std::string, SourceModule*> modules_by_path;

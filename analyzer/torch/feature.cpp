@@ -42,6 +42,7 @@ std::string_view name_of(Feature feature) {
       "MutableDefault",
       "ResultAnnotationAsHint",
       "LocalNameInAnnotation",
+      "WiderDictValues",
       "PercentFormat",
       "SubstringTest",
       "TupleSliceStep",

@@ -46,6 +46,7 @@ enum class Feature : uint8_t {
   MutableDefault,
   ResultAnnotationAsHint,
   LocalNameInAnnotation,
+  WiderDictValues,
 
   // Expressions that a release accepts.
   PercentFormat,

@@ -86,7 +86,7 @@ class Matcher {
 
  private:
   void attempt(const Signature& signature, bool converts, bool stop_early) {
-    conversions_ = {converts, rules_.bool_as_number};
+    conversions_ = {converts, rules_.bool_as_number, rules_.wider_dict_values};
     is_used_.assign(arguments_.size(), false);
     bindings_.clear();
     match_.signature = &signature;

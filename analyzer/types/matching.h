@@ -24,6 +24,7 @@ struct Argument {
 struct MatchRules {
   bool bool_as_number = true;
   bool input_names_self = true;
+  bool wider_dict_values = false;
 };
 
 struct Mismatch {

@@ -157,6 +157,9 @@ Type convert(const Type& type, const Type& target, Conversions conversions) {
     return convert(type, target.element(), conversions);
   }
   if (type.is(Tuple)) return convert_tuple(type, target, conversions);
+  if (conversions.wider_dict_values && type.is(Dict) && target.is(Dict) &&
+      std::ranges::equal(type.parts(), target.parts(), is_subtype))
+    return target;
   if (!conversions.implicit) return type;
 
   if (type.is(Tensor) && (is_number(target) || target.is(Scalar))) return target;

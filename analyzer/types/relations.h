@@ -33,6 +33,8 @@ struct Conversions {
   /// Tensor or Scalar to a number, and str to a device.
   bool implicit = true;
   bool bool_as_number = false;
+  /// A `Dict[str, int]` to a `Dict[str, Optional[int]]`.
+  bool wider_dict_values = false;
 };
 
 /// The type that a value has once the compiler has tried to make it a `target`.

@@ -24,10 +24,11 @@ void note_marking(Interpreter& in) {
 using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
 
-/// An import serves many runs, and only the first of them would see what it compiles.
 void note_compiled(Interpreter& in, Value subject) {
-  Instance* const module = as_module(subject);
-  if (module && !in.state().is_importing) in.state().path.compiled_modules.push_back(module);
+  State& state = in.state();
+  if (Instance* module = as_module(subject))
+    (state.is_importing ? state.compiled_by_imports : state.path.compiled_modules)
+        .push_back(module);
 }
 
 Value announce(Interpreter& in, const CompilerCall& compiler_call) {

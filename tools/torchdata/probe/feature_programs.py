@@ -79,6 +79,9 @@ ACCEPTED = {
     "UnannotatedNoneDefault": _function("x, mask=None", "return x"),
     "MutableDefault": _function("sizes: List[int] = [1, 1]", "return sizes"),
     "ResultAnnotationAsHint": _function("", "return []", result="List[int]"),
+    "WiderDictValues": _function(
+        "sizes: Dict[str, int]", "return sizes", result="Dict[str, Optional[int]]"
+    ),
     "LocalNameInAnnotation": "def make():\n"
     + textwrap.indent("@script\n" + _PLAIN + _function("plain: Plain", "return plain.n"), "    ")
     + "make()\n",
