@@ -1,7 +1,6 @@
 #include "analyzer/check/module_type.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "analyzer/check/annotations.h"
 #include "analyzer/check/findings/types.h"
@@ -125,10 +124,14 @@ ModuleType* type_of_repeated_layer(Program& program, const eval::Instance& insta
   const auto is_equal = [](const eval::Member& a, const eval::Member& b) {
     return is_plainly_equal(*a.value, *b.value) && a.role == b.role && a.name == b.name;
   };
-  for (const auto& type : std::views::reverse(program.module_types[instance.cls])) {
+  constexpr int most_tried = 16;
+  const auto& known = program.module_types[instance.cls];
+  for (auto latest = known.rbegin(); latest != known.rend() && latest - known.rbegin() < most_tried;
+       ++latest) {
+    ModuleType* const type = latest->get();
     if (type->is_flawless && is_plain(type->instance) &&
         std::ranges::equal(instance.attributes.all, type->instance.attributes.all, is_equal))
-      return type.get();
+      return type;
   }
   return nullptr;
 }
@@ -294,11 +297,21 @@ class Declaration {
   std::vector<Attribute> attributes_;
 };
 
+size_t digest_of(const std::vector<Attribute>& attributes) {
+  size_t digest = 0;
+  for (const Attribute& attribute : attributes) {
+    digest = digest * 1'000'003 + std::hash<Constant>{}(attribute.data.constant) +
+             std::hash<ModuleType*>{}(attribute.submodule);
+  }
+  return digest;
+}
+
 ModuleType& declare_type(Context& context, eval::Instance& instance) {
   Program& program = context.program;
   auto made = std::make_unique<ModuleType>(ModuleType{instance, {}, container_of(*instance.cls)});
   if (const auto& reason = made->doubt()) context.unit.doubts.push_back(*reason);
   if (!instance.is_traced) made->attributes = Declaration(context, instance).attributes();
+  made->digest = digest_of(made->attributes);
 
   auto& known = program.module_types[instance.cls];
   const auto same =
@@ -322,8 +335,8 @@ const Attribute* ModuleType::find(std::string_view name) const {
 bool is_same_type(const ModuleType& first, const ModuleType& second) {
   const eval::Instance& a = first.instance;
   const eval::Instance& b = second.instance;
-  return a.doubt == b.doubt && a.has_assumed_length == b.has_assumed_length &&
-         a.is_traced == b.is_traced &&
+  return first.digest == second.digest && a.doubt == b.doubt &&
+         a.has_assumed_length == b.has_assumed_length && a.is_traced == b.is_traced &&
          std::ranges::equal(a.hooks, b.hooks, {}, &eval::Instance::Hook::callable,
                             &eval::Instance::Hook::callable) &&
          std::ranges::equal(first.attributes, second.attributes,

@@ -35,6 +35,8 @@ struct ModuleType {
   Type type;
   Container container = Container::None;
   std::vector<Attribute> attributes;
+  /// Equal for the same attributes. A model may have thousands of types of one class to tell apart.
+  size_t digest = 0;
   std::map<std::string, Unit*, std::less<>> methods;
   /// Reaches all that is compiled whether or not it is called.
   Unit* roots = nullptr;

@@ -41,9 +41,9 @@ bool is_twin(const ModuleType& first, const ModuleType& second) {
            looks_alike(a.inferred.culprit, b.inferred.culprit);
   };
   // One instance may have changed between the two calls. Hooks are too rare to compare.
-  return &first.instance != &second.instance && first.instance.hooks.empty() &&
-         std::ranges::equal(first.attributes, second.attributes, is_set_alike) &&
-         is_same_type(first, second);
+  return is_same_type(first, second) && &first.instance != &second.instance &&
+         first.instance.hooks.empty() &&
+         std::ranges::equal(first.attributes, second.attributes, is_set_alike);
 }
 
 }  // namespace
