@@ -189,7 +189,8 @@ std::optional<Value> find_attribute(Context& context, ModuleType& module, std::s
       doubt(context, "the signature of a traced module comes from its example inputs", place);
     return unknown(place);
   }
-  if (attribute && is_readable(*attribute)) return value_of(context, *attribute, place);
+  if (attribute && is_readable(*attribute) && !exported_function(module, *attribute))
+    return value_of(context, *attribute, place);
   if (auto view = find_view(context, module, name, place)) return view;
   if (auto method = find_method(context, module, name, place)) return method;
   if (auto added = find_added_method(context, module, name)) return added;

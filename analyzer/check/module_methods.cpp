@@ -50,6 +50,19 @@ Definition find_definition(const eval::Class& cls, std::string_view name) {
   return {};
 }
 
+/// Whatever has the mark becomes a method, and so gets the module for its first parameter.
+bool is_exported(const ModuleType& module, const eval::Function& function) {
+  return FunctionSource(function).marking() == Marking::Export && !function.is_scripted &&
+         !module.cls().derives_from("torch.jit.ScriptModule");
+}
+
+bool expects_no_module(const eval::Function& function) {
+  if (function.binding == eval::Function::Binding::Static) return true;
+  const ast::FunctionDef* definition = function.owner ? nullptr : function.definition;
+  return definition && function.marking == Marking::Export && !definition->parameters.empty() &&
+         definition->parameters.front().name.text != "self";
+}
+
 Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
                  const eval::Function& function) {
   if (const auto known = module.methods.find(key); known != module.methods.end())
@@ -61,8 +74,8 @@ Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
       key == "forward" || marking == Marking::Export || marking == Marking::ScriptMethod;
   const Value self = ModuleRef{&module};
   compile_into(program, unit, function, &self);
-  if (function.binding == eval::Function::Binding::Static) {
-    // A static `forward` gets the module for its first parameter, and all else follows from that.
+  if (expects_no_module(function)) {
+    // It gets the module for its first parameter all the same, and all else follows from that.
     for (Report& report : unit.reports) report.cause = {unit.header};
     unit.accepts_any_call |= is_refused(unit);
   }
@@ -196,6 +209,9 @@ void compile_roots(Program& program, ModuleType& module) {
   Context context{program, *module.roots};
   const bool is_legacy = module.cls().derives_from("torch.jit.ScriptModule");
   if (!is_legacy) compile_forward(context, module);
+  for (const Attribute& attribute : module.attributes) {
+    if (exported_function(module, attribute)) find_method(context, module, attribute.name, {});
+  }
 
   const torch::Layer* inherited = find_definition(module.cls(), "forward").layer;
   for (const auto& [name, member] : visible_members(module.cls())) {
@@ -250,6 +266,12 @@ void check_instance(Context& context, const eval::Instance& instance,
 
 }  // namespace
 
+const eval::Function* exported_function(const ModuleType& module, const Attribute& attribute) {
+  const auto* bound = attribute.value->as<eval::BoundMethod>();
+  const auto* function = (bound ? bound->function : attribute.value)->as<eval::Function>();
+  return function && is_exported(module, *function) ? function : nullptr;
+}
+
 void compile_modules(Program& program, eval::Instance& top) {
   const DeclaredModule declared = program.instances.at(&top);
   compile_roots(program, *declared.type);
@@ -265,6 +287,10 @@ std::optional<Value> find_method(Context& context, ModuleType& module, std::stri
   if (const auto known = module.methods.find(name); known != module.methods.end()) {
     return callable_for(context, *known->second, place);
   }
+  const Attribute* attribute = module.find(name);
+  if (const auto* exported = attribute ? exported_function(module, *attribute) : nullptr)
+    return callable_for(context, compile_as(context.program, module, std::string(name), *exported),
+                        place);
   if (definition.layer) {
     if (definition.layer->name != "torch.nn.Sequential")
       return library_method(context, module, *definition.layer, name, place);
@@ -273,7 +299,7 @@ std::optional<Value> find_method(Context& context, ModuleType& module, std::stri
   if (!definition.member) return std::nullopt;
   auto* function = definition.member->value->as<eval::Function>();
   if (!function) return other_class_member(context, *definition.member, place);
-  if (function->binding == eval::Function::Binding::Static)
+  if (function->binding == eval::Function::Binding::Static && !is_exported(module, *function))
     return python_value(context, *function, place);
   if (FunctionSource(*function).is_ignored())
     return python_function(context, *function, true, place);

@@ -21,4 +21,7 @@ std::optional<Data> read_property(Context& context, ModuleType& module, std::str
 /// The methods that Python can call on the scripted module.
 std::vector<const Unit*> entry_points(const ModuleType& module);
 
+/// The function in an attribute, if `@torch.jit.export` makes it a method. Otherwise null.
+const eval::Function* exported_function(const ModuleType& module, const Attribute& attribute);
+
 }  // namespace scriptlint::check
