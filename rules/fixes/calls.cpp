@@ -28,13 +28,23 @@ MaybeFix drop_variable(const Site& site, const Call& call) {
   return Patch(site).replace(call.span, text).safe("replace `Variable(x)` with `x.detach()`");
 }
 
+/// A NumPy number has methods that Python's own lack. Arithmetic may make a Tensor of it, though.
+bool needs_numpy_number(const Site& site, const Call& call) {
+  const Expr* user = site.parent_of(&call);
+  if (as<Attribute>(user)) return true;
+  while (as<Binary>(user) || as<Unary>(user)) user = site.parent_of(user);
+  const auto* member = as<Attribute>(user);
+  return member && (member->name.text == "astype" || member->name.text == "item");
+}
+
 MaybeFix use_math(const Site& site, const Call& call, const check::UnsupportedFunction& facts) {
   const std::string_view function = math_function(last_name(facts.name));
   const auto is_number = [](const Type& type) {
     return type.is(TypeKind::Int) || type.is(TypeKind::Float) || type.is(TypeKind::Scalar);
   };
   if (function.empty() || !has_arguments(call, function == "pow" ? 2 : 1) ||
-      facts.arguments.empty() || !std::ranges::all_of(facts.arguments, is_number)) {
+      facts.arguments.empty() || !std::ranges::all_of(facts.arguments, is_number) ||
+      needs_numpy_number(site, call)) {
     return {};
   }
   // Outside its domain NumPy gives NaN, where `math` raises.

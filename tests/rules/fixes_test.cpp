@@ -179,6 +179,15 @@ TEST_CASE("only a flat list of modules is made a ModuleList") {
   CHECK(program.fixed() == text);
 }
 
+TEST_CASE("NumPy is kept where its own kind of number is needed") {
+  const std::string value =
+      GENERATE("np.ceil(x.dim()).astype('int')", "(2 * np.log(x.dim())).item()");
+  const std::string text = "import numpy as np\n" + module_with("pass", "return x * " + value);
+  Program program(text, all_fixes);
+  CHECK(program.check().count(Severity::Error) > 0);
+  CHECK(program.fixed() == text);
+}
+
 TEST_CASE("an import goes after what must come first, and never takes a name that is in use") {
   const std::string function = R"(
 @torch.jit.script
