@@ -73,6 +73,8 @@ struct State {
   bool is_speculating = false;
   /// The choices on which modules' globals hang. A path that differs in one needs new globals.
   std::vector<Choice> import_choices;
+  /// As `Path::solutions`, for what those choices imply.
+  std::unordered_map<uint64_t, Value> import_solutions;
   /// As `Path::compiled_modules`, for the imports, which serve many runs.
   std::vector<Instance*> compiled_by_imports;
 

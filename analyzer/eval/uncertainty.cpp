@@ -60,13 +60,21 @@ void cut_open_recursion(Interpreter& in, int levels) {
   }
 }
 
+/// If this question, which holds, is an equation, records the value of its unknown.
+void solve(const Path& path, uint64_t question, std::unordered_map<uint64_t, Value>& solutions) {
+  if (const auto equation = path.equations.find(question); equation != path.equations.end())
+    solutions[equation->second.unknown] = equation->second.constant;
+}
+
 /// What an import makes of a choice outlives the run.
 void note_reliance(State& state, uint64_t question) {
   if (!state.is_importing ||
       std::ranges::count(state.import_choices, question, &Choice::question) > 0)
     return;
   const auto choice = std::ranges::find(state.path.choices, question, &Choice::question);
-  if (choice != state.path.choices.end()) state.import_choices.push_back(*choice);
+  if (choice == state.path.choices.end()) return;
+  state.import_choices.push_back(*choice);
+  if (choice->answer) solve(state.path, question, state.import_solutions);
 }
 
 void escape_within(Interpreter& in, Value value, const Doubt& doubt, int depth) {
@@ -184,10 +192,7 @@ void settle(Interpreter& in, const Object& tested, bool answer) {
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const bool holds = answer != ((tested.fingerprint & negation_bit) != 0);
   path.answers.emplace(question, holds);
-  if (const auto equation = path.equations.find(question);
-      holds && equation != path.equations.end()) {
-    path.solutions[equation->second.unknown] = equation->second.constant;
-  }
+  if (holds) solve(path, question, path.solutions);
 }
 
 bool choose(Interpreter& in, const Object& tested, const std::string& if_true,

@@ -25,6 +25,7 @@ std::unique_ptr<Workbench> WorkbenchPool::take(const torch::Release& release, ev
   std::unique_ptr<Workbench> taken = std::move(*fitting);
   idle_.erase(fitting);
   path.choices = taken->interpreter.state().import_choices;
+  path.solutions = taken->interpreter.state().import_solutions;
   for (const eval::Choice& choice : path.choices)
     path.answers.emplace(choice.question, choice.answer);
   return taken;

@@ -219,6 +219,34 @@ class M(nn.Module):
   CHECK(judged.first().outcome.findings.at(0).condition == "when `flags.FAST` is false");
 }
 
+TEST_CASE("what an import took an unknown to equal holds on every run that shares the import") {
+  const Judged judged({{"flags.py", R"(
+import absent
+MODE = str(absent.mode())
+if MODE == "a":
+    def run(x): return x
+else:
+    def run(x): return x + 1
+)"},
+                       {"models.py", R"(
+from torch import nn
+import flags
+class M(nn.Module):
+    def __init__(self, wide):
+        super().__init__()
+        self.run = flags.run
+        self.f = nn.ReLU()
+        if wide:
+            self.g = nn.ReLU()
+        if flags.MODE == "a":
+            if flags.MODE == "b":
+                del self.f
+    def forward(self, x):
+        return self.f(x)
+)"}});
+  CHECK(judged.verdicts() == "M compiles");
+}
+
 TEST_CASE("a file's modules share compiled code, but not what sets them apart") {
   const std::string shared = R"(
 from torch import nn
