@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/check/class_type.h"
+#include "analyzer/eval/execute.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/scope.h"
 #include "analyzer/syntax/walk.h"
@@ -13,12 +14,6 @@ namespace {
 
 using Marking = eval::Function::Marking;
 using torch::Feature;
-
-const eval::Function& innermost(const eval::Function& function) {
-  const eval::Function* inner = &function;
-  while (inner->wrapped) inner = inner->wrapped;
-  return *inner;
-}
 
 eval::Value listed_value(Program& program, std::string_view module, std::string_view name) {
   const std::string dotted = std::string(module) + "." + std::string(name);
@@ -65,7 +60,7 @@ bool has_only_closure(const Program& program, const FunctionSource& source) {
 }  // namespace
 
 FunctionSource::FunctionSource(const eval::Function& function)
-    : outer(function), inner(innermost(function)) {}
+    : outer(function), inner(eval::unwrapped(function)) {}
 
 Marking FunctionSource::marking() const {
   return outer.marking != Marking::None ? outer.marking : inner.marking;

@@ -50,6 +50,12 @@ Definition find_definition(const eval::Class& cls, std::string_view name) {
   return {};
 }
 
+/// The function that an attribute holds, bound or not, or null.
+const eval::Function* function_in(const Attribute& attribute) {
+  const auto* bound = attribute.value->as<eval::BoundMethod>();
+  return (bound ? bound->function : attribute.value)->as<eval::Function>();
+}
+
 /// Whatever has the mark becomes a method, and so gets the module for its first parameter.
 bool is_exported(const ModuleType& module, const eval::Function& function) {
   return FunctionSource(function).marking() == Marking::Export && !function.is_scripted &&
@@ -179,8 +185,7 @@ void compile_forward(Context& context, ModuleType& module) {
   // `self.forward = self.other` replaces it, as the compiler asks the instance.
   if (const Attribute* replaced = module.find("forward");
       replaced && replaced->kind != Attribute::Kind::Submodule) {
-    const auto* bound = replaced->value->as<eval::BoundMethod>();
-    const auto* function = (bound ? bound->function : replaced->value)->as<eval::Function>();
+    const eval::Function* function = function_in(*replaced);
     if (!function)
       return doubt(context, "`forward` is replaced by something that we cannot follow",
                    replaced->assigned_at);
@@ -267,8 +272,7 @@ void check_instance(Context& context, const eval::Instance& instance,
 }  // namespace
 
 const eval::Function* exported_function(const ModuleType& module, const Attribute& attribute) {
-  const auto* bound = attribute.value->as<eval::BoundMethod>();
-  const auto* function = (bound ? bound->function : attribute.value)->as<eval::Function>();
+  const eval::Function* function = function_in(attribute);
   return function && is_exported(module, *function) ? function : nullptr;
 }
 

@@ -1,8 +1,8 @@
 #include "analyzer/check/source_text.h"
 
-#include "analyzer/source/text.h"
-
 #include <algorithm>
+
+#include "analyzer/source/text.h"
 
 namespace scriptlint::check {
 namespace {

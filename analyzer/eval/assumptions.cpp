@@ -83,8 +83,7 @@ Value assumed_module(Interpreter& in, const Function& function, const std::strin
 }
 
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped) {
-  const Function* function = &outermost;
-  while (function->wrapped) function = function->wrapped;
+  const Function* function = &unwrapped(outermost);
   Arguments arguments{.call = in.here};
   const auto parameters = parameters_of(*function);
   for (size_t index = skipped; index < parameters.size(); ++index) {

@@ -122,6 +122,12 @@ Function* make_function(Interpreter& in, Scope& scope, std::span<const ast::Para
   return function;
 }
 
+const Function& unwrapped(const Function& function) {
+  const Function* inner = &function;
+  while (inner->wrapped) inner = inner->wrapped;
+  return *inner;
+}
+
 std::span<const ast::Parameter> parameters_of(const Function& function) {
   if (function.definition) return function.definition->parameters;
   return function.lambda ? function.lambda->parameters : std::span<const ast::Parameter>{};

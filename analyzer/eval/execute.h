@@ -48,6 +48,9 @@ Flow execute_match(Interpreter& in, Scope& scope, const ast::Match& statement);
 Function* make_function(Interpreter& in, Scope& scope, std::span<const ast::Parameter> parameters);
 /// Those of its own definition; none for a wrapper that torch made.
 std::span<const ast::Parameter> parameters_of(const Function& function);
+
+/// The function under all its wrappers, as `inspect.unwrap` finds it.
+const Function& unwrapped(const Function& function);
 /// With `on_yield`, a generator's items go there as it runs.
 Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
                     const std::function<void(Value)>* on_yield = nullptr);

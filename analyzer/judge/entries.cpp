@@ -252,9 +252,8 @@ Span place_of_named(Explorer& explorer, const SourceFile& file, const std::strin
     in.here = start;
     eval::Scope& globals = *loaded_module(in, file.path()).globals;
     const eval::Override trying(in.state().is_trying, true);
-    Value value = eval::evaluate_text(in, globals, name);
-    while (value->is<eval::Function>() && value->as<eval::Function>()->wrapped)
-      value = value->as<eval::Function>()->wrapped;
+    const eval::Object* value = eval::evaluate_text(in, globals, name);
+    if (const auto* function = value->as<eval::Function>()) value = &eval::unwrapped(*function);
     place = value->origin ? value->origin : start;
   };
   explorer.explore({.run = look, .sites = {start}, .shares_imports = true});

@@ -1,10 +1,10 @@
 #include "analyzer/judge/text_search.h"
 
-#include "analyzer/source/text.h"
-#include "analyzer/syntax/words.h"
-
 #include <algorithm>
 #include <unordered_map>
+
+#include "analyzer/source/text.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::judging {
 namespace {

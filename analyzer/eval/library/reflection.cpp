@@ -293,8 +293,7 @@ Value signature(Interpreter& in, const Arguments& arguments) {
   const size_t skipped = callee->is<Class>() || callee->is<BoundMethod>() ? 1 : 0;
   if (callee->is<Class>()) callee = get_attribute(in, callee, "__init__");
   if (const auto* method = callee->as<BoundMethod>()) callee = method->function;
-  const Function* function = &need<Function>(callee);
-  while (function->wrapped) function = function->wrapped;
+  const Function* function = &unwrapped(need<Function>(callee));
 
   auto* const parameters = in.make<Dict>();
   const auto declared = parameters_of(*function);

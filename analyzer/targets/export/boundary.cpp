@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/check/globals.h"
 #include "analyzer/eval/assumptions.h"
 #include "analyzer/eval/collections.h"
 #include "analyzer/eval/execute.h"
@@ -159,13 +158,9 @@ Value faked(Trace& trace, Value sample, Value shapes, int depth = 0) {
   return copy;
 }
 
-const eval::Function& unwrapped(const eval::Function& function) {
-  return check::FunctionSource(function).inner;
-}
-
 std::span<const ast::Parameter> parameters_after(const eval::Function* function, size_t skipped) {
-  const auto all =
-      function ? eval::parameters_of(unwrapped(*function)) : std::span<const ast::Parameter>{};
+  const auto all = function ? eval::parameters_of(eval::unwrapped(*function))
+                            : std::span<const ast::Parameter>{};
   return all.subspan(std::min(skipped, all.size()));
 }
 
@@ -282,7 +277,7 @@ Arguments assumed_inputs(Trace& trace, const eval::Function* function, size_t sk
       continue;
     }
     if (parameter.annotation) {
-      eval::Scope& scope = *unwrapped(*function).scope;
+      eval::Scope& scope = *eval::unwrapped(*function).scope;
       Value type = eval::evaluate_in(in, scope, *parameter.annotation);
       if (const std::string* text = eval::text_of(type))
         type = eval::evaluate_text(in, scope, *text);
@@ -301,7 +296,8 @@ Arguments assumed_inputs(Trace& trace, const eval::Function* function, size_t sk
 }
 
 void check_result(Trace& trace, const eval::Function* forward, Value result, Span otherwise) {
-  const ast::FunctionDef* const definition = forward ? unwrapped(*forward).definition : nullptr;
+  const ast::FunctionDef* const definition =
+      forward ? eval::unwrapped(*forward).definition : nullptr;
   Span span = definition ? result_span(trace.in.project(), definition->header) : otherwise;
   for (const ast::Expr* value :
        definition ? returned_by(*definition) : std::vector<const ast::Expr*>{}) {
