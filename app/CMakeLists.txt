@@ -8,7 +8,7 @@ add_executable(scriptlint main.cpp)
 target_link_libraries(scriptlint PRIVATE scriptlint_app)
 set_target_properties(scriptlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-# A run makes millions of small allocations, and mimalloc takes a tenth off its time. The
+# A run makes millions of small allocations, and mimalloc takes 5 to 10% off its time. The
 # sanitizers need malloc for themselves.
 find_package(mimalloc QUIET)
 if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
