@@ -1,8 +1,7 @@
 scriptlint_library(app PUBLIC reporters rules judge project
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
           Threads::Threads)
-set_source_files_properties(options.cpp server/server.cpp PROPERTIES
-  COMPILE_DEFINITIONS SCRIPTLINT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(scriptlint_app PRIVATE SCRIPTLINT_VERSION="${PROJECT_VERSION}")
 
 add_executable(scriptlint main.cpp)
 target_link_libraries(scriptlint PRIVATE scriptlint_app)

@@ -86,7 +86,7 @@ Worded word(const EntryResult& result, const Project& project, torch::Version ve
       entry.reasons.push_back(doubt);
     }
   }
-  for (const check::Finding& finding : result.outcome.findings) {
+  for (const Finding& finding : result.outcome.findings) {
     Diagnostic diagnostic = rules::diagnose(finding, result, project, version);
     if (!diagnostic.span) diagnostic.span = result.span;
     const auto edits_dependency = [&](const Edit& edit) {

@@ -27,7 +27,7 @@ struct Analysis {
   /// Owns the files that the report points into.
   std::unique_ptr<Project> project;
   Report report;
-  std::vector<check::TypedName> typed_names;
+  std::vector<script::TypedName> typed_names;
 };
 
 /// Checks a project from start to end. The file system must outlive the result.

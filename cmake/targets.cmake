@@ -8,6 +8,17 @@ function(_scriptlint_link target scope)
   endforeach()
 endfunction()
 
+# Compiles the sources of each folder as one file. Most of a source's cost is the headers that it
+# reads and the templates that it instantiates, which its neighbours share.
+function(_scriptlint_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 # scriptlint_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes `scriptlint_NAME` from every .cpp file under the current folder but main.cpp.
 function(scriptlint_library name)
@@ -19,6 +30,9 @@ function(scriptlint_library name)
     set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
   endif()
   add_library(scriptlint_${name} STATIC ${sources})
+  if(SCRIPTLINT_UNITY)
+    _scriptlint_unite(scriptlint_${name} ${sources})
+  endif()
   target_include_directories(scriptlint_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   _scriptlint_link(scriptlint_${name} PUBLIC ${arg_PUBLIC})
   _scriptlint_link(scriptlint_${name} PRIVATE ${arg_PRIVATE})

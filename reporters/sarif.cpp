@@ -49,7 +49,7 @@ Json location(Span span, const Presentation& presentation) {
             {"region", region(span)}}}};
 }
 
-Json fix_object(const Fix& fix, const Presentation& presentation) {
+Json sarif_fix(const Fix& fix, const Presentation& presentation) {
   std::map<std::string_view, Json> replacements;
   for (const Edit& edit : fix.edits) {
     replacements[edit.span.file->path()].push_back(
@@ -85,7 +85,7 @@ Json result(const Diagnostic& diagnostic, const Presentation& presentation) {
               {"message", message(text)},
               {"locations", Json::array({location(diagnostic.span, presentation)})},
               {"relatedLocations", std::move(related)}};
-  if (diagnostic.fix) object["fixes"] = Json::array({fix_object(*diagnostic.fix, presentation)});
+  if (diagnostic.fix) object["fixes"] = Json::array({sarif_fix(*diagnostic.fix, presentation)});
   return object;
 }
 

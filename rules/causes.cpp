@@ -8,11 +8,11 @@
 namespace scriptlint::rules {
 namespace {
 
-using check::Typed;
-using Kind = check::Origin::Kind;
+using script::Typed;
+using Kind = script::Origin::Kind;
 
 std::vector<Note> why_attribute_typed(const Typed& value) {
-  const check::Origin& origin = value.origin;
+  const script::Origin& origin = value.origin;
   const std::string attribute = fmt::format("`{}`", origin.name);
   if (value.type.is(TypeKind::None) &&
       origin.span.text().find("Optional[") != std::string_view::npos) {
@@ -33,7 +33,7 @@ std::vector<Note> why_attribute_typed(const Typed& value) {
 }
 
 std::string how_to_make_float(const Typed& value) {
-  const check::Origin& origin = value.origin;
+  const script::Origin& origin = value.origin;
   std::string advice = fmt::format("write `float({})`", code(value.span));
   if (is_digits(value.span.text())) {
     advice = fmt::format("write `{}.0`", value.span.text());
@@ -54,7 +54,7 @@ bool is_number(const Type& type) {
 }  // namespace
 
 std::vector<Note> why_typed(const Typed& value) {
-  const check::Origin& origin = value.origin;
+  const script::Origin& origin = value.origin;
   const Span elsewhere = value.span.contains(origin.span) ? Span{} : origin.span;
   switch (origin.kind) {
     case Kind::Unstated:

@@ -22,9 +22,9 @@ std::string place(Span span, const Project& project) {
 }
 
 /// The frames that lead to the one that holds the finding. The middle of a long way is left out.
-std::vector<std::string> way_there(const std::vector<check::Frame>& chain) {
+std::vector<std::string> way_there(const std::vector<Frame>& chain) {
   std::vector<std::string> names;
-  for (const check::Frame& frame : chain) {
+  for (const Frame& frame : chain) {
     // A submodule's frame says nothing that the frame of its method does not.
     if (!names.empty() && frame.name.starts_with(names.back() + ".")) names.pop_back();
     const std::string name = without_package(frame.name);

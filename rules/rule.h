@@ -7,7 +7,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include "analyzer/check/outcome.h"
+#include "analyzer/outcome/outcome.h"
 #include "analyzer/torch/release.h"
 #include "rules/diagnostic.h"
 
@@ -22,7 +22,7 @@ namespace scriptlint::rules {
 struct Context {
   /// Where the finding is.
   Span span;
-  const check::Finding& finding;
+  const Finding& finding;
   const EntryResult& entry;
   const Project& project;
   torch::Version version;

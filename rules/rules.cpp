@@ -37,7 +37,7 @@ const Rule& rule_for(const std::any& facts) {
   throw std::logic_error(fmt::format("no rule words the facts {}", facts.type().name()));
 }
 
-std::string with_condition(std::string message, const check::Finding& finding) {
+std::string with_condition(std::string message, const Finding& finding) {
   if (finding.condition.empty()) return message;
   return fmt::format("{} ({}{})", message, finding.is_refusal ? "fails to compile " : "",
                      finding.condition);
@@ -77,7 +77,7 @@ std::string_view page(std::string_view rule) {
   return {};
 }
 
-Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry, const Project& project,
+Diagnostic diagnose(const Finding& finding, const EntryResult& entry, const Project& project,
                     torch::Version version) {
   const Rule& rule = rule_for(finding.facts);
   const Context context{finding.span, finding, entry, project, version};

@@ -11,7 +11,7 @@ namespace scriptlint {
 class Project;
 struct EntryResult;
 struct FileProblem;
-namespace check {
+namespace script {
 struct Finding;
 }
 }  // namespace scriptlint
@@ -25,7 +25,7 @@ std::span<const std::string_view> rule_names();
 std::string_view page(std::string_view rule);
 
 /// Puts into words a finding of this entry, which was judged for `version`.
-Diagnostic diagnose(const check::Finding& finding, const EntryResult& entry, const Project& project,
+Diagnostic diagnose(const Finding& finding, const EntryResult& entry, const Project& project,
                     torch::Version version);
 
 /// The `invalid-python` diagnostic for a problem that has a span.

@@ -1,1 +1,1 @@
-scriptlint_library(eval PUBLIC project torch PRIVATE fmt::fmt)
+scriptlint_library(eval PUBLIC outcome project torch PRIVATE fmt::fmt)

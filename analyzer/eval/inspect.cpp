@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/classes.h"
-#include "analyzer/eval/execute.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {

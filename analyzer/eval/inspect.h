@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/eval/value.h"
+#include "analyzer/eval/values/value.h"
 
 /// The questions that the compiler asks of Python while it compiles. None of these throws:
 /// what raises or cannot be followed gives an `Unknown`.

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/text.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {
 namespace {

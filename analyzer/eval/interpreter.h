@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "analyzer/eval/value.h"
+#include "analyzer/eval/values/value.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint {

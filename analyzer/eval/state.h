@@ -11,10 +11,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "analyzer/eval/compiler_call.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/interpreter.h"
-#include "analyzer/eval/path.h"
-#include "analyzer/eval/scope.h"
+#include "analyzer/eval/language/scope.h"
+#include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/source/name_map.h"
 #include "analyzer/syntax/parse.h"
 
@@ -39,7 +39,7 @@ struct OpenLoop {
 };
 
 class Observer;
-struct Term;
+struct GraphValue;
 
 /// What an `Interpreter` keeps beside its heap.
 struct State {
@@ -47,7 +47,7 @@ struct State {
   std::function<void(const CompilerCall&)> on_compiler_call;
   Observer* observer = nullptr;
   /// Every call into TensorFlow or TVM so far.
-  std::vector<const Term*> term_calls;
+  std::vector<const GraphValue*> graph_calls;
 
   uint64_t steps = 0;
   uint64_t step_limit = limits::steps_per_run;

@@ -1,1 +1,1 @@
-scriptlint_library(judge PUBLIC check PRIVATE eval targets fmt::fmt Threads::Threads)
+scriptlint_library(judge PUBLIC script PRIVATE eval export mobile tvm fmt::fmt Threads::Threads)

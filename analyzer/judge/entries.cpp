@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <exception>
 
-#include "analyzer/eval/assumptions.h"
-#include "analyzer/eval/classes.h"
-#include "analyzer/eval/execute.h"
-#include "analyzer/eval/imports.h"
+#include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/state.h"
 #include "analyzer/judge/merging.h"

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
 #include "analyzer/judge/merging.h"
 #include "analyzer/project/project.h"
 
@@ -73,9 +73,9 @@ bool is_hopeless(std::span<const Sighting> sightings) {
 uint64_t summary_of(std::span<const Sighting> sightings) {
   uint64_t hash = 0;
   for (const Sighting& sighting : sightings) {
-    const check::Outcome& outcome = sighting.subject.result.outcome;
+    const Outcome& outcome = sighting.subject.result.outcome;
     hash = eval::mix(eval::mix(hash, sighting.structure), outcome.doubts.size());
-    for (const check::Finding& finding : outcome.findings)
+    for (const Finding& finding : outcome.findings)
       hash = eval::mix(hash, eval::fingerprint_of(finding.span));
   }
   return hash;
@@ -102,11 +102,11 @@ Explorer::Explorer(const Project& project, const JudgeOptions& options)
 
 void Explorer::run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
                         Runs& runs) {
-  const check::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
-  std::unique_ptr<Workbench> bench = scenario.shares_imports ? pool_.take(release, path) : nullptr;
-  if (!bench)
-    bench = std::make_unique<Workbench>(project_, release, options_.torch_version, script_options);
-  eval::Interpreter& in = bench->interpreter;
+  const script::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
+  std::unique_ptr<Session> session = scenario.shares_imports ? pool_.take(release, path) : nullptr;
+  if (!session)
+    session = std::make_unique<Session>(project_, release, options_.torch_version, script_options);
+  eval::Interpreter& in = session->interpreter;
   eval::State& state = in.state();
   const size_t first = runs.sightings.size();
   const size_t expectations = path.expectations.size();
@@ -128,9 +128,9 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
         state.path.expectations.size() > expectations)
       return;
     // A whole program may change a model between two calls.
-    check::Compiler fresh(in, script_options);
+    script::Compiler fresh(in, script_options);
     Subject subject =
-        judge_subject(in, scenario.shares_imports ? bench->compiler : fresh, call, options_);
+        judge_subject(in, scenario.shares_imports ? session->compiler : fresh, call, options_);
     runs.sightings.push_back({std::move(subject), site, ordinal, release.version(),
                               state.path.choices, state.path.assumptions, has_read_selection(in),
                               state.path.choices.empty() ? 0 : structure_of(call.subject)});
@@ -148,7 +148,7 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   runs.has_assumed_types |= state.path.has_assumed_types;
   runs.steps += state.steps - steps;
   runs.path = std::move(state.path);
-  if (scenario.shares_imports) pool_.give_back(std::move(bench));
+  if (scenario.shares_imports) pool_.give_back(std::move(session));
 }
 
 void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs) {
@@ -230,10 +230,10 @@ Exploration Explorer::explore(const Scenario& scenario) {
       qualify_assumed_refusals(entry, without_types.sightings);
   }
   for (Entry& entry : exploration.entries) {
-    check::Outcome& outcome = entry.result.outcome;
+    Outcome& outcome = entry.result.outcome;
     if (runs.unexplored) outcome.doubts.push_back({runs.unexplored->reason, entry.result.span});
     entry.result.verdict = verdict_of(outcome);
-    for (const check::Finding& finding : outcome.findings) {
+    for (const Finding& finding : outcome.findings) {
       if (entry.result.verdict == Verdict::Undetermined && finding.is_refusal) {
         outcome.doubts.push_back({"it is refused " + finding.condition, finding.span});
       }

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/eval/path.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/judge/judge.h"
+#include "analyzer/judge/sessions.h"
 #include "analyzer/judge/subject.h"
-#include "analyzer/judge/workbench.h"
 
 /// Running code once for each way that it may go, and forming one verdict from all those runs.
 namespace scriptlint::judging {
@@ -19,7 +19,7 @@ struct Entry {
   Span site;
   /// The headers of the user's classes that are compiled with it.
   std::vector<Span> classes;
-  std::vector<check::TypedName> typed_names;
+  std::vector<script::TypedName> typed_names;
   /// Evaluating or compiling it read one of the files that the user named.
   bool reaches_selection = false;
 };
@@ -61,7 +61,7 @@ class Explorer {
 
   const Project& project_;
   const JudgeOptions& options_;
-  WorkbenchPool pool_;
+  SessionPool pool_;
 };
 
 }  // namespace scriptlint::judging

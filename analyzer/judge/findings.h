@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace scriptlint::check {
+namespace scriptlint::script {
 
 /// A module's `__prepare_scriptable__` raises, so scripting stops before it compiles anything.
 /// The finding is at the `raise`.
@@ -13,4 +13,4 @@ struct PrepareScriptableRaises {
   std::string message;
 };
 
-}  // namespace scriptlint::check
+}  // namespace scriptlint::script

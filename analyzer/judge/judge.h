@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/check/script.h"
+#include "analyzer/targets/script/compiler.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint {
@@ -47,7 +47,7 @@ struct EntryResult {
   bool has_call = true;
   Target target = Target::Script;
   Verdict verdict = Verdict::Undetermined;
-  check::Outcome outcome;
+  Outcome outcome;
   std::vector<std::string> assumptions;
 };
 
@@ -57,7 +57,7 @@ struct Judgement {
   /// Under `Auto`: the project scripts nothing, so every module was checked.
   bool fell_back_to_modules = false;
   size_t unchecked_modules = 0;
-  std::vector<check::TypedName> typed_names;
+  std::vector<script::TypedName> typed_names;
   /// Requests that could not be met, such as an `--entry` that names nothing.
   std::vector<std::string> usage_errors;
   /// Faults of our own. Each cost one entry.

@@ -9,12 +9,12 @@ namespace {
 
 using Group = std::vector<const Sighting*>;
 
-bool has_finding(const std::vector<check::Finding>& findings, const check::Finding& wanted) {
+bool has_finding(const std::vector<Finding>& findings, const Finding& wanted) {
   return std::ranges::any_of(
-      findings, [&](const check::Finding& finding) { return is_same_finding(finding, wanted); });
+      findings, [&](const Finding& finding) { return is_same_finding(finding, wanted); });
 }
 
-const std::vector<check::Finding>& findings_of(const Sighting* sighting) {
+const std::vector<Finding>& findings_of(const Sighting* sighting) {
   return sighting->subject.result.outcome.findings;
 }
 
@@ -56,16 +56,16 @@ void add_new(std::vector<T>& all, const std::vector<T>& more) {
   }
 }
 
-std::vector<check::Finding> merge_findings(const Group& group) {
-  std::vector<check::Finding> merged = findings_of(group.front());
+std::vector<Finding> merge_findings(const Group& group) {
+  std::vector<Finding> merged = findings_of(group.front());
   const size_t first_count = merged.size();
   for (const Sighting* sighting : group) {
-    for (const check::Finding& finding : findings_of(sighting)) {
+    for (const Finding& finding : findings_of(sighting)) {
       if (!has_finding(merged, finding)) merged.push_back(finding);
     }
   }
-  std::vector<check::Finding> qualified = merged;
-  for (check::Finding& finding : qualified) {
+  std::vector<Finding> qualified = merged;
+  for (Finding& finding : qualified) {
     Group having;
     Group lacking;
     for (const Sighting* sighting : group) {
@@ -110,9 +110,8 @@ Entry merge_group(Group group) {
   return entry;
 }
 
-bool hangs_on_types(const check::Finding& finding, Span site,
-                    const std::vector<Sighting>& without_types) {
-  const auto is_at_its_place = [&](const check::Finding& other) {
+bool hangs_on_types(const Finding& finding, Span site, const std::vector<Sighting>& without_types) {
+  const auto is_at_its_place = [&](const Finding& other) {
     return other.is_refusal && other.span == finding.span;
   };
   return is_certain_refusal(finding) &&
@@ -124,18 +123,18 @@ bool hangs_on_types(const check::Finding& finding, Span site,
 
 }  // namespace
 
-bool is_same_finding(const check::Finding& first, const check::Finding& second) {
+bool is_same_finding(const Finding& first, const Finding& second) {
   return first.span == second.span && first.facts.type() == second.facts.type() &&
          first.is_refusal == second.is_refusal;
 }
 
-bool is_certain_refusal(const check::Finding& finding) {
+bool is_certain_refusal(const Finding& finding) {
   return finding.is_refusal && finding.condition.empty();
 }
 
-Verdict verdict_of(const check::Outcome& outcome) {
+Verdict verdict_of(const Outcome& outcome) {
   if (std::ranges::any_of(outcome.findings, is_certain_refusal)) return Verdict::Fails;
-  const bool may_fail = std::ranges::any_of(outcome.findings, &check::Finding::is_refusal);
+  const bool may_fail = std::ranges::any_of(outcome.findings, &Finding::is_refusal);
   return may_fail || !outcome.doubts.empty() ? Verdict::Undetermined : Verdict::Compiles;
 }
 
@@ -154,13 +153,13 @@ std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings) {
 }
 
 bool refusals_stand(const Entry& entry, const std::vector<Sighting>& without_types) {
-  return std::ranges::none_of(entry.result.outcome.findings, [&](const check::Finding& finding) {
+  return std::ranges::none_of(entry.result.outcome.findings, [&](const Finding& finding) {
     return hangs_on_types(finding, entry.site, without_types);
   });
 }
 
 void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types) {
-  for (check::Finding& finding : entry.result.outcome.findings) {
+  for (Finding& finding : entry.result.outcome.findings) {
     if (hangs_on_types(finding, entry.site, without_types))
       finding.condition = "if its arguments have the types that were assumed";
   }

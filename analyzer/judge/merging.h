@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/eval/path.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/judge/exploration.h"
 #include "analyzer/judge/subject.h"
 
@@ -32,8 +32,8 @@ bool refusals_stand(const Entry& entry, const std::vector<Sighting>& without_typ
 /// Gives a condition to each refusal that is gone once no types are assumed.
 void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types);
 
-bool is_same_finding(const check::Finding& first, const check::Finding& second);
-bool is_certain_refusal(const check::Finding& finding);
-Verdict verdict_of(const check::Outcome& outcome);
+bool is_same_finding(const Finding& first, const Finding& second);
+bool is_certain_refusal(const Finding& finding);
+Verdict verdict_of(const Outcome& outcome);
 
 }  // namespace scriptlint::judging

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzer/eval/terms.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::judging {

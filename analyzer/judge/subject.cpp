@@ -5,13 +5,13 @@
 #include <unordered_map>
 
 #include "analyzer/eval/inspect.h"
-#include "analyzer/eval/library/torch.h"
-#include "analyzer/eval/text.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
 #include "analyzer/judge/findings.h"
-#include "analyzer/targets/export.h"
-#include "analyzer/targets/mobile.h"
-#include "analyzer/targets/tvm.h"
+#include "analyzer/targets/export/export.h"
+#include "analyzer/targets/mobile/mobile.h"
+#include "analyzer/targets/tvm/tvm.h"
 
 namespace scriptlint::judging {
 namespace {
@@ -91,13 +91,13 @@ std::optional<Doubt> unresolved(const eval::CompilerCall& call) {
   return instance && !eval::as_module(call.subject) ? instance->cls->doubt : std::nullopt;
 }
 
-check::ScriptResult script(check::Compiler& compiler, const eval::CompilerCall& call) {
+script::ScriptResult compile(script::Compiler& compiler, const eval::CompilerCall& call) {
   if (!call.raised) return compiler.script(*call.subject, call.span);
-  check::ScriptResult result;
+  script::ScriptResult result;
   const eval::Raised& raised = *call.raised;
   if (raised.exception) {
     result.outcome.findings.push_back(
-        {.facts = check::PrepareScriptableRaises{raised.type, raised.message},
+        {.facts = script::PrepareScriptableRaises{raised.type, raised.message},
          .span = raised.span,
          .chain = {{name_of(call.subject) + ".__prepare_scriptable__", {}}}});
   } else {
@@ -110,7 +110,7 @@ check::ScriptResult script(check::Compiler& compiler, const eval::CompilerCall& 
 
 }  // namespace
 
-Subject judge_subject(eval::Interpreter& in, check::Compiler& compiler,
+Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
                       const eval::CompilerCall& call, const JudgeOptions& options) {
   Subject subject{name_of(call.subject), call.span};
   subject.target = options.target.value_or(implied_by(call.stage));
@@ -133,7 +133,7 @@ Subject judge_subject(eval::Interpreter& in, check::Compiler& compiler,
     case Target::Script:
     case Target::Lite:
     case Target::Android:
-      subject.result = script(compiler, call);
+      subject.result = compile(compiler, call);
       break;
     case Target::Export: {
       targets::ExportResult exported = targets::check_export(

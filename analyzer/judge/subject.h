@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/eval/compiler_call.h"
+#include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/judge/judge.h"
 
 /// Judging one subject, on one path, for its target.
@@ -21,7 +21,7 @@ struct Subject {
   std::string name;
   Span span;
   Target target = Target::Script;
-  check::ScriptResult result;
+  script::ScriptResult result;
   LaterStages later;
   std::vector<std::string> assumptions;
   /// What the compiler call returned, by which the later stages are recognised.
@@ -34,7 +34,7 @@ struct Subject {
 };
 
 /// Judges what a `Script`, `Export` or `Graph` call is given, in the state that it has then.
-Subject judge_subject(eval::Interpreter& in, check::Compiler& compiler,
+Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
                       const eval::CompilerCall& call, const JudgeOptions& options);
 
 /// Equal for subjects that the compiler cannot tell apart.

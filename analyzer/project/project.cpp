@@ -31,17 +31,17 @@ std::string key_of(std::string_view first, std::string_view second) {
   return key;
 }
 
-/// One file, read at most once.
-struct Slot {
-  std::once_flag loaded;
-  /// Kept even when it could not be decoded, for the problem's span to point into.
-  std::shared_ptr<const ParsedFile> file;
-  bool is_usable = false;
-};
-
 }  // namespace
 
 struct Project::State {
+  /// One file, read at most once.
+  struct Slot {
+    std::once_flag loaded;
+    /// Kept even when it could not be decoded, for the problem's span to point into.
+    std::shared_ptr<const ParsedFile> file;
+    bool is_usable = false;
+  };
+
   State(const FileSystem& files, ProjectOptions given)
       : files(files),
         options(with_absolute_paths(std::move(given))),

@@ -51,7 +51,7 @@ const Analysis& Documents::types_in(const std::string& path) {
     open.memory.forget(path);
     known->second = run(open, path);
     std::erase_if(known->second.typed_names,
-                  [&](const check::TypedName& name) { return name.span.file->path() != path; });
+                  [&](const script::TypedName& name) { return name.span.file->path() != path; });
   }
   return known->second;
 }

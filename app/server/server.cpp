@@ -269,11 +269,11 @@ class Server::Session {
     const EditorPosition position = position_from(params.at("position"));
     if (documents_.find(path) == nullptr) return nullptr;
 
-    const std::vector<check::TypedName>& names = documents_.types_in(path).typed_names;
+    const std::vector<script::TypedName>& names = documents_.types_in(path).typed_names;
     if (names.empty()) return nullptr;
     const uint32_t offset = offset_at(*names.front().span.file, position);
     Span innermost;
-    for (const check::TypedName& name : names) {
+    for (const script::TypedName& name : names) {
       const bool is_under = name.span.begin <= offset && offset < name.span.end;
       if (is_under && (!innermost || innermost.contains(name.span))) innermost = name.span;
     }
@@ -282,7 +282,7 @@ class Server::Session {
     // Instances that were built with different arguments may give one name different types.
     std::set<std::string_view> types;
     std::string lines;
-    for (const check::TypedName& name : names) {
+    for (const script::TypedName& name : names) {
       if (name.span != innermost || !types.insert(name.type).second) continue;
       lines += fmt::format("{}{}: {}", lines.empty() ? "" : "\n", innermost.text(), name.type);
     }

@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/calls.h"
+#include "analyzer/targets/script/findings/calls.h"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 /// An operator calls its first parameter `self`, which no user of `torch.f` does.
 std::string_view users_name(const Parameter& parameter) {

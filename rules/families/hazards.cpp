@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/hazards.h"
+#include "analyzer/targets/script/findings/hazards.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 Wording untyped_none_default(const NoneDefault& facts, const Context&) {
   return {.message = fmt::format("`{}` has no annotation, so compiled code takes it for a Tensor "

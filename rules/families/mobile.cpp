@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "analyzer/targets/findings.h"
+#include "analyzer/targets/mobile/findings.h"
 #include "rules/families.h"
 #include "rules/phrases.h"
 
@@ -12,7 +12,7 @@ using namespace targets;
 // The lite interpreter
 
 Wording lite_unsupported(const LiteConstruct& facts, const Context& context) {
-  using enum check::Use::Kind;
+  using enum script::Use::Kind;
   switch (facts.kind) {
     case With:
       return {

@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/modules.h"
+#include "analyzer/targets/script/findings/modules.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 Wording missing_attribute(const MissingAttribute& facts, const Context& context) {
   using enum MissingAttribute::Why;

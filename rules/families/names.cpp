@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/names.h"
+#include "analyzer/targets/script/findings/names.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 Wording undefined_name(const UndefinedName& facts, const Context&) {
   switch (facts.why) {

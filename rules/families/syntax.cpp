@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/syntax.h"
+#include "analyzer/targets/script/findings/syntax.h"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 /// Something that the compiler refuses, and what to write in its place.
 struct Refused {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "analyzer/targets/findings.h"
+#include "analyzer/targets/tvm/findings.h"
 #include "rules/families.h"
 #include "rules/phrases.h"
 

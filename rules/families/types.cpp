@@ -1,4 +1,4 @@
-#include "analyzer/check/findings/types.h"
+#include "analyzer/targets/script/findings/types.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace check;
+using namespace script;
 
 Wording invalid_annotation(const InvalidAnnotation& facts, const Context& context) {
   using enum InvalidAnnotation::Problem;

@@ -30,7 +30,7 @@ std::optional<size_t> position_of(std::string_view layer, std::string_view param
   return {};
 }
 
-const Expr* argument_for(const Call& call, const check::LayerArgument& facts) {
+const Expr* argument_for(const Call& call, const script::LayerArgument& facts) {
   if (const Keyword* named = keyword(call, facts.parameter)) return named->value;
   const std::optional<size_t> position = position_of(last_name(facts.layer), facts.parameter);
   if (!position || *position >= call.arguments.size() || has_star(call.arguments)) return nullptr;
@@ -66,8 +66,8 @@ MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
                       is_safe);
 }
 
-MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context) {
-  const check::Typed& argument = facts.argument;
+MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context) {
+  const script::Typed& argument = facts.argument;
   if (MaybeFix fix = annotate_from_defaults(context, {argument, facts.receiver})) return fix;
   if (facts.parameter.is_inferred && facts.parameter.span) {
     return annotate_parameter(context, facts.parameter.span, argument.type, true);
@@ -77,8 +77,8 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
   if (!call) return {};
   const Type wanted = without_none(facts.expected);
 
-  const check::Typed& receiver = facts.receiver;
-  if (receiver.origin.kind == check::Origin::Kind::EmptyContainer &&
+  const script::Typed& receiver = facts.receiver;
+  if (receiver.origin.kind == script::Origin::Kind::EmptyContainer &&
       receiver.type.is(TypeKind::List)) {
     return annotate_variable(context, receiver.origin.span,
                              wanted.is(TypeKind::List) ? argument.type : Type::list(argument.type));
@@ -102,7 +102,7 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
         .unsafe("use `torch.stack(...).sum(0)`");
   }
   if (is_tensor_by_default(argument)) return annotate_from_use(context, argument, wanted);
-  if (argument.origin.kind == check::Origin::Kind::EmptyContainer) {
+  if (argument.origin.kind == script::Origin::Kind::EmptyContainer) {
     return annotate_variable(context, argument.origin.span, wanted);
   }
 
@@ -123,8 +123,8 @@ MaybeFix mend_argument(const check::ArgumentType& facts, const Context& context)
   return {};
 }
 
-MaybeFix mend_argument_list(const check::ArgumentList& facts, const Context& context) {
-  using enum check::ArgumentList::Problem;
+MaybeFix mend_argument_list(const script::ArgumentList& facts, const Context& context) {
+  using enum script::ArgumentList::Problem;
   if (facts.problem == NoneDefault) {
     return annotate_parameter(context, facts.culprit, Type(TypeKind::None), true);
   }
@@ -155,11 +155,11 @@ MaybeFix mend_argument_list(const check::ArgumentList& facts, const Context& con
   return {};
 }
 
-MaybeFix mend_operands(const check::OperandTypes& facts, const Context& context) {
+MaybeFix mend_operands(const script::OperandTypes& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, facts.operands)) return fix;
   if (facts.operands.size() != 2) return {};
-  const check::Typed& left = facts.operands[0];
-  const check::Typed& right = facts.operands[1];
+  const script::Typed& left = facts.operands[0];
+  const script::Typed& right = facts.operands[1];
   const bool is_equality = facts.op == "==" || facts.op == "!=";
 
   if (is_equality && right.span.text() == "None") {
@@ -184,7 +184,7 @@ MaybeFix mend_operands(const check::OperandTypes& facts, const Context& context)
   return {};
 }
 
-MaybeFix mend_layer_argument(const check::LayerArgument& facts, const Context& context) {
+MaybeFix mend_layer_argument(const script::LayerArgument& facts, const Context& context) {
   if (facts.expected != "float" || facts.python_type != "int") return {};
   const Site site(context, context.span);
   // The innermost call that builds the layer, or that of its subclass's `super().__init__`.

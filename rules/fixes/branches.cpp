@@ -39,7 +39,7 @@ MaybeFix assert_before(const Site& site, std::string_view test) {
   return Patch(site).line_before(*statement, line).unsafe(fmt::format("add `{}`", line));
 }
 
-MaybeFix make_final(const check::MissingAttribute& facts, const Context& context) {
+MaybeFix make_final(const script::MissingAttribute& facts, const Context& context) {
   const Site site(context, facts.assignment);
   const auto* assign = as<Assign>(site.statement());
   if (!assign || assign->targets.size() != 1 || !assign->targets[0]->is<Name>() ||
@@ -114,8 +114,8 @@ MaybeFix copy_to_local(const Context& context, const Site& site, std::string_vie
 }
 
 /// Whether Python raises on this use of None, so that an `assert` only changes the exception.
-bool raises_on_none(const check::OptionalValue& facts) {
-  using enum check::OptionalValue::Use;
+bool raises_on_none(const script::OptionalValue& facts) {
+  using enum script::OptionalValue::Use;
   if (facts.use == Operand) return !mentions("== != in", facts.detail) && facts.detail != "not in";
   return facts.use == Attribute || facts.use == Subscript || facts.use == Iteration ||
          facts.use == Call;
@@ -130,7 +130,7 @@ const If* open_end(const If& branch) {
 }
 
 /// Gives `else: raise` to a chain that picks among modes, when Python would raise just after it.
-MaybeFix raise_otherwise(const check::PossiblyUndefined& facts, const Site& site,
+MaybeFix raise_otherwise(const script::PossiblyUndefined& facts, const Site& site,
                          const Site& read) {
   const auto* branch = as<If>(site.statement());
   const If* last = branch ? open_end(*branch) : nullptr;
@@ -165,10 +165,10 @@ bool always_leaves(Block block) {
   return block.back()->is<Return>() || block.back()->is<Raise>();
 }
 
-MaybeFix agree_on_float(const Context& context, const check::Typed& a, const check::Typed& b) {
+MaybeFix agree_on_float(const Context& context, const script::Typed& a, const script::Typed& b) {
   if (a.type.is(TypeKind::Int) && b.type.is(TypeKind::Float)) {
     return write_as_float(
-        context, a.origin.kind == check::Origin::Kind::Literal ? a.origin.span : a.span, false);
+        context, a.origin.kind == script::Origin::Kind::Literal ? a.origin.span : a.span, false);
   }
   return a.type.is(TypeKind::Float) && b.type.is(TypeKind::Int) ? agree_on_float(context, b, a)
                                                                 : MaybeFix{};
@@ -176,8 +176,8 @@ MaybeFix agree_on_float(const Context& context, const check::Typed& a, const che
 
 }  // namespace
 
-MaybeFix guard_attribute(const check::MissingAttribute& facts, const Context& context) {
-  using enum check::MissingAttribute::Why;
+MaybeFix guard_attribute(const script::MissingAttribute& facts, const Context& context) {
+  using enum script::MissingAttribute::Why;
   if (facts.why == ClassLevel) return make_final(facts, context);
   if (facts.why != SkippedInInit && facts.why != NeverSet) return {};
   const Site site(context, context.span);
@@ -190,7 +190,7 @@ MaybeFix guard_attribute(const check::MissingAttribute& facts, const Context& co
   return assert_before(site, fmt::format("hasattr(self, \"{}\")", facts.name));
 }
 
-MaybeFix narrow_optional(const check::OptionalValue& facts, const Context& context) {
+MaybeFix narrow_optional(const script::OptionalValue& facts, const Context& context) {
   const Site site(context, facts.value.span);
   const Expr* value = site.expression();
   if (!value || !site.enclosing<FunctionDef>()) return {};
@@ -213,7 +213,7 @@ MaybeFix narrow_optional(const check::OptionalValue& facts, const Context& conte
   return value->is<Name>() && raises_on_none(facts) ? assert_before(site, test) : MaybeFix{};
 }
 
-MaybeFix compare_with_none(const check::InvalidCondition& facts, const Context& context) {
+MaybeFix compare_with_none(const script::InvalidCondition& facts, const Context& context) {
   const Type held = without_none(facts.value.type);
   const Site site(context, facts.value.span);
   const Expr* value = site.expression();
@@ -238,7 +238,7 @@ MaybeFix compare_with_none(const check::InvalidCondition& facts, const Context& 
       .unsafe(fmt::format("write `{}`", test));
 }
 
-MaybeFix define_on_every_path(const check::PossiblyUndefined& facts, const Context& context) {
+MaybeFix define_on_every_path(const script::PossiblyUndefined& facts, const Context& context) {
   const Site site(context, context.span);
   const Site read(context, facts.read);
   if (MaybeFix fix = freeze_flags(site)) return fix;
@@ -246,13 +246,13 @@ MaybeFix define_on_every_path(const check::PossiblyUndefined& facts, const Conte
   return raise_otherwise(facts, site, read);
 }
 
-MaybeFix unify_branches(const check::BranchTypes& facts, const Context& context) {
+MaybeFix unify_branches(const script::BranchTypes& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, {facts.first, facts.second})) return fix;
   if (MaybeFix fix = freeze_flags(Site(context, context.span))) return fix;
   return agree_on_float(context, facts.first, facts.second);
 }
 
-MaybeFix unify_returns(const check::ReturnTypes& facts, const Context& context) {
+MaybeFix unify_returns(const script::ReturnTypes& facts, const Context& context) {
   const Site site(context, context.span);
   if (MaybeFix fix = freeze_flags(site)) return fix;
   if (MaybeFix fix = freeze_flags(Site(context, facts.earlier.span))) return fix;
@@ -266,7 +266,7 @@ MaybeFix unify_returns(const check::ReturnTypes& facts, const Context& context) 
       !torch::releases_judging(context.version).front()->has(torch::Feature::Union)) {
     return {};
   }
-  const auto is_a_call = [](const check::Frame& frame) { return bool(frame.reached_from); };
+  const auto is_a_call = [](const Frame& frame) { return bool(frame.reached_from); };
   if (std::ranges::any_of(context.finding.chain, is_a_call)) return {};
 
   const std::string_view header = function->header.text();

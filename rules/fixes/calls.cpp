@@ -37,7 +37,7 @@ bool needs_numpy_number(const Site& site, const Call& call) {
   return member && (member->name.text == "astype" || member->name.text == "item");
 }
 
-MaybeFix use_math(const Site& site, const Call& call, const check::UnsupportedFunction& facts) {
+MaybeFix use_math(const Site& site, const Call& call, const script::UnsupportedFunction& facts) {
   const std::string_view function = math_function(last_name(facts.name));
   const auto is_number = [](const Type& type) {
     return type.is(TypeKind::Int) || type.is(TypeKind::Float) || type.is(TypeKind::Scalar);
@@ -54,7 +54,7 @@ MaybeFix use_math(const Site& site, const Call& call, const check::UnsupportedFu
 }
 
 /// `torch.FloatTensor(2, 3)` is uninitialised, and `torch.FloatTensor([2, 3])` holds the data.
-MaybeFix use_factory(const Site& site, const Call& call, const check::UnsupportedFunction& facts) {
+MaybeFix use_factory(const Site& site, const Call& call, const script::UnsupportedFunction& facts) {
   const std::string_view name = facts.name;
   const std::string_view dtype = name == "torch.Tensor" || name == "torch.FloatTensor" ? "float32"
                                  : name == "torch.LongTensor"                          ? "int64"
@@ -133,7 +133,7 @@ MaybeFix loop_over_self(const Site& site, const Call& call) {
 
 }  // namespace
 
-MaybeFix replace_function(const check::UnsupportedFunction& facts, const Context& context) {
+MaybeFix replace_function(const script::UnsupportedFunction& facts, const Context& context) {
   const Site site(context, facts.call);
   const auto* call = as<Call>(site.expression());
   if (!call) return {};
@@ -155,7 +155,7 @@ MaybeFix replace_function(const check::UnsupportedFunction& facts, const Context
   return use_factory(site, *call, facts);
 }
 
-MaybeFix replace_method(const check::UnknownMember& facts, const Context& context) {
+MaybeFix replace_method(const script::UnknownMember& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, {facts.object})) return fix;
   if (facts.object.type.is(TypeKind::Module))
     return compare_by_identity(context, facts.object.span);
@@ -194,7 +194,7 @@ MaybeFix replace_method(const check::UnknownMember& facts, const Context& contex
   return {};
 }
 
-MaybeFix call_functional(const check::LayerBuiltInForward& facts, const Context& context) {
+MaybeFix call_functional(const script::LayerBuiltInForward& facts, const Context& context) {
   const Site site(context, context.span);
   const auto* build = site.enclosing<Call>();
   const auto* call = as<Call>(site.parent_of(build));
@@ -222,7 +222,7 @@ MaybeFix call_functional(const check::LayerBuiltInForward& facts, const Context&
       .safe(fmt::format("call `{}`", function));
 }
 
-MaybeFix inline_super_forward(const check::SuperCall&, const Context& context) {
+MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) {
   const Site site(context, context.span);
   const auto* type = site.enclosing<ClassDef>();
   if (!type || type->bases.size() != 1 || !site.parameter("self")) return {};

@@ -62,8 +62,8 @@ MaybeFix end_with_ignore(Span comment) {
 
 }  // namespace
 
-MaybeFix defuse_type_comment(const check::StrayTypeComment& facts, const Context& context) {
-  using enum check::StrayTypeComment::Problem;
+MaybeFix defuse_type_comment(const script::StrayTypeComment& facts, const Context& context) {
+  using enum script::StrayTypeComment::Problem;
   const Span comment = context.span;
   const std::string_view text = comment.text();
   const size_t word = text.find("type");
@@ -89,7 +89,7 @@ MaybeFix defuse_type_comment(const check::StrayTypeComment& facts, const Context
              !facts.is_in_string};
 }
 
-MaybeFix indent_comment(const check::UnindentedLine& facts, const Context& context) {
+MaybeFix indent_comment(const script::UnindentedLine& facts, const Context& context) {
   const Site site(context, context.span);
   const auto* function = site.enclosing<FunctionDef>();
   if (!facts.is_comment || !function) return {};

@@ -96,7 +96,7 @@ MaybeFix annotate_variable(const Context& context, Span value, const Type& type)
       .safe(fmt::format("annotate `{}` as `{}`", name.text(), annotation));
 }
 
-MaybeFix declare_variable(const check::VariableChangesType& facts, const Context& context) {
+MaybeFix declare_variable(const script::VariableChangesType& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, {facts.before, facts.after})) return fix;
   const Type& before = facts.before.type;
   const Type& after = facts.after.type;
@@ -109,22 +109,23 @@ MaybeFix declare_variable(const check::VariableChangesType& facts, const Context
   if (before.is(TypeKind::Int) && after.is(TypeKind::Float)) {
     return write_as_float(context, value->span, false);
   }
-  if (facts.before.origin.kind == check::Origin::Kind::EmptyContainer &&
+  if (facts.before.origin.kind == script::Origin::Kind::EmptyContainer &&
       before.kind() == after.kind()) {
     return annotate_variable(context, value->span, after);
   }
   return freeze_flags(Site(context, context.span));
 }
 
-MaybeFix declare_container(const check::InvalidSubscript& facts, const Context& context) {
-  using enum check::InvalidSubscript::Problem;
+MaybeFix declare_container(const script::InvalidSubscript& facts, const Context& context) {
+  using enum script::InvalidSubscript::Problem;
   if (MaybeFix fix = annotate_from_defaults(context, {facts.object, facts.index})) return fix;
   const Type& type = facts.object.type;
   const Type& index = facts.index.type;
   if (facts.problem == IndexType && index.is(TypeKind::Str)) {
     return annotate_from_use(context, facts.object, Type::dict(index, type));
   }
-  if (facts.object.origin.kind != check::Origin::Kind::EmptyContainer || !type.is(TypeKind::Dict)) {
+  if (facts.object.origin.kind != script::Origin::Kind::EmptyContainer ||
+      !type.is(TypeKind::Dict)) {
     return {};
   }
   if (facts.problem != IndexType && facts.problem != ItemType) return {};
@@ -133,9 +134,9 @@ MaybeFix declare_container(const check::InvalidSubscript& facts, const Context& 
                                                       : Type::dict(type.parts()[0], index));
 }
 
-MaybeFix declare_assigned_attribute(const check::AttributeAssignment& facts,
+MaybeFix declare_assigned_attribute(const script::AttributeAssignment& facts,
                                     const Context& context) {
-  using enum check::AttributeAssignment::Problem;
+  using enum script::AttributeAssignment::Problem;
   if (MaybeFix fix = annotate_from_defaults(context, {facts.value})) return fix;
   const Type& type = facts.attribute.type;
   const Type& assigned = facts.value.type;
@@ -154,7 +155,7 @@ MaybeFix declare_assigned_attribute(const check::AttributeAssignment& facts,
   return {};
 }
 
-MaybeFix allow_none_attribute(const check::AttributeValue& facts, const Context& context) {
+MaybeFix allow_none_attribute(const script::AttributeValue& facts, const Context& context) {
   const Site site(context, facts.annotation);
   const auto* declaration = as<AnnAssign>(site.statement());
   if (!declaration || facts.python_type != "NoneType" || can_hold_none(facts.declared)) return {};
@@ -163,8 +164,8 @@ MaybeFix allow_none_attribute(const check::AttributeValue& facts, const Context&
   return Patch(site).make_optional(annotation).safe(fmt::format("make `{}` Optional", facts.name));
 }
 
-MaybeFix give_attribute_a_type(const check::UntypedAttribute& facts, const Context& context) {
-  using enum check::UntypedAttribute::Why;
+MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Context& context) {
+  using enum script::UntypedAttribute::Why;
   const Site site(context, facts.assignment);
   const Expr* value = assigned_value(site.statement());
   const auto* owner = site.enclosing<ClassDef>();

@@ -113,8 +113,8 @@ bool add_to_zip(Patch& patch, const For& loop, std::string_view container,
 
 }  // namespace
 
-MaybeFix loop_over_modules(const check::ModuleIndex& facts, const Context& context) {
-  if (facts.problem != check::ModuleIndex::Problem::NotConstant || facts.is_dict) return {};
+MaybeFix loop_over_modules(const script::ModuleIndex& facts, const Context& context) {
+  if (facts.problem != script::ModuleIndex::Problem::NotConstant || facts.is_dict) return {};
   const Site site(context, facts.container);
   if (!site.expression() || !dotted_name(*site.expression()).starts_with("self.")) return {};
   const std::string_view container = facts.container.text();

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "analyzer/check/findings/origin.h"
+#include "analyzer/targets/script/findings/origin.h"
 #include "rules/fixes/patch.h"
 
 /// Edits that the fixes of several rules make.
@@ -12,11 +12,11 @@ namespace scriptlint::rules::fixes {
 MaybeFix annotate_parameter(const Context& context, Span parameter, const Type& type, bool is_safe);
 
 /// The same, for a value that is a Tensor only for want of an annotation and is used as a `wanted`.
-MaybeFix annotate_from_use(const Context& context, const check::Typed& value, const Type& wanted);
+MaybeFix annotate_from_use(const Context& context, const script::Typed& value, const Type& wanted);
 
 /// Annotates, from its default, the parameter that makes one of these values a Tensor. The checker
 /// reports such a parameter only where the body first misuses it.
-MaybeFix annotate_from_defaults(const Context& context, const std::vector<check::Typed>& values);
+MaybeFix annotate_from_defaults(const Context& context, const std::vector<script::Typed>& values);
 
 /// Annotates the assignment `name = value` whose value is at `value`.
 MaybeFix annotate_variable(const Context& context, Span value, const Type& type);

@@ -60,8 +60,8 @@ bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) 
 
 }  // namespace
 
-MaybeFix annotate_from_defaults(const Context& context, const std::vector<check::Typed>& values) {
-  for (const check::Typed& value : values) {
+MaybeFix annotate_from_defaults(const Context& context, const std::vector<script::Typed>& values) {
+  for (const script::Typed& value : values) {
     if (!is_tensor_by_default(value) || !value.origin.value) continue;
     const Site site(context, value.origin.span);
     const ast::Parameter* parameter = parameter_at(site);
@@ -92,7 +92,7 @@ MaybeFix annotate_parameter(const Context& context, Span place, const Type& type
   return annotate(patch, *parameter, patch.annotation(declared), is_safe);
 }
 
-MaybeFix annotate_from_use(const Context& context, const check::Typed& value, const Type& wanted) {
+MaybeFix annotate_from_use(const Context& context, const script::Typed& value, const Type& wanted) {
   if (!is_tensor_by_default(value) || wanted.is(TypeKind::Tensor)) return {};
   const Site site(context, value.origin.span);
   const auto* function = site.enclosing<ast::FunctionDef>();
@@ -100,7 +100,7 @@ MaybeFix annotate_from_use(const Context& context, const check::Typed& value, co
   return annotate_parameter(context, value.origin.span, wanted, false);
 }
 
-MaybeFix annotate_from_default(const check::UnannotatedDefault& facts, const Context& context) {
+MaybeFix annotate_from_default(const script::UnannotatedDefault& facts, const Context& context) {
   if (facts.default_type.is(TypeKind::None)) {
     return annotate_parameter(context, facts.parameter, facts.default_type, true);
   }
@@ -114,17 +114,17 @@ MaybeFix annotate_from_default(const check::UnannotatedDefault& facts, const Con
                   true);
 }
 
-MaybeFix annotate_none_default(const check::NoneDefault& facts, const Context& context) {
+MaybeFix annotate_none_default(const script::NoneDefault& facts, const Context& context) {
   const ast::Parameter* parameter = Site(context, context.span).parameter(facts.name);
   if (!parameter) return {};
   return annotate_parameter(context, parameter->span, Type(TypeKind::None), true);
 }
 
-MaybeFix annotate_from_python_call(const check::NumberForTensor& facts, const Context& context) {
+MaybeFix annotate_from_python_call(const script::NumberForTensor& facts, const Context& context) {
   return annotate_parameter(context, context.span, facts.argument.type, true);
 }
 
-MaybeFix allow_none_default(const check::InvalidDefault& facts, const Context& context) {
+MaybeFix allow_none_default(const script::InvalidDefault& facts, const Context& context) {
   const Site site(context, facts.parameter);
   const ast::Parameter* parameter = parameter_at(site);
   if (!parameter || !parameter->annotation || !as<ast::NoneLiteral>(parameter->default_value) ||
@@ -136,14 +136,14 @@ MaybeFix allow_none_default(const check::InvalidDefault& facts, const Context& c
       .safe(fmt::format("make `{}` Optional", facts.name));
 }
 
-MaybeFix annotate_unpacked(const check::InvalidUnpacking& facts, const Context& context) {
+MaybeFix annotate_unpacked(const script::InvalidUnpacking& facts, const Context& context) {
   if (MaybeFix fix = annotate_from_defaults(context, {facts.value})) return fix;
   if (facts.targets == 0) return {};
   return annotate_from_use(context, facts.value,
                            Type::tuple(std::vector(facts.targets, Type(TypeKind::Tensor))));
 }
 
-MaybeFix remove_variadic(const check::VariadicParameter& facts, const Context& context) {
+MaybeFix remove_variadic(const script::VariadicParameter& facts, const Context& context) {
   const Site site(context, context.span);
   const ast::Parameter* parameter = site.parameter(facts.name);
   if (!parameter || facts.is_used) return {};
@@ -163,7 +163,7 @@ MaybeFix remove_variadic(const check::VariadicParameter& facts, const Context& c
   return patch.unsafe(fmt::format("remove `{}{}`", facts.takes_keywords ? "**" : "*", facts.name));
 }
 
-MaybeFix remove_bare_star(const check::KeywordOnlyDefault&, const Context& context) {
+MaybeFix remove_bare_star(const script::KeywordOnlyDefault&, const Context& context) {
   const Site site(context, context.span);
   const auto* function = site.enclosing<ast::FunctionDef>();
   if (!function || has_kind(*function, Kind::VarArgs) || !defaults_come_last(*function)) return {};
@@ -181,7 +181,7 @@ MaybeFix remove_bare_star(const check::KeywordOnlyDefault&, const Context& conte
   return Patch(site).replace({site.span.file, star, first->span.begin}, "").safe("remove the `*`");
 }
 
-MaybeFix pass_global_as_default(const check::GlobalValue& facts, const Context& context) {
+MaybeFix pass_global_as_default(const script::GlobalValue& facts, const Context& context) {
   const Site site(context, context.span);
   const auto* name = as<ast::Name>(site.expression());
   const auto* function = site.enclosing<ast::FunctionDef>();

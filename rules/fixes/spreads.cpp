@@ -141,17 +141,17 @@ MaybeFix keep_list(const Site& site) {
 
 }  // namespace
 
-MaybeFix join_lists(const check::ListSpread& facts, const Context& context) {
+MaybeFix join_lists(const script::ListSpread& facts, const Context& context) {
   const Site site(context, facts.enclosing ? facts.enclosing : context.span);
   if (!site.tree) return {};
   switch (facts.form) {
-    case check::ListSpread::Form::Argument:
+    case script::ListSpread::Form::Argument:
       return join_arguments(site);
-    case check::ListSpread::Form::Item:
+    case script::ListSpread::Form::Item:
       return join_items(site);
-    case check::ListSpread::Form::Target:
+    case script::ListSpread::Form::Target:
       return slice_for_targets(site);
-    case check::ListSpread::Form::TupleCall:
+    case script::ListSpread::Form::TupleCall:
       return keep_list(site);
   }
   return {};

@@ -1,12 +1,12 @@
 #include <catch2/catch.hpp>
 #include <map>
 
-#include "analyzer/eval/execute.h"
-#include "analyzer/eval/imports.h"
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/text.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
 #include "analyzer/source/file_system.h"
 
 namespace scriptlint::eval {

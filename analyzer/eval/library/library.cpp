@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzer/eval/classes.h"
-#include "analyzer/eval/collections.h"
-#include "analyzer/eval/execute.h"
-#include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::eval {

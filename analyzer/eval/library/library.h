@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
-#include "analyzer/eval/objects.h"
+#include "analyzer/eval/values/objects.h"
 
 /// Our models of Python's builtins, the standard library, NumPy and torch: a table of handlers by
 /// public name, filled by one file for each family.

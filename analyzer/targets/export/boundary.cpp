@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/eval/assumptions.h"
-#include "analyzer/eval/collections.h"
-#include "analyzer/eval/execute.h"
+#include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/project/locations.h"
 #include "analyzer/project/project.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/trace.h"
-#include "analyzer/targets/source.h"
-#include "analyzer/targets/words.h"
 
 namespace scriptlint::targets {
 namespace {

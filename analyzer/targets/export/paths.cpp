@@ -8,10 +8,10 @@
 #include <set>
 
 #include "analyzer/eval/inspect.h"
-#include "analyzer/eval/library/torch.h"
+#include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
-#include "analyzer/targets/export.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/targets/export/export.h"
 #include "analyzer/targets/export/trace.h"
 
 namespace scriptlint::targets {
@@ -206,16 +206,16 @@ void add_new(std::vector<T>& all, const std::vector<T>& more) {
 }
 
 void merge(const Exploration& found, ExportResult& result) {
-  std::vector<check::Finding>& findings = result.outcome.findings;
+  std::vector<Finding>& findings = result.outcome.findings;
   for (const Run& run : found.runs) {
     add_new(result.outcome.doubts, run.doubts);
     add_new(result.assumptions, run.assumptions);
     for (const Sighting& sighting : run.sightings) {
       const Span span = sighting.finding.span;
       if (run.sighting_at(span) != &sighting ||
-          std::ranges::count(findings, span, &check::Finding::span) > 0)
+          std::ranges::count(findings, span, &Finding::span) > 0)
         continue;
-      check::Finding& finding = findings.emplace_back(sighting.finding);
+      Finding& finding = findings.emplace_back(sighting.finding);
       const bool is_certain =
           sighting.choices == 0 || (found.has_every_path && is_on_every_path(found.runs, span));
       if (finding.is_refusal && finding.condition.empty() && !is_certain) {

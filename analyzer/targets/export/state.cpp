@@ -2,7 +2,7 @@
 
 #include "analyzer/eval/state.h"
 
-#include "analyzer/eval/execute.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/targets/export/trace.h"
 
 namespace scriptlint::targets {

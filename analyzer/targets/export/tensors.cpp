@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/eval/collections.h"
+#include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
 #include "analyzer/targets/export/trace.h"
 
 namespace scriptlint::targets {
@@ -34,7 +34,7 @@ void add_leaves(Value value, int depth, std::vector<Value>& leaves) {
 }
 
 /// The same symbol, once we no longer know which size it is.
-Symbol astray(Symbol symbol) {
+Symbol widened(Symbol symbol) {
   symbol.is_certain = false;
   symbol.bounds.reset();
   symbol.element = Element::Int;
@@ -64,12 +64,12 @@ TensorFacts indexed(Trace& trace, Value tensor, Value index) {
       if (selector.is_mask && selector.data >= Data::Guessed && follows_slices) {
         facts.axes[static_cast<int64_t>(axis)] = selection_size(trace);
       } else if (selector.is_mask || eval::contents_of(part)->element != Element::Int) {
-        facts.stray_size = astray(selection_size(trace));
+        facts.stray_size = widened(selection_size(trace));
       }
     } else if (eval::opaque_as<eval::Slice>(part)) {
       const auto is_unknown = [&](Value bound) { return bound->is<Tensor>(); };
       if (std::ranges::any_of(leaves_of({part}), is_unknown))
-        facts.stray_size = astray(selection_size(trace));
+        facts.stray_size = widened(selection_size(trace));
       continue;
     }
     follows_slices = false;
@@ -144,7 +144,7 @@ TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept
     if (const Symbol* symbol = symbol_of(trace, operand)) {
       const bool is_hidden = symbol->is_certain && symbol->source != Symbol::Source::DeclaredSize;
       result.data = std::max(result.data, is_hidden ? Data::Hidden : Data::Unsure);
-      if (kept != Kept::All) result.stray_size = astray(*symbol);
+      if (kept != Kept::All) result.stray_size = widened(*symbol);
     } else if (operand->is<Tensor>()) {
       const TensorFacts& facts = facts_of(trace, operand);
       // A literal may lend its known value to what it is combined with.
@@ -156,7 +156,7 @@ TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept
         if (is_first && (kept == Kept::All || (kept == Kept::First && axis == 0))) {
           result.axes.emplace(axis, size);
         } else if (!result.axes.contains(axis)) {
-          result.stray_size = astray(size);
+          result.stray_size = widened(size);
         }
       }
       is_first = false;
@@ -181,7 +181,7 @@ std::optional<Symbol> size_of(Trace& trace, Value tensor, int64_t axis) {
   if (shape && axis >= 0 && axis < std::ssize(*shape)) {
     if (const Symbol* symbol = symbol_of(trace, (*shape)[axis])) return *symbol;
   }
-  if (axis < 0 && !facts.axes.empty()) return astray(facts.axes.begin()->second);
+  if (axis < 0 && !facts.axes.empty()) return widened(facts.axes.begin()->second);
   return facts.stray_size;
 }
 
@@ -278,7 +278,7 @@ Value Trace::compared(ast::CompareOp op, Value left, Value right, Value result) 
     if (left->is<Tensor>() || right->is<Tensor>())
       doubt(*this, "`in` may compare the contents of tensors", in.here);
     if (const Symbol* symbol = symbol_of(*this, left); symbol && eval::is_open(*result))
-      symbols[result] = astray(*symbol);
+      symbols[result] = widened(*symbol);
     return result;
   }
   if (result->is<Tensor>()) {

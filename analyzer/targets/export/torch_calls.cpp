@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzer/eval/collections.h"
-#include "analyzer/eval/execute.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/trace.h"
-#include "analyzer/targets/words.h"
 
 namespace scriptlint::targets {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/execute.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/state.h"
-#include "analyzer/eval/text.h"
-#include "analyzer/eval/uncertainty.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
 
 namespace scriptlint::targets {
 namespace {

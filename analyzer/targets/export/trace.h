@@ -8,10 +8,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "analyzer/check/outcome.h"
-#include "analyzer/eval/objects.h"
-#include "analyzer/eval/observer.h"
-#include "analyzer/targets/findings.h"
+#include "analyzer/eval/language/observer.h"
+#include "analyzer/eval/values/objects.h"
+#include "analyzer/outcome/outcome.h"
+#include "analyzer/targets/export/findings.h"
 
 /// One run of `forward` as torch.export makes it: on tensors that have shapes but no contents.
 /// The evaluator runs the Python, and a `Trace` notes which values export would not know.
@@ -71,12 +71,12 @@ struct AttributeUse {
   bool is_read_first = false;
   bool is_read_later = false;
   /// The report on its first change.
-  std::optional<check::Finding> change;
+  std::optional<Finding> change;
 };
 
 /// A finding, and how many choices the run had made when it got there.
 struct Sighting {
-  check::Finding finding;
+  Finding finding;
   size_t choices = 0;
 };
 
@@ -111,7 +111,7 @@ struct Trace final : eval::Observer {
   std::unordered_map<Value, eval::Member> stored_lists;
   std::map<std::pair<uint32_t, std::string>, AttributeUse> attribute_uses;
 
-  std::vector<check::Frame> chain;
+  std::vector<Frame> chain;
   const ast::Assert* assertion = nullptr;
   bool is_in_scripted_module = false;
 

@@ -5,23 +5,23 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analyzer/eval/terms.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 
-/// Reading a TensorFlow graph from the terms that building it left behind.
+/// Reading a TensorFlow graph from the values that building it left behind.
 namespace scriptlint::targets {
 
-/// "reshape" for a call of `tf.compat.v1.reshape`. Empty for any other term.
-std::string_view function_of(const eval::Term& term);
+/// "reshape" for a call of `tf.compat.v1.reshape`. Empty for any other value.
+std::string_view function_of(const eval::GraphValue& symbolic);
 
 struct Graph {
   /// Calls of TensorFlow's functions, and slices, in the order in which they were made.
-  std::vector<const eval::Term*> nodes;
+  std::vector<const eval::GraphValue*> nodes;
   /// Where it is written out without `add_shapes=True`. Nowhere if it has them, or may have.
   Span written_without_shapes;
 };
 
 /// The graph that this call imports or writes out.
-Graph graph_of(eval::Interpreter& in, const eval::Term& call);
+Graph graph_of(eval::Interpreter& in, const eval::GraphValue& call);
 
 /// How the graph comes by a value.
 struct Operand {
@@ -46,7 +46,7 @@ class Operands {
   Operand of(eval::Value value, int depth = 0);
 
  private:
-  Operand of_term(const eval::Term& term, int depth);
+  Operand of_term(const eval::GraphValue& symbolic, int depth);
   Operand joined(const std::vector<eval::Value>& values, int depth);
 
   std::unordered_map<eval::Value, Operand> known_;

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <array>
 
-#include "analyzer/eval/objects.h"
-#include "analyzer/targets/findings.h"
-#include "analyzer/targets/tvm.h"
+#include "analyzer/eval/values/objects.h"
+#include "analyzer/source/word_list.h"
+#include "analyzer/targets/tvm/findings.h"
 #include "analyzer/targets/tvm/graph.h"
-#include "analyzer/targets/words.h"
+#include "analyzer/targets/tvm/tvm.h"
 
 namespace scriptlint::targets {
 namespace {
 
-using eval::Term;
+using eval::GraphValue;
 using eval::Value;
 using torch::Version;
 using Kind = Operand::Kind;
@@ -137,11 +137,11 @@ struct Import {
   Version release;
   Graph graph;
   Operands operands;
-  check::Outcome outcome;
+  Outcome outcome;
 };
 
-void warn(Import& import, const Term& node, std::any facts) {
-  const auto is_repeat = [&](const check::Finding& earlier) {
+void warn(Import& import, const GraphValue& node, std::any facts) {
+  const auto is_repeat = [&](const Finding& earlier) {
     return earlier.span == node.origin && earlier.facts.type() == facts.type();
   };
   if (std::ranges::any_of(import.outcome.findings, is_repeat)) return;
@@ -150,7 +150,7 @@ void warn(Import& import, const Term& node, std::any facts) {
        fmt::format("with TVM {}, by its source", import.release.str())});
 }
 
-Value argument(const Term& node, size_t position, std::string_view keywords) {
+Value argument(const GraphValue& node, size_t position, std::string_view keywords) {
   for (const eval::Argument& keyword : node.arguments.keywords) {
     if (is_among(keyword.name, keywords)) return keyword.value;
   }
@@ -166,7 +166,7 @@ Version accepted_from(const Need& need, const Operand& operand) {
   return operand.kind == Kind::Range ? std::min(computed, first_with_constant_ranges) : computed;
 }
 
-void check_operand(Import& import, const Term& node, const Need& need, Value value) {
+void check_operand(Import& import, const GraphValue& node, const Need& need, Value value) {
   const Operand operand = value ? import.operands.of(value) : Operand{};
   const Version accepted = accepted_from(need, operand);
   if (import.release >= accepted) return;
@@ -177,7 +177,7 @@ void check_operand(Import& import, const Term& node, const Need& need, Value val
                        operand.is_placeholder, accepted == never ? "" : accepted.str()});
 }
 
-void check_literals(Import& import, const Term& node, std::string_view function) {
+void check_literals(Import& import, const GraphValue& node, std::string_view function) {
   if (Value sorted = argument(node, 2, "sorted");
       function == "top_k" && sorted && eval::int_of(sorted) == 0) {
     warn(import, node, RefusedArgument{RefusedArgument::Kind::Unsorted, "TopKV2"});
@@ -196,7 +196,7 @@ bool is_text(Value value, std::string_view choices) {
 }
 
 /// The operator that needs the shapes that `add_shapes=True` records, or empty.
-std::string_view needs_shapes(Import& import, const Term& node, std::string_view function) {
+std::string_view needs_shapes(Import& import, const GraphValue& node, std::string_view function) {
   const auto is_computed = [&](Value size) {
     return size && import.operands.of(size).kind == Kind::Computed;
   };
@@ -210,7 +210,7 @@ std::string_view needs_shapes(Import& import, const Term& node, std::string_view
   return function == "conv3d_transpose" ? "Conv3DBackpropInputV2" : "";
 }
 
-void check_node(Import& import, const Term& node) {
+void check_node(Import& import, const GraphValue& node) {
   if (node.operation == "[]") {
     if (import.operands.of(node.operands[0]).kind != Kind::Python)
       check_operand(import, node, subscript, node.operands[1]);
@@ -247,22 +247,23 @@ void check_node(Import& import, const Term& node) {
 
 }  // namespace
 
-check::Outcome check_tvm(eval::Interpreter& in, eval::Object& call, Version release) {
-  const Term* const term = eval::as_term(&call);
-  if (term == nullptr) return {{}, {{"TVM's TensorFlow importer takes no torch model", in.here}}};
+Outcome check_tvm(eval::Interpreter& in, eval::Object& call, Version release) {
+  const GraphValue* const symbolic = eval::as_graph_value(&call);
+  if (symbolic == nullptr)
+    return {{}, {{"TVM's TensorFlow importer takes no torch model", in.here}}};
   if (release > last_with_relay) {
     return {{},
             {{fmt::format("TVM has no TensorFlow importer after {}", last_with_relay.str()),
               call.origin}}};
   }
-  Import import{release, graph_of(in, *term)};
-  const auto is_input = [](const Term* node) {
+  Import import{release, graph_of(in, *symbolic)};
+  const auto is_input = [](const GraphValue* node) {
     return is_among(function_of(*node), "placeholder TensorSpec");
   };
   if (std::ranges::none_of(import.graph.nodes, is_input)) {
     import.outcome.doubts.push_back({"we do not see the code that builds this graph", call.origin});
   }
-  for (const Term* node : import.graph.nodes) check_node(import, *node);
+  for (const GraphValue* node : import.graph.nodes) check_node(import, *node);
   return std::move(import.outcome);
 }
 

@@ -1,1 +1,0 @@
-scriptlint_library(check PUBLIC types PRIVATE eval torch syntax fmt::fmt)

@@ -1,0 +1,178 @@
+#include "analyzer/eval/explore/inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// Whether it is the argument itself, rather than something computed from it.
+bool is_bare_argument(Value value) {
+  return value->is<Unknown>() && value->assumption &&
+         value->fingerprint == fingerprint_of(value->assumption->span);
+}
+
+Kind kind_named_by(Value annotation) {
+  if (is_external(annotation, "builtins.int")) return Kind::Int;
+  if (is_external(annotation, "builtins.float")) return Kind::Float;
+  if (is_external(annotation, "builtins.bool")) return Kind::Bool;
+  if (is_external(annotation, "builtins.str")) return Kind::Str;
+  if (is_external(annotation, "torch.Tensor")) return Kind::Tensor;
+  return Kind::Unknown;
+}
+
+Value resolved(Interpreter& in, Scope& scope, const ast::Expr& annotation) {
+  Value value = evaluate_in(in, scope, annotation);
+  const std::string* const text = text_of(value);
+  return text ? contained(in, [&] { return evaluate_text(in, scope, *text); }) : value;
+}
+
+/// A config class whose fields all have defaults is taken as its defaults make it.
+Value default_config(Interpreter& in, const std::string& name, Value annotation) {
+  auto* const cls = annotation->as<Class>();
+  if (cls == nullptr || !cls->is_dataclass || in.state().path.assumes_no_types) return nullptr;
+  if (!std::ranges::all_of(cls->fields.all, &Member::value)) return nullptr;
+  Value config = contained(in, [&] { return call(in, cls, Arguments{.call = in.here}); });
+  if (config->is<Unknown>()) return nullptr;
+  in.state().path.has_assumed_types = true;
+  note_assumption(in, fmt::format("`{}` is `{}()`", name, cls->name));
+  return config;
+}
+
+Value assume_annotated(Interpreter& in, const std::string& name, Span span, Value annotation) {
+  const auto* const generic = annotation->as<Generic>();
+  if (generic == nullptr) {
+    Value config = default_config(in, name, annotation);
+    return config ? config : assumed_argument(in, name, span, kind_named_by(annotation));
+  }
+  std::vector<Value> parts = generic->arguments;
+  if (generic->base == "typing.Optional" || generic->base == "typing.Union" ||
+      generic->base == "types.UnionType") {
+    if (std::erase_if(parts, is_absent) > 0 || generic->base == "typing.Optional") {
+      in.state().path.expectations.optional.insert(fingerprint_of(span));
+    }
+    return assumed_argument(in, name, span,
+                            parts.size() == 1 ? kind_named_by(parts[0]) : Kind::Unknown);
+  }
+  const bool is_list = generic->base == "typing.List" || generic->base == "builtins.list";
+  if (!is_list || parts.size() != 1 || kind_named_by(parts[0]) == Kind::Unknown ||
+      in.state().path.assumes_no_types) {
+    return assumed_argument(in, name, span);
+  }
+  Value item = assumed_argument(in, name + "[i]", span, kind_named_by(parts[0]));
+  List* const list = in.list({item});
+  lose_length(list, *item);
+  return list;
+}
+
+/// A function that takes one of the project's own modules gets one that is built on assumptions.
+Value assumed_module(Interpreter& in, const Function& function, const std::string& name,
+                     Value annotation) {
+  auto* const cls = annotation->as<Class>();
+  if (function.name == "__init__" || !cls || !cls->definition ||
+      !cls->derives_from("torch.nn.Module"))
+    return nullptr;
+  note_assumption(in, fmt::format("`{}` is a `{}`", name, cls->name));
+  return contained(in, [&] { return call_with_assumptions(in, cls); });
+}
+
+Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped) {
+  const Function* function = &unwrapped(outermost);
+  Arguments arguments{.call = in.here};
+  const auto parameters = parameters_of(*function);
+  for (size_t index = skipped; index < parameters.size(); ++index) {
+    const ast::Parameter& parameter = parameters[index];
+    using enum ast::Parameter::Kind;
+    if (parameter.default_value || parameter.kind == VarArgs || parameter.kind == VarKeywords)
+      continue;
+    const Override place(in.here, parameter.name.span);
+    const std::string name(parameter.name.text);
+
+    Value annotation =
+        parameter.annotation ? resolved(in, *function->scope, *parameter.annotation) : in.none();
+    Value value = assumed_module(in, *function, name, annotation);
+    if (value == nullptr) value = assume_annotated(in, name, parameter.name.span, annotation);
+    if (parameter.kind == KeywordOnly) {
+      arguments.keywords.push_back({value, parameter.name.span, parameter.name.text});
+    } else {
+      arguments.positional.push_back({value, parameter.name.span, {}});
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+Value assumed_argument(Interpreter& in, std::string name, Span span, Kind kind) {
+  Path& path = in.state().path;
+  const Override place(in.here, span);
+  const uint64_t fingerprint = fingerprint_of(span);
+  Unknown* const argument = in.unknown(fmt::format("no call gives `{}` a value", name));
+  argument->assumption = &in.state().assumptions.emplace_back(Assumption{name, span});
+
+  if (path.expectations.optional.contains(fingerprint) &&
+      !choose(in, *derived(in, Kind::Bool, "is given", {argument}),
+              fmt::format("`{}` is not None", name), fmt::format("`{}` is None", name))) {
+    return in.none();
+  }
+  if (const auto expected = path.expectations.kinds.find(fingerprint);
+      kind == Kind::Unknown && expected != path.expectations.kinds.end()) {
+    kind = expected->second;
+  }
+  if (kind == Kind::Unknown || path.assumes_no_types) {
+    note_assumption(in, fmt::format("`{}` has the type that its use calls for", name));
+    return argument;
+  }
+  Value typed = derived(in, kind, "", {argument});
+  typed->fingerprint = fingerprint;
+  typed->assumption = argument->assumption;
+  path.has_assumed_types = true;
+  note_assumption(in, fmt::format("`{}` is {} {}", name, kind == Kind::Int ? "an" : "a",
+                                  python_type_name(*typed)));
+  return typed;
+}
+
+Value call_with_assumptions(Interpreter& in, Value callee) {
+  Value function = callee;
+  size_t skipped = 0;
+  if (const auto* method = callee->as<BoundMethod>()) {
+    function = method->function;
+    skipped = 1;
+  } else if (callee->is<Class>()) {
+    function = get_attribute(in, callee, "__init__");
+    skipped = 1;
+  }
+  const auto* const definition = function->as<Function>();
+  Arguments arguments =
+      definition ? assume_parameters(in, *definition, skipped) : Arguments{.call = in.here};
+  const auto is_variadic = [](const ast::Parameter& parameter) {
+    return parameter.kind == ast::Parameter::Kind::VarArgs ||
+           parameter.kind == ast::Parameter::Kind::VarKeywords;
+  };
+  try {
+    return call(in, callee, arguments);
+  } catch (const Raised&) {
+    if (definition && std::ranges::none_of(parameters_of(*definition), is_variadic)) throw;
+  }
+  // It requires more than its signature shows, as when it hands `**kwargs` on to a layer.
+  arguments.open_spread = assumed_argument(in, "*args", in.here);
+  return call(in, callee, arguments);
+}
+
+void expect_kind(Interpreter& in, Value value, Kind kind) {
+  if (is_bare_argument(value)) in.state().path.expectations.kinds.emplace(value->fingerprint, kind);
+}
+
+bool expect_optional(Interpreter& in, Value value) {
+  if (!is_bare_argument(value)) return false;
+  in.state().path.expectations.optional.insert(value->fingerprint);
+  return true;
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "analyzer/eval/values/value.h"
+
+namespace scriptlint::eval {
+
+/// The side that a run took at a test whose outcome is not known.
+struct Choice {
+  /// The fingerprint of the tested value.
+  uint64_t question = 0;
+  bool answer = true;
+  /// "`bias` is false".
+  std::string description;
+  Span span;
+};
+
+/// What uses have shown of the arguments that no call supplies, by fingerprint.
+struct Expectations {
+  std::unordered_map<uint64_t, Kind> kinds;
+  /// Those that the code compares with None.
+  std::unordered_set<uint64_t> optional;
+
+  size_t size() const { return kinds.size() + optional.size(); }
+};
+
+/// One way through the code. The caller fills in the first part, and the run the second.
+struct Path {
+  /// The answers to give. Any other question is answered with true.
+  std::unordered_map<uint64_t, bool> plan;
+  /// Calls to steer towards, where a test is not known.
+  std::vector<Span> goals;
+  /// Steer towards the goals even against a known test, since a flag's default may lead away.
+  bool forces_goals = false;
+  /// Leave the arguments that no call supplies without a type.
+  bool assumes_no_types = false;
+  /// Grows during the run. The run is then worth repeating with what it learnt.
+  Expectations expectations;
+
+  std::vector<Choice> choices;
+  /// In the user's terms: "`depth` is an int".
+  std::vector<std::string> assumptions;
+  bool has_assumed_types = false;
+  /// The choices, and the tests that were settled because the other side only raises.
+  std::unordered_map<uint64_t, bool> answers;
+
+  /// That an unknown value equals a constant.
+  struct Equation {
+    uint64_t unknown = 0;
+    Value constant = nullptr;
+  };
+  /// By the fingerprint of the comparison.
+  std::unordered_map<uint64_t, Equation> equations;
+  /// The constants that unknown values have been taken to equal.
+  std::unordered_map<uint64_t, Value> solutions;
+  /// The roots of what this run has scripted or traced.
+  std::vector<Instance*> compiled_modules;
+
+  bool planned_answer(uint64_t question) const {
+    const auto planned = plan.find(question);
+    return planned == plan.end() || planned->second;
+  }
+};
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,275 @@
+#include <algorithm>
+#include <array>
+#include <compare>
+
+#include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using enum ast::CompareOp;
+
+/// The constant that this path has taken an open value to equal, or else the value.
+Value solved(Interpreter& in, Value value) {
+  if (!is_open(*value)) return value;
+  const auto& solutions = in.state().path.solutions;
+  const auto found = solutions.find(value->fingerprint);
+  return found == solutions.end() ? value : found->second;
+}
+
+/// The name of a library's class or function, which may be held as either kind of value.
+const std::string* library_name(Value value) {
+  if (const auto* external = value->as<External>()) return &external->name;
+  const auto* const cls = value->as<Class>();
+  return cls && is_library_class(*cls) ? &cls->name : nullptr;
+}
+
+std::optional<bool> all_equal(Interpreter& in, const std::vector<Value>& left,
+                              const std::vector<Value>& right) {
+  if (left.size() != right.size()) return false;
+  std::optional<bool> result = true;
+  for (size_t index = 0; index < left.size() && index < right.size(); ++index) {
+    const auto same = equals(in, left[index], right[index]);
+    if (same == false) return false;
+    if (!same) result.reset();
+  }
+  return result;
+}
+
+std::optional<bool> dicts_equal(Interpreter& in, const Dict& left, Dict& right) {
+  if (!left.is_complete || !right.is_complete) return std::nullopt;
+  if (left.items.size() != right.items.size()) return false;
+  std::vector<Value> own;
+  std::vector<Value> other;
+  for (const Dict::Item& item : std::vector(left.items)) {
+    own.push_back(item.value);
+    other.push_back(dict_find(in, right, item.key));
+    if (other.back() == nullptr) return false;
+  }
+  return all_equal(in, own, other);
+}
+
+std::optional<bool> opaques_equal(Interpreter& in, Value left, Value right) {
+  if (const auto* a = opaque_as<Set>(left), *b = opaque_as<Set>(right); a && b) {
+    return dicts_equal(in, *a->members, *b->members);
+  }
+  if (left->as<Opaque>()->type_name != right->as<Opaque>()->type_name) return false;
+  // These are made once for each name, or are equal only to themselves.
+  if ((opaque_as<Native>(left) && opaque_as<Native>(right)) ||
+      left->as<Opaque>()->type_name == "object")
+    return false;
+  return std::nullopt;
+}
+
+std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
+  switch (left->kind) {
+    case Kind::None:
+      return true;
+    case Kind::Str:
+      return left->as<Str>()->value == right->as<Str>()->value;
+    case Kind::List:
+    case Kind::Tuple:
+      if (!sequence_of(left) || !sequence_of(right)) return std::nullopt;
+      return all_equal(in, *sequence_of(left), *sequence_of(right));
+    case Kind::Dict:
+      return dicts_equal(in, *left->as<Dict>(), *right->as<Dict>());
+    case Kind::Generic:
+      if (left->as<Generic>()->base != right->as<Generic>()->base) return false;
+      return all_equal(in, left->as<Generic>()->arguments, right->as<Generic>()->arguments);
+    case Kind::BoundMethod:
+      return left->as<BoundMethod>()->self == right->as<BoundMethod>()->self &&
+             left->as<BoundMethod>()->function == right->as<BoundMethod>()->function;
+    case Kind::Opaque:
+      return opaques_equal(in, left, right);
+    default:
+      return false;
+  }
+}
+
+/// A dataclass compares as the tuple of its fields.
+std::optional<bool> instances_equal(Interpreter& in, const Instance& left, const Instance& right) {
+  if (left.cls != right.cls || !left.cls->is_dataclass) return false;
+  const auto fields = [](const Instance& instance) {
+    std::vector<Value> values;
+    for (const Member& member : instance.attributes.all) values.push_back(member.value);
+    return values;
+  };
+  return all_equal(in, fields(left), fields(right));
+}
+
+std::optional<bool> is_identical(Interpreter& in, Value left, Value right) {
+  if (left == right) return true;
+  if (right->is<None>() && expect_optional(in, left)) return false;
+  if (left->is<Unknown>() || right->is<Unknown>()) {
+    const auto* const sentinel = (left->is<Unknown>() ? right : left)->as<Opaque>();
+    return sentinel && sentinel->type_name == "object" ? std::optional(false) : std::nullopt;
+  }
+  if (library_name(left)) return equals(in, left, right);
+  if (left->kind != right->kind) return false;
+  if (left->is<None>() || is_number(left) || left->is<Str>()) return equals(in, left, right);
+  return false;
+}
+
+std::optional<std::partial_ordering> order(Interpreter& in, Value left, Value right) {
+  const Nesting nesting(in);
+  if (contents_of(left)) left = array_number(in, left);
+  if (contents_of(right)) right = array_number(in, right);
+  left = solved(in, left);
+  right = solved(in, right);
+  if (const auto a = number_of(left), b = number_of(right); a && b) return *a <=> *b;
+  if (const auto* a = text_of(left), *b = text_of(right); a && b) return *a <=> *b;
+  const auto* const a = sequence_of(left);
+  const auto* const b = sequence_of(right);
+  if (a == nullptr || b == nullptr) return std::nullopt;
+  for (size_t index = 0; index < std::min(a->size(), b->size()); ++index) {
+    if (equals(in, (*a)[index], (*b)[index]) != true) return order(in, (*a)[index], (*b)[index]);
+  }
+  return a->size() <=> b->size();
+}
+
+Value equality(Interpreter& in, Value left, Value right) {
+  if (const auto known = equals(in, left, right)) return in.boolean(known);
+  if (!is_open(*left)) std::swap(left, right);
+  if (left->is<Bool>() && int_of(right)) return int_of(right) == 1 ? left : negated(in, left);
+  Value result = derived(in, Kind::Bool, "==", {left, right});
+  if (is_open(*left) && (number_of(right) || text_of(right))) {
+    in.state().path.equations[result->fingerprint] = {left->fingerprint, right};
+  }
+  return result;
+}
+
+Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
+  constexpr std::array methods = {"__lt__", "__le__", "__gt__", "__ge__"};
+  const size_t index = static_cast<size_t>(op) - static_cast<size_t>(Lt);
+  if (Value method = find_special(in, left, methods.at(index))) {
+    return call(in, method, {right});
+  }
+  if (const auto known = order(in, left, right)) {
+    const std::array answers = {std::is_lt(*known), std::is_lteq(*known), std::is_gt(*known),
+                                std::is_gteq(*known)};
+    return in.boolean(answers.at(index));
+  }
+  if (left->is<None>() || right->is<None>()) raise(in, "TypeError", "None has no order");
+  // All four are put as `<`, so that a path answers `a < b` and `a >= b` consistently.
+  if (op == Gt || op == LtEq) std::swap(left, right);
+  Value less = derived(in, Kind::Bool, "<", {left, right});
+  return op == Lt || op == Gt ? less : negated(in, less);
+}
+
+std::optional<bool> has_items(size_t count, bool is_complete, const Object& container) {
+  if (is_complete) return count > 0;
+  return count > 0 && container.assumption ? std::optional(true) : std::nullopt;
+}
+
+std::optional<bool> own_truth(Interpreter& in, Value value) {
+  if (is_open(*value)) return std::nullopt;
+  if (value->is<None>()) return false;
+  if (const auto number = number_of(value)) return *number != 0;
+  if (const std::string* text = text_of(value)) return !text->empty();
+  if (const auto* list = value->as<List>()) {
+    return has_items(list->items.size(), list->is_complete, *list);
+  }
+  if (const auto* tuple = value->as<Tuple>()) {
+    return has_items(tuple->items.size(), tuple->is_complete, *tuple);
+  }
+  if (const auto* dict = value->as<Dict>()) {
+    return has_items(dict->items.size(), dict->is_complete, *dict);
+  }
+  if (contents_of(value)) return own_truth(in, array_number(in, value));
+  const auto* const iterator = opaque_as<Iterator>(value);
+  if (opaque_as<Set>(value) || opaque_as<Range>(value) || (iterator && iterator->is_view)) {
+    return own_truth(in, length_of(in, value));
+  }
+  if (const auto* external = value->as<External>()) {
+    // A library's variable that we have no facts about may hold anything.
+    return external->symbol || external->name.starts_with("builtins.") ? std::optional(true)
+                                                                       : std::nullopt;
+  }
+  for (const char* name : {"__bool__", "__len__"}) {
+    if (Value method = find_special(in, value, name)) {
+      return known_truth(in, call(in, method, Arguments{.call = in.here}));
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<bool> equals(Interpreter& in, Value left, Value right) {
+  if (left == right) return true;
+  const Nesting nesting(in);
+  if (const auto* a = left->as<Int>(), *b = right->as<Int>(); a && b && a->value && b->value)
+    return a->value == b->value;
+  if (const auto* instance = left->as<Instance>(); instance && instance->cls->find("__eq__")) {
+    Value result = call_method(in, left, "__eq__", {right});
+    return is_external(result, "builtins.NotImplemented") ? false : known_truth(in, result);
+  }
+  left = solved(in, unwrap(left));
+  right = solved(in, unwrap(right));
+  if (left->is<Unknown>() || right->is<Unknown>()) return std::nullopt;
+  if (contents_of(left) || contents_of(right) || (is_number(left) && is_number(right))) {
+    if (const auto a = int_of(left), b = int_of(right); a && b) return a == b;
+    if (left->is<None>() || right->is<None>()) return false;
+    if (is_open(*left) && is_open(*right) && left->fingerprint == right->fingerprint) return true;
+    const auto known = order(in, left, right);
+    return known ? std::optional(std::is_eq(*known)) : std::nullopt;
+  }
+  if (const auto* a = library_name(left), *b = library_name(right); a && b) return *a == *b;
+  if (left->kind != right->kind) {
+    Value other = left->is<External>() ? right : left;
+    const auto* const external = (left->is<External>() ? left : right)->as<External>();
+    const bool may_be_constant =
+        external && !external->symbol && !external->name.starts_with("builtins.");
+    return may_be_constant && (is_number(other) || other->is<Str>()) ? std::nullopt
+                                                                     : std::optional(false);
+  }
+  if (is_open(*left) || is_open(*right)) return std::nullopt;
+  if (const auto* instance = left->as<Instance>()) {
+    return instances_equal(in, *instance, *right->as<Instance>());
+  }
+  return same_kind_equal(in, left, right);
+}
+
+Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
+  if (op == ast::CompareOp::In) return contains(in, right, left);
+  if (op == NotIn) return negated(in, contains(in, right, left));
+  if (op == IsNot) return negated(in, compare(in, Is, left, right));
+  if (op == Is) {
+    if (const auto known = is_identical(in, left, right)) return in.boolean(known);
+    return left->is<Bool>() ? equality(in, left, right)
+                            : derived(in, Kind::Bool, "is", {left, right});
+  }
+  if ((contents_of(left) || contents_of(right)) && !left->is<None>() && !right->is<None>()) {
+    Contents contents{Contents::Element::Bool};
+    const auto known = order(in, left, right);
+    if (known) {
+      Value answer =
+          compare(in, op, in.integer(*known < 0 ? -1 : (*known > 0 ? 1 : 0)), in.integer(0));
+      contents = contents_from(in, answer);
+    }
+    return array_like(in, left->is<Tensor>() ? left : right, std::move(contents));
+  }
+  if (op == Eq) return equality(in, left, right);
+  if (op == NotEq) return negated(in, equality(in, left, right));
+  return ordering(in, op, left, right);
+}
+
+std::optional<bool> known_truth(Interpreter& in, Value value) {
+  if (const auto* boolean = value->as<Bool>(); boolean && boolean->value) return boolean->value;
+  if (const auto known = own_truth(in, solved(in, unwrap(value)))) return known;
+  value->fingerprint = fingerprint_of(value);
+  return earlier_answer(in, *value);
+}
+
+bool truth(Interpreter& in, Value value) {
+  const auto known = known_truth(in, value);
+  return known ? *known : choose(in, *value);
+}
+
+}  // namespace scriptlint::eval

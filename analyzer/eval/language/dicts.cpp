@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// From this size on, a dict keeps an index.
+constexpr size_t indexed_size = 48;
+
+bool is_known_key(Value key) {
+  const auto* const tuple = key->as<Tuple>();
+  if (tuple == nullptr) return !is_open(*key);
+  return tuple->is_complete &&
+         std::ranges::none_of(tuple->items, [](Value item) { return is_open(*item); });
+}
+
+bool is_same_key(Interpreter& in, Value stored, Value key) {
+  if (const auto* a = text_of(stored), *b = text_of(key); a && b) return *a == *b;
+  if (is_open(*stored) && is_open(*key)) return stored->fingerprint == key->fingerprint;
+  // A module or tensor is a key by its identity.
+  if (stored->is<Tensor>() || as_module(stored)) return stored == key;
+  return equals(in, stored, key) == true;
+}
+
+std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
+  if (dict.items.size() < indexed_size) {
+    const std::string* const name = text_of(key);
+    for (size_t position = 0; position < dict.items.size(); ++position) {
+      Value stored = dict.items[position].key;
+      const auto* const text = name ? stored->as<Str>() : nullptr;
+      if (text && text->value ? *text->value == *name : is_same_key(in, stored, key))
+        return position;
+    }
+    return std::nullopt;
+  }
+  for (size_t position = dict.index.size(); position < dict.items.size(); ++position) {
+    in.spend(1);
+    dict.index.emplace(fingerprint_of(dict.items[position].key), position);
+  }
+  // Comparing may run the user's code, which may change the dict. So the candidates are listed
+  // first.
+  fmt::basic_memory_buffer<uint32_t, 8> candidates;
+  for (auto [match, end] = dict.index.equal_range(fingerprint_of(key)); match != end; ++match) {
+    candidates.push_back(match->second);
+  }
+  in.spend(candidates.size() / 4);
+  for (const size_t position : candidates) {
+    if (position < dict.items.size() && is_same_key(in, dict.items[position].key, key)) {
+      return position;
+    }
+  }
+  return std::nullopt;
+}
+
+/// As `position_in`, but a registry first gets the chance to be filled.
+std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
+  const auto position = position_in(in, dict, key);
+  const std::string* const name = text_of(key);
+  if (position || !dict.may_be_registry || name == nullptr || name->empty()) return position;
+  return fill_registry(in, dict, *name) ? position_in(in, dict, key) : position;
+}
+
+void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
+  const std::string* const name = text_of(key);
+  if (auto* cls = dict.owner->as<Class>()) {
+    if (name && value) cls->annotations.set({*name, value, in.here});
+    return;
+  }
+  auto& owner = *dict.owner->as<Instance>();
+  if (name == nullptr) {
+    owner.doubt = in.unknown_from(*key)->doubt;
+  } else if (value == nullptr) {
+    owner.attributes.erase(*name);
+  } else {
+    register_member(in, owner, *name, value, dict.owner_role);
+  }
+}
+
+}  // namespace
+
+Dict* empty_dict(Interpreter& in) {
+  auto* const dict = in.make<Dict>();
+  dict->may_be_registry = in.state().is_importing;
+  return dict;
+}
+
+Value dict_find(Interpreter& in, Dict& dict, Value key) {
+  if (const auto position = look_up_key(in, dict, key)) return dict.items[*position].value;
+  if (!dict.is_complete || (dict.may_be_registry && !is_known_key(key)))
+    return derived(in, Kind::Unknown, "[]", {&dict, key});
+  if (is_known_key(key) || dict.items.empty()) return nullptr;
+  std::vector<Value> values;
+  for (const Dict::Item& item : dict.items) values.push_back(item.value);
+  return any_item(in, values, key);
+}
+
+std::optional<bool> dict_has(Interpreter& in, Dict& dict, Value key) {
+  if (look_up_key(in, dict, key)) return true;
+  if (dict.is_complete && (is_known_key(key) || (dict.items.empty() && !dict.may_be_registry)))
+    return false;
+  return std::nullopt;
+}
+
+void dict_set(Interpreter& in, Dict& dict, Value key, Value value) {
+  if (dict.owner) write_through(in, dict, key, value);
+  if (const auto position = position_in(in, dict, key)) {
+    dict.items[*position].value = value;
+    return;
+  }
+  in.spend(1);
+  dict.items.push_back({key, value});
+  if (!is_known_key(key)) lose_length(&dict, *key);
+}
+
+void dict_set(Interpreter& in, Dict& dict, std::string_view key, Value value) {
+  dict_set(in, dict, in.string(std::string(key)), value);
+}
+
+void dict_erase(Interpreter& in, Dict& dict, Value key) {
+  if (dict.owner) write_through(in, dict, key, nullptr);
+  if (const auto position = position_in(in, dict, key)) {
+    in.spend(dict.items.size() / 16);
+    dict.items.erase(dict.items.begin() + static_cast<ptrdiff_t>(*position));
+    dict.index.clear();
+  } else if (!is_known_key(key)) {
+    lose_length(&dict, *key);
+  }
+}
+
+void dict_update(Interpreter& in, Dict& dict, Value source) {
+  Value open = nullptr;
+  if (const auto* mapping = unwrap(source)->as<Dict>()) {
+    for (const Dict::Item& item : std::vector(mapping->items)) {
+      dict_set(in, dict, item.key, item.value);
+    }
+    if (!mapping->is_complete) open = source;
+  } else if (source->is<Unknown>()) {
+    open = source;
+  } else {
+    const bool has_keys = source->is<Instance>() && find_attribute(in, source, "keys");
+    const Items items = iterate(in, has_keys ? call_method(in, source, "keys") : source);
+    open = items.open;
+    for (Value item : items.values) {
+      Value key = has_keys ? item : get_item(in, item, in.integer(0));
+      dict_set(in, dict, key,
+               has_keys ? get_item(in, source, key) : get_item(in, item, in.integer(1)));
+    }
+  }
+  if (open == nullptr) return;
+  lose_length(&dict, *open);
+  if (dict.owner) escape(in, dict.owner, in.unknown_from(*open)->doubt);
+  // What we cannot see may have replaced any value.
+  if (source->is<Unknown>()) {
+    for (Dict::Item& item : dict.items)
+      item.value = derived(in, Kind::Unknown, "[]", {source, item.key});
+  }
+}
+
+Dict* dict_copy(Interpreter& in, const Dict& dict) {
+  in.spend(dict.items.size());
+  Dict* const copy = shallow_copy(in, dict);
+  copy->owner = nullptr;
+  copy->may_be_registry = false;
+  return copy;
+}
+
+Set* set_of(Interpreter& in, const Items& items) {
+  auto* const set = in.make<Set>();
+  set->members = in.make<Dict>();
+  for (Value item : items.values) dict_set(in, *set->members, item, item);
+  if (items.open) lose_length(set->members, *items.open);
+  return set;
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,248 @@
+#include "analyzer/eval/language/scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
+
+namespace scriptlint::eval {
+namespace {
+
+char tag_of(std::string_view name) {
+  if (name.empty()) return 0;
+  return static_cast<char>(name.size() * 29 + name.front() * size_t{7} +
+                           name[name.size() / 2] * size_t{3} + name.back());
+}
+
+std::unique_ptr<Scope> blank_scope(State& state) {
+  if (state.spare_scopes.empty()) return std::make_unique<Scope>();
+  std::unique_ptr<Scope> scope = std::move(state.spare_scopes.back());
+  state.spare_scopes.pop_back();
+  scope->variables.clear();
+  *scope = {.variables = std::move(scope->variables)};
+  return scope;
+}
+
+uint32_t star_count(const Scope& scope) {
+  return scope.kind == Scope::Kind::Module ? scope.module->star_imports.size() : 0;
+}
+
+/// The scope that `global` or `nonlocal` sends a name to.
+Scope& home_of(Scope& scope, std::string_view name) {
+  for (const ast::Global* declaration : scope.declarations) {
+    if (std::ranges::find(declaration->names, name, &ast::Identifier::text) ==
+        declaration->names.end()) {
+      continue;
+    }
+    if (!declaration->is_nonlocal) return *scope.module->globals;
+    for (Scope* outer = scope.parent; outer != nullptr; outer = outer->parent) {
+      if (outer->variables.contains(name)) return *outer;
+    }
+  }
+  return scope;
+}
+
+Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& variable) {
+  if (variable.pending == nullptr) return variable.value;
+  if (variable.imported == nullptr) {
+    run_deferred(in, scope, *variable.pending);
+    return find_local(in, scope, name);
+  }
+  const Variable import = variable;
+  Value value = nullptr;
+  // While it is resolved the name is unbound, so that `from . import x` finds the submodule.
+  variable.pending = nullptr;
+  try {
+    value = resolve_import(in, *scope.module, *import.pending, *import.imported);
+  } catch (...) {
+    scope.variables[name] = import;
+    throw;
+  }
+  scope.variables[name] = {value, nullptr, nullptr, import.stars_before};
+  return value;
+}
+
+Value find_builtin(Interpreter& in, std::string_view name) {
+  State& state = in.state();
+  if (const auto known = state.builtins.find(name); known != state.builtins.end())
+    return known->second;
+  return state.builtins[state.intern(name)] = find_library_value(in, "builtins", name);
+}
+
+void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
+  ast::walk(target, {.expression = [&](const ast::Expr& part) {
+              if (const auto* name = part.as<ast::Name>()) names.push_back(name->id);
+              return !part.is<ast::Attribute>() && !part.is<ast::Subscript>();
+            }});
+}
+
+}  // namespace
+
+Variables::Entry* Variables::find(std::string_view name) {
+  constexpr size_t indexed_size = 512;
+  if (entries_.size() < indexed_size) {
+    const char tag = tag_of(name);
+    const std::string_view tags = tags_;
+    for (size_t at = tags.find(tag); at != std::string_view::npos; at = tags.find(tag, at + 1)) {
+      if (entries_[at].first == name) return &entries_[at];
+    }
+    return end();
+  }
+  while (index_.size() < entries_.size())
+    index_.emplace(entries_[index_.size()].first, index_.size());
+  const auto found = index_.find(name);
+  return found == index_.end() ? end() : begin() + found->second;
+}
+
+Variable& Variables::operator[](std::string_view name) {
+  Entry* const found = find(name);
+  return found != end() ? found->second : add(name);
+}
+
+Variable& Variables::add(std::string_view name) {
+  tags_.push_back(tag_of(name));
+  return entries_.emplace_back(name, Variable{}).second;
+}
+
+void Variables::clear() {
+  entries_.clear();
+  tags_.clear();
+  if (!index_.empty()) index_.clear();
+}
+
+void Variables::erase(std::string_view name) {
+  if (Entry* const found = find(name); found != end()) *found = {found->first, {}};
+}
+
+LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
+    : in_(in), scope_(blank_scope(in.state())) {
+  scope_->kind = kind;
+  scope_->parent = &parent;
+  scope_->module = parent.module;
+  scope_->owner = parent.owner;
+}
+
+LocalScope::~LocalScope() {
+  State& state = in_.state();
+  if (scope_->is_captured) state.steps += 8 + 3 * scope_->variables.size();
+  (scope_->is_captured ? state.captured_scopes : state.spare_scopes).push_back(std::move(scope_));
+}
+
+Scope* capture(Scope& scope) {
+  for (Scope* outer = &scope; outer && !outer->is_captured; outer = outer->parent) {
+    outer->is_captured = true;
+  }
+  Scope* seen = &scope;
+  while (seen->kind == Scope::Kind::Class) seen = seen->parent;
+  return seen;
+}
+
+Value find_local(Interpreter& in, Scope& scope, std::string_view name) {
+  if (scope.kind == Scope::Kind::Class) {
+    const Member* const member = scope.owner->members.find(name);
+    return member ? member->value : nullptr;
+  }
+  auto found = scope.variables.find(name);
+  const bool is_bound =
+      found != scope.variables.end() && (found->second.value || found->second.pending);
+  const uint32_t skipped = is_bound ? found->second.stars_before : 0;
+  const bool is_own = name.starts_with("__") && name != "__version__";
+  if (skipped < star_count(scope) && !is_own) {
+    if (Value value = star_import_of(in, *scope.module, name, skipped)) return value;
+    found = scope.variables.find(name);
+  }
+  return found == scope.variables.end() ? nullptr : read(in, scope, found->first, found->second);
+}
+
+Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
+  for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
+    if (Value value = find_local(in, *outer, name)) return value;
+  }
+  if (Value builtin = find_builtin(in, name)) return builtin;
+  if (!scope.module->doubt) return nullptr;
+  Unknown* const unknown = in.unknown({});
+  unknown->doubt = *scope.module->doubt;
+  return unknown;
+}
+
+void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
+  Scope& home = home_of(scope, name);
+  if (&home != &scope) ++in.state().patches;
+  if (home.kind == Scope::Kind::Class) {
+    home.owner->members.set({std::string(mangled(in, home, name)), value, in.here});
+  } else {
+    home.variables[name] = {value, nullptr, nullptr, star_count(home)};
+  }
+}
+
+void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement,
+                 const ast::ImportedName* imported) {
+  Scope& home = home_of(scope, name);
+  Variable& variable = home.variables[name];
+  if (imported) variable.value = nullptr;
+  variable.pending = &statement;
+  variable.imported = imported;
+  variable.stars_before = star_count(home);
+}
+
+void unbind_name(Scope& scope, std::string_view name) {
+  Scope& home = home_of(scope, name);
+  if (home.kind == Scope::Kind::Class) home.owner->members.erase(name);
+  home.variables.erase(name);
+}
+
+std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name) {
+  if (!scope.owner || !name.starts_with("__") || name.ends_with("__")) return name;
+  const std::string_view owner = scope.owner->name;
+  const size_t start = owner.find_first_not_of('_');
+  if (start == std::string_view::npos) return name;
+  return in.state().intern(fmt::format("_{}{}", owner.substr(start), name));
+}
+
+std::string_view name_bound_by(const ast::ImportedName& imported) {
+  if (!imported.alias.text.empty()) return imported.alias.text;
+  return package_of(imported.name.text);
+}
+
+std::vector<std::string_view> names_bound_by(const ast::Stmt& statement) {
+  std::vector<std::string_view> names;
+  const auto visit = [&](const ast::Stmt& part) {
+    if (const auto* function = part.as<ast::FunctionDef>()) {
+      names.push_back(function->name.text);
+      return false;
+    }
+    if (const auto* cls = part.as<ast::ClassDef>()) {
+      names.push_back(cls->name.text);
+      return false;
+    }
+    if (const auto* plain = part.as<ast::Assign>()) {
+      for (const ast::Expr* target : plain->targets) add_target_names(*target, names);
+    } else if (const auto* annotated = part.as<ast::AnnAssign>()) {
+      add_target_names(*annotated->target, names);
+    } else if (const auto* augmented = part.as<ast::AugAssign>()) {
+      add_target_names(*augmented->target, names);
+    } else if (const auto* loop = part.as<ast::For>()) {
+      add_target_names(*loop->target, names);
+    } else if (const auto* with = part.as<ast::With>()) {
+      for (const ast::With::Item& item : with->items) {
+        if (item.target) add_target_names(*item.target, names);
+      }
+    } else if (const auto* import = part.as<ast::Import>()) {
+      for (const ast::ImportedName& name : import->names) names.push_back(name_bound_by(name));
+    } else if (const auto* from = part.as<ast::ImportFrom>()) {
+      for (const ast::ImportedName& name : from->names) names.push_back(name_bound_by(name));
+    }
+    return true;
+  };
+  ast::walk(statement, {.statement = visit, .expression = [](const ast::Expr&) { return false; }});
+  return names;
+}
+
+}  // namespace scriptlint::eval

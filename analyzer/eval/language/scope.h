@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "analyzer/eval/interpreter.h"
+#include "analyzer/project/project.h"
+
+namespace scriptlint::eval {
+
+struct SourceModule;
+
+/// A name's value, or the statement that will give it one when it is first read.
+struct Variable {
+  Value value = nullptr;
+  /// An import, or a statement that was deferred.
+  const ast::Stmt* pending = nullptr;
+  /// Which of an import's names this is.
+  const ast::ImportedName* imported = nullptr;
+  /// How many star imports had run when it was bound. Later ones may hide it.
+  uint32_t stars_before = 0;
+};
+
+/// A map from names to variables that keeps their order. Most hold only a few, and do without
+/// hashing. Adding a name moves the others; an erased one stays, without a value.
+class Variables {
+ public:
+  using Entry = std::pair<std::string_view, Variable>;
+
+  Entry* begin() { return entries_.data(); }
+  Entry* end() { return entries_.data() + entries_.size(); }
+  size_t size() const { return entries_.size(); }
+  /// Keeps its memory.
+  void clear();
+
+  Entry* find(std::string_view name);
+  bool contains(std::string_view name) { return find(name) != end(); }
+  Variable& operator[](std::string_view name);
+  /// For a name that is not there yet.
+  Variable& add(std::string_view name);
+  void erase(std::string_view name);
+
+ private:
+  std::vector<Entry> entries_;
+  /// One byte for each entry, made from its name, so that a search skips most entries at once.
+  std::string tags_;
+  std::unordered_map<std::string_view, size_t> index_;
+};
+
+struct Scope {
+  enum class Kind : uint8_t { Module, Class, Function, Comprehension };
+
+  Kind kind = Kind::Module;
+  Scope* parent = nullptr;
+  SourceModule* module = nullptr;
+  /// A class body keeps its names in `owner->members` instead.
+  Variables variables;
+  std::vector<const ast::Global*> declarations;
+  /// The innermost class around this code.
+  Class* owner = nullptr;
+  Function* function = nullptr;
+  Value returned = nullptr;
+  /// Takes what a generator yields.
+  const std::function<void(Value)>* on_yield = nullptr;
+  /// A function or class made here refers to it, so it outlives its call.
+  bool is_captured = false;
+};
+
+/// A module of the project or of a dependency. Its body runs when one of its names is needed.
+struct SourceModule : Module {
+  ModuleLocation location;
+  bool has_started = false;
+  bool has_string_annotations = false;
+  /// Why some of its names may be unknown to us.
+  std::optional<Doubt> doubt;
+  std::vector<const ast::ImportFrom*> star_imports;
+  /// Every import that has run at its top level.
+  std::vector<const ast::Stmt*> imports;
+  /// Its deferred functions whose decorators register them.
+  std::vector<const ast::FunctionDef*> registrations;
+  /// The names that are being sought, each with the star import that is being searched for it.
+  std::vector<std::pair<std::string_view, size_t>> star_searches;
+  /// What `star_import_of` found for a name, and in which star import.
+  std::unordered_map<std::string_view, std::pair<Value, size_t>> star_lookups;
+};
+
+/// The scope of a call, class body or comprehension, until the end of the block.
+class LocalScope {
+ public:
+  LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent);
+  ~LocalScope();
+  LocalScope(const LocalScope&) = delete;
+  LocalScope& operator=(const LocalScope&) = delete;
+
+  Scope& operator*() const { return *scope_; }
+  Scope* operator->() const { return scope_.get(); }
+
+ private:
+  Interpreter& in_;
+  std::unique_ptr<Scope> scope_;
+};
+
+/// Keeps a scope and those around it alive, and gives the one that a closure made there sees.
+Scope* capture(Scope& scope);
+
+/// Looks in this scope alone. Null if the name is not bound there.
+Value find_local(Interpreter& in, Scope& scope, std::string_view name);
+/// Closures, then globals, then builtins. Null if the name is certainly undefined.
+Value find_name(Interpreter& in, Scope& scope, std::string_view name);
+
+/// `name` must outlive the interpreter, as the text of a tree and `State::intern` do.
+void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
+void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement,
+                 const ast::ImportedName* imported = nullptr);
+void unbind_name(Scope& scope, std::string_view name);
+
+/// `__name` within a class is `_Class__name`.
+std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name);
+
+/// The names that a statement may bind in its own scope.
+std::vector<std::string_view> names_bound_by(const ast::Stmt& statement);
+/// The name that `import a.b` or `import a.b as c` binds.
+std::string_view name_bound_by(const ast::ImportedName& imported);
+
+}  // namespace scriptlint::eval

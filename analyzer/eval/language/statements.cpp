@@ -1,0 +1,300 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/observer.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
+
+namespace scriptlint::eval {
+namespace {
+
+void unpack(Interpreter& in, Scope& scope, ast::Exprs targets, Value value) {
+  const Items items = iterate(in, value);
+  const std::vector<Value>& values = items.values;
+  const auto star = std::ranges::find_if(targets, &ast::Expr::is<ast::Starred>);
+  const bool has_star = star != targets.end();
+  if (items.open) {
+    for (size_t index = 0; index < targets.size(); ++index) {
+      Value item = any_item(in, values, items.open);
+      if (is_open(*item)) item->fingerprint = mix(item->fingerprint, index);
+      if (Observer* observer = observer_of(in); observer && !has_star && value->is<Tuple>()) {
+        item = observer->item(value, in.integer(static_cast<int64_t>(index)), item);
+      }
+      assign(in, scope, *targets[index],
+             targets[index]->is<ast::Starred>() ? list_of(in, items) : item);
+    }
+    return;
+  }
+  if (has_star ? values.size() + 1 < targets.size() : values.size() != targets.size()) {
+    raise(in, "ValueError",
+          fmt::format("{} values are unpacked into {} names", values.size(), targets.size()));
+  }
+  auto next = values.begin();
+  for (const ast::Expr* target : targets) {
+    if (target->is<ast::Starred>()) {
+      const auto end = next + static_cast<ptrdiff_t>(values.size() + 1 - targets.size());
+      assign(in, scope, *target, in.list({next, end}));
+      next = end;
+    } else {
+      assign(in, scope, *target, *next++);
+    }
+  }
+}
+
+void execute_annotated(Interpreter& in, Scope& scope, const ast::AnnAssign& statement) {
+  const auto* const name = statement.target->as<ast::Name>();
+  if (name && scope.kind == Scope::Kind::Class) {
+    Value annotation = nullptr;
+    if (scope.module->has_string_annotations) {
+      const Override place(in.here, statement.annotation->span);
+      annotation = in.string(std::string(statement.annotation->span.text()));
+    } else {
+      annotation = contained(in, [&] { return evaluate(in, scope, *statement.annotation); });
+    }
+    scope.owner->annotations.set(
+        {std::string(mangled(in, scope, name->id)), annotation, statement.span});
+  }
+  if (statement.value) assign(in, scope, *statement.target, evaluate(in, scope, *statement.value));
+}
+
+void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& statement) {
+  const auto update = [&](Value old) {
+    Value operand = evaluate(in, scope, *statement.value);
+    Value result = augmented(in, statement.op, old, operand);
+    return observer_of(in) ? observer_of(in)->operated(old, operand, result) : result;
+  };
+  if (const auto* attribute = statement.target->as<ast::Attribute>()) {
+    Value object = evaluate(in, scope, *attribute->value);
+    const std::string_view name = mangled(in, scope, attribute->name.text);
+    Value value = update(get_attribute(in, object, name));
+    const OpenLoop& loop = in.state().open_loop;
+    if (loop.cause && object->serial < loop.first_serial && is_number(value)) {
+      value = derived(in, value->kind, "counted", {loop.cause, value});
+    }
+    set_attribute(in, object, name, value);
+  } else if (const auto* subscript = statement.target->as<ast::Subscript>()) {
+    Value object = evaluate(in, scope, *subscript->value);
+    Value index = evaluate(in, scope, *subscript->index);
+    set_item(in, object, index, update(get_item(in, object, index)));
+  } else {
+    assign(in, scope, *statement.target, update(evaluate(in, scope, *statement.target)));
+  }
+}
+
+void delete_target(Interpreter& in, Scope& scope, const ast::Expr& target) {
+  if (const auto* name = target.as<ast::Name>()) {
+    unbind_name(scope, name->id);
+  } else if (const auto* attribute = target.as<ast::Attribute>()) {
+    delete_attribute(in, evaluate(in, scope, *attribute->value),
+                     mangled(in, scope, attribute->name.text));
+  } else if (const auto* subscript = target.as<ast::Subscript>()) {
+    Value object = evaluate(in, scope, *subscript->value);
+    delete_item(in, object, evaluate(in, scope, *subscript->index));
+  } else if (const auto* tuple = target.as<ast::Tuple>()) {
+    for (const ast::Expr* item : tuple->items) delete_target(in, scope, *item);
+  }
+}
+
+[[noreturn]] void execute_raise(Interpreter& in, Scope& scope, const ast::Raise& statement) {
+  if (statement.exception == nullptr) {
+    if (in.state().handled) throw Raised(*in.state().handled);
+    raise(in, "RuntimeError", "there is no exception to raise again");
+  }
+  Value exception = evaluate(in, scope, *statement.exception);
+  if (exception->is<Class>() || exception->is<External>()) {
+    exception = call(in, exception, Arguments{.call = in.here});
+  }
+  std::string type = exception->is<Instance>() ? python_type_name(*exception) : "Exception";
+  type.erase(0, type.rfind('.') + 1);
+  in.spend(50);
+  throw Raised{type, to_str(in, exception).value_or(""), statement.span, exception};
+}
+
+void execute_assert(Interpreter& in, Scope& scope, const ast::Assert& statement) {
+  if (Observer* observer = observer_of(in)) observer->asserting(statement);
+  Value test = evaluate_test(in, scope, *statement.test);
+  const auto known = known_truth(in, test);
+  if (known == false) raise(in, "AssertionError", quoted(statement.test->span.text()));
+  if (!known && is_open(*test)) settle(in, *test, true);
+}
+
+/// Evaluates the decorators, makes the function or class, and binds it as they leave it.
+template <class Definition, class Make>
+void define(Interpreter& in, Scope& scope, const Definition& definition, const Make& make) {
+  std::vector<Value> decorators;
+  for (const ast::Expr* decorator : definition.decorators) {
+    decorators.push_back(evaluate(in, scope, *decorator));
+  }
+  Value value = make();
+  for (size_t index = decorators.size(); index-- > 0;) {
+    const Override place(in.here, definition.decorators[index]->span);
+    const Override caller(in.state().calling_scope, &scope);
+    Value decorated = call(in, decorators[index], {value});
+    // A class stays of use behind a decorator that we cannot follow, which mostly registers it.
+    if (auto* cls = value->as<Class>(); cls && decorated->is<Unknown>()) {
+      cls->doubt = decorated->as<Unknown>()->doubt;
+    } else {
+      value = decorated;
+    }
+  }
+  bind_name(in, scope, definition.name.text, value);
+}
+
+/// Hands on the declarations that `torch.jit._overload` made under this name.
+void inherit_overloads(Scope& scope, Function& function) {
+  Value previous = nullptr;
+  if (scope.kind == Scope::Kind::Class) {
+    const Member* const member = scope.owner->members.find(function.name);
+    previous = member ? member->value : nullptr;
+  } else if (const auto found = scope.variables.find(function.name);
+             found != scope.variables.end()) {
+    previous = found->second.value;
+  }
+  auto* const declaration = previous ? previous->as<Function>() : nullptr;
+  if (declaration == nullptr || declaration->marking != Function::Marking::Overload) return;
+  function.overloads = declaration->overloads;
+  function.overloads.push_back(declaration);
+}
+
+}  // namespace
+
+Function* undecorated_function(Interpreter& in, Scope& scope, const ast::FunctionDef& definition) {
+  Function* const function = make_function(in, scope, definition.parameters);
+  function->name = definition.name.text;
+  function->definition = &definition;
+  inherit_overloads(scope, *function);
+  return function;
+}
+
+void assign(Interpreter& in, Scope& scope, const ast::Expr& target, Value value) {
+  if (const auto* name = target.as<ast::Name>()) {
+    bind_name(in, scope, name->id, value);
+  } else if (const auto* attribute = target.as<ast::Attribute>()) {
+    set_attribute(in, evaluate(in, scope, *attribute->value),
+                  mangled(in, scope, attribute->name.text), value);
+  } else if (const auto* subscript = target.as<ast::Subscript>()) {
+    Value object = evaluate(in, scope, *subscript->value);
+    set_item(in, object, evaluate(in, scope, *subscript->index), value);
+  } else if (const auto* tuple = target.as<ast::Tuple>()) {
+    unpack(in, scope, tuple->items, value);
+  } else if (const auto* list = target.as<ast::List>()) {
+    unpack(in, scope, list->items, value);
+  } else if (const auto* starred = target.as<ast::Starred>()) {
+    assign(in, scope, *starred->value, value);
+  }
+}
+
+Flow execute(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
+  const Override place(in.here, statement.header);
+  const Nesting nesting(in);
+  using enum ast::StmtKind;
+  switch (statement.kind) {
+    case ExprStmt: {
+      const ast::Expr& expression = *statement.to<ast::ExprStmt>().value;
+      if (!expression.is<ast::StringLiteral>()) evaluate(in, scope, expression);
+      break;
+    }
+    case Assign: {
+      const auto& assignment = statement.to<ast::Assign>();
+      Value value = evaluate(in, scope, *assignment.value);
+      for (const ast::Expr* target : assignment.targets) assign(in, scope, *target, value);
+      break;
+    }
+    case AnnAssign:
+      execute_annotated(in, scope, statement.to<ast::AnnAssign>());
+      break;
+    case AugAssign:
+      execute_augmented(in, scope, statement.to<ast::AugAssign>());
+      break;
+    case Return: {
+      const ast::Expr* const value = statement.to<ast::Return>().value;
+      scope.returned = value ? evaluate(in, scope, *value) : in.none();
+      return Flow::Return;
+    }
+    case Raise:
+      execute_raise(in, scope, statement.to<ast::Raise>());
+    case Assert:
+      execute_assert(in, scope, statement.to<ast::Assert>());
+      break;
+    case Delete:
+      for (const ast::Expr* target : statement.to<ast::Delete>().targets) {
+        delete_target(in, scope, *target);
+      }
+      break;
+    case Pass:
+      break;
+    case Break:
+      return Flow::Break;
+    case Continue:
+      return Flow::Continue;
+    case If:
+      return execute_if(in, scope, statement.to<ast::If>());
+    case While:
+      return execute_while(in, scope, statement.to<ast::While>());
+    case For:
+      return execute_for(in, scope, statement.to<ast::For>());
+    case With:
+      return execute_with(in, scope, statement.to<ast::With>());
+    case Try:
+      return execute_try(in, scope, statement.to<ast::Try>());
+    case Match:
+      return execute_match(in, scope, statement.to<ast::Match>());
+    case FunctionDef: {
+      const auto& definition = statement.to<ast::FunctionDef>();
+      define(in, scope, definition, [&] { return undecorated_function(in, scope, definition); });
+      break;
+    }
+    case ClassDef: {
+      const auto& definition = statement.to<ast::ClassDef>();
+      define(in, scope, definition, [&] { return define_class(in, scope, definition); });
+      break;
+    }
+    case Import:
+    case ImportFrom:
+      execute_import(in, scope, statement);
+      break;
+    case Global:
+      scope.declarations.push_back(&statement.to<ast::Global>());
+      break;
+    case TypeAlias:
+      bind_name(in, scope, statement.to<ast::TypeAlias>().name.text,
+                in.opaque("typing.TypeAliasType"));
+      break;
+  }
+  return Flow::Next;
+}
+
+Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement, uint64_t steps) {
+  Flow flow = Flow::Next;
+  const auto run = [&]() -> Value {
+    flow = execute(in, scope, statement);
+    return nullptr;
+  };
+  if (Value failure = contained(in, run, steps)) {
+    forget_effects(in, scope, statement, *failure->as<Unknown>());
+  }
+  return flow;
+}
+
+Flow execute(Interpreter& in, Scope& scope, ast::Block block) {
+  // On the way to a goal, what fails under default options, or trains for ever, is passed over.
+  const Path& path = in.state().path;
+  const bool must_go_on = path.forces_goals && holds_goal(path, block);
+  for (const ast::Stmt* const& statement : block) {
+    const Flow flow =
+        must_go_on && !holds_goal(path, {&statement, 1})
+            ? execute_contained(in, scope, *statement, limits::steps_per_statement / 4)
+            : execute(in, scope, *statement);
+    if (flow != Flow::Next) return flow;
+  }
+  return Flow::Next;
+}
+
+}  // namespace scriptlint::eval

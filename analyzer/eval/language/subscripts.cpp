@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/text.h"
+
+namespace scriptlint::eval {
+namespace {
+
+std::optional<int64_t> index_of(Interpreter& in, Value index) {
+  expect_kind(in, index, Kind::Int);
+  return int_of(contents_of(index) ? array_number(in, index) : index);
+}
+
+Value generic_alias(Interpreter& in, std::string base, Value index) {
+  auto* const generic = in.make<Generic>();
+  generic->base = std::move(base);
+  generic->arguments = index->is<Tuple>() ? index->as<Tuple>()->items : std::vector{index};
+  return generic;
+}
+
+Value sequence_item(Interpreter& in, Value sequence, Value index) {
+  const std::vector<Value>* const items = sequence_of(sequence);
+  if (const auto* slice = opaque_as<Slice>(index)) {
+    Items picked;
+    const auto positions = items ? slice_positions(in, *slice, items->size()) : std::nullopt;
+    if (positions) {
+      for (const size_t position : *positions) picked.values.push_back((*items)[position]);
+    } else {
+      picked = iterate(in, sequence);
+      if (!picked.open) picked.open = derived(in, Kind::Int, "slice", {slice->lower, slice->upper});
+    }
+    if (sequence->is<List>()) return list_of(in, std::move(picked));
+    return tuple_of(in, std::move(picked));
+  }
+  const auto position = index_of(in, index);
+  if (items && position) return (*items)[position_of(in, *position, items->size())];
+  const Items samples = iterate(in, sequence);
+  Value item = any_item(in, samples.values, items ? index : sequence);
+  if (is_open(*item)) item->fingerprint = mix(item->fingerprint, fingerprint_of(index));
+  return item;
+}
+
+Value string_item(Interpreter& in, Value string, Value index) {
+  const std::string* const text = text_of(string);
+  if (text && is_ascii(*text)) {
+    if (const auto position = int_of(index)) {
+      return in.string(std::string(1, (*text)[position_of(in, *position, text->size())]));
+    }
+    const auto* const slice = opaque_as<Slice>(index);
+    if (const auto positions = slice ? slice_positions(in, *slice, text->size()) : std::nullopt) {
+      std::string result;
+      for (const size_t position : *positions) result += (*text)[position];
+      return in.string(std::move(result));
+    }
+  }
+  return derived(in, Kind::Str, in.here.text(), {string, index});
+}
+
+Value dict_item(Interpreter& in, Dict& dict, Value key) {
+  if (Value value = dict_find(in, dict, key)) return value;
+  if (dict.default_factory) {
+    Value value = call(in, dict.default_factory, Arguments{.call = in.here});
+    dict_set(in, dict, key, value);
+    return value;
+  }
+  if (dict.may_be_registry && !in.state().is_trying && fill_registry(in, dict, "")) {
+    return dict_item(in, dict, key);
+  }
+  raise(in, "KeyError", to_repr(in, key).value_or(""));
+}
+
+void set_list_item(Interpreter& in, List& list, Value index, Value value) {
+  const auto* const slice = opaque_as<Slice>(index);
+  if (const auto position = int_of(index); position && list.is_complete) {
+    list.items[position_of(in, *position, list.items.size())] = value;
+    return;
+  }
+  const Items added = slice ? iterate(in, value) : Items{{value}};
+  const bool is_plain_slice = slice && is_absent(slice->step) && list.is_complete && !added.open;
+  const auto positions =
+      is_plain_slice ? slice_positions(in, *slice, list.items.size()) : std::nullopt;
+  auto place = list.items.end();
+  if (positions && !positions->empty()) {
+    const auto first = list.items.begin() + static_cast<ptrdiff_t>(positions->front());
+    place = list.items.erase(first, first + std::ssize(*positions));
+  } else if (positions) {
+    const int64_t start = int_of(slice->lower).value_or(0);
+    const int64_t size = std::ssize(list.items);
+    place = list.items.begin() + std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
+  } else {
+    lose_length(&list, *index);
+  }
+  list.items.insert(place, added.values.begin(), added.values.end());
+}
+
+}  // namespace
+
+size_t position_of(Interpreter& in, int64_t index, size_t size) {
+  const auto count = static_cast<int64_t>(size);
+  if (index < -count || index >= count) raise(in, "IndexError", "the index is out of range");
+  return index < 0 ? index + count : index;
+}
+
+std::optional<std::vector<size_t>> slice_positions(Interpreter& in, const Slice& slice,
+                                                   size_t size) {
+  for (Value bound : {slice.lower, slice.upper, slice.step}) {
+    if (!is_absent(bound) && !index_of(in, bound)) return std::nullopt;
+  }
+  const auto count = static_cast<int64_t>(size);
+  const int64_t step = std::clamp(index_of(in, slice.step).value_or(1), -count - 1, count + 1);
+  if (step == 0) raise(in, "ValueError", "a slice's step is zero");
+  const int64_t lowest = step > 0 ? 0 : -1;
+  const int64_t highest = lowest + count;
+  const auto clamped = [&](Value bound, int64_t otherwise) {
+    const auto given = index_of(in, bound);
+    return given ? std::clamp(*given < 0 ? *given + count : *given, lowest, highest) : otherwise;
+  };
+  const int64_t stop = clamped(slice.upper, step > 0 ? highest : lowest);
+  std::vector<size_t> positions;
+  for (int64_t at = clamped(slice.lower, step > 0 ? lowest : highest);
+       step > 0 ? at < stop : at > stop; at += step) {
+    positions.push_back(at);
+  }
+  in.spend(positions.size() / 4);
+  return positions;
+}
+
+Value get_item(Interpreter& in, Value object, Value index) {
+  if (object->is<List>() || object->is<Tuple>()) return sequence_item(in, object, index);
+  if (auto* dict = object->as<Dict>()) return dict_item(in, *dict, index);
+  if (object->is<Str>()) return string_item(in, object, index);
+  if (const auto* external = object->as<External>())
+    return generic_alias(in, external->name, index);
+  if (contents_of(object)) return array_item(in, object, index);
+  if (opaque_as<Range>(object)) return sequence_item(in, list_of(in, iterate(in, object)), index);
+  if (Value method = find_special(in, object, "__getitem__")) return call(in, method, {index});
+  if (unwrap(object) != object) return get_item(in, unwrap(object), index);
+  if (const auto* cls = object->as<Class>()) {
+    if (!cls->derives_from("enum.Enum")) return object;
+    if (text_of(index) == nullptr) return in.unknown_from(*index);
+    if (const Member* member = cls->members.find(*text_of(index))) return member->value;
+    raise(in, "KeyError", *text_of(index));
+  }
+  if (object->is<Generic>()) return object;
+  if ((object->is<None>() || is_number(object)) && !object->assumption) {
+    raise(in, "TypeError", fmt::format("`{}` cannot be indexed", python_type_name(*object)));
+  }
+  if (object->is<Unknown>()) return derived(in, Kind::Unknown, "[]", {object, index});
+  return in.unknown_from(*object);
+}
+
+void set_item(Interpreter& in, Value object, Value index, Value value) {
+  if (Value method = find_special(in, object, "__setitem__")) {
+    call(in, method, {index, value});
+  } else if (auto* dict = unwrap(object)->as<Dict>()) {
+    dict_set(in, *dict, index, value);
+  } else if (auto* list = unwrap(object)->as<List>()) {
+    set_list_item(in, *list, index, value);
+  } else if (Contents* contents = contents_of(object)) {
+    contents->numbers.reset();
+  }
+}
+
+void delete_item(Interpreter& in, Value object, Value index) {
+  if (Value method = find_special(in, object, "__delitem__")) {
+    call(in, method, {index});
+  } else if (auto* dict = unwrap(object)->as<Dict>()) {
+    dict_item(in, *dict, index);
+    dict_erase(in, *dict, index);
+  } else if (auto* list = unwrap(object)->as<List>()) {
+    if (opaque_as<Slice>(index)) {
+      set_list_item(in, *list, index, in.list({}));
+    } else {
+      call_method(in, list, "pop", {index});
+    }
+  }
+}
+
+}  // namespace scriptlint::eval

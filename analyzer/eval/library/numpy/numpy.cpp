@@ -1,0 +1,202 @@
+// NumPy, as far as the types of its results go. A `numpy.float64` is a Python float.
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numbers>
+
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// Functions and methods that give an array whatever they are given.
+constexpr std::array array_makers = {
+    "append",       "argsort",     "ascontiguousarray",
+    "column_stack", "concatenate", "cumprod",
+    "cumsum",       "diag",        "diff",
+    "dstack",       "expand_dims", "eye",
+    "flatten",      "flip",        "fliplr",
+    "flipud",       "hamming",     "hanning",
+    "hstack",       "identity",    "kron",
+    "logspace",     "outer",       "pad",
+    "permutation",  "ravel",       "repeat",
+    "roll",         "sort",        "stack",
+    "swapaxes",     "tile",        "transpose",
+    "tril",         "triu",        "vstack",
+};
+
+Value plain_array(Interpreter& in, const Arguments& /*arguments*/) { return in.make<Array>(); }
+
+template <class Scalar>
+Value converted(Interpreter& in, const Arguments& arguments) {
+  if (arguments.size() != 1 || contents_of(arguments[0]) || sequence_of(arguments[0]))
+    return in.make<Array>();
+  constexpr bool is_int = std::is_same_v<Scalar, Int>;
+  Value number = call(in, handler_value(in, is_int ? "builtins.int" : "builtins.float"), arguments);
+  if constexpr (is_int) number->as<Int>()->is_numpy = true;
+  return number;
+}
+
+Value single_precision(Interpreter& in, const Arguments& arguments) {
+  if (arguments[0]->is<Unknown>()) throw NotKnown{arguments[0]};
+  return is_number(arguments[0]) ? in.opaque("numpy.float32") : in.make<Array>();
+}
+
+/// A number without a `size`, and an array with one.
+template <Kind kind, size_t size_position>
+Value random_sample(Interpreter& in, const Arguments& arguments) {
+  if (!is_absent(arguments.get(size_position, "size"))) return in.make<Array>();
+  return derived(in, kind, "random", {in.integer({})});
+}
+
+Value unique(Interpreter& in, const Arguments& arguments) {
+  const Contents contents = contents_from(in, arguments[0]);
+  const bool with_counts = flag(in, arguments.keyword("return_counts"), false);
+  if (arguments.keywords.size() > (with_counts ? 1 : 0)) throw NotKnown{arguments[0]};
+  Value values = in.make<Array>();
+  Value counts = in.make<Array>();
+  if (contents.numbers) {
+    std::vector<double> sorted = *contents.numbers;
+    std::ranges::sort(sorted, [](double a, double b) { return std::strong_order(a, b) < 0; });
+    std::vector<double> distinct = sorted;
+    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+    std::vector<double> times;
+    times.reserve(distinct.size());
+    for (const double number : distinct)
+      times.push_back(static_cast<double>(std::ranges::count(sorted, number)));
+    const std::vector<Value> shape{in.integer(std::ssize(distinct))};
+    values = array_like(in, arguments[0], {contents.element, shape, distinct});
+    counts = array_like(in, arguments[0], {Contents::Element::Int, shape, times});
+  } else if (arguments[0]->is<Tensor>()) {
+    values = in.tensor({contents.element});
+    counts = in.tensor({Contents::Element::Int});
+  }
+  return with_counts ? in.tuple({values, counts}) : values;
+}
+
+Value to_list(Interpreter& in, const Arguments& arguments) {
+  const Contents* const contents = contents_of(arguments[0]);
+  if (contents == nullptr) {
+    return arguments[0]->is<Int>() ? call(in, handler_value(in, "builtins.int"), arguments)
+                                   : arguments[0];
+  }
+  if (!contents->shape) return in.unknown("the shape of this array is not known");
+  if (contents->shape->empty()) return array_number(in, arguments[0]);
+  Items rows = array_rows(in, arguments[0]);
+  for (Value& row : rows.values) row = to_list(in, {{{row}}});
+  return list_of(in, std::move(rows));
+}
+
+Value item(Interpreter& in, const Arguments& arguments) {
+  return contents_of(arguments[0]) ? array_number(in, arguments[0]) : to_list(in, arguments);
+}
+
+const Contents& need_contents(Value array) {
+  if (contents_of(array) == nullptr) throw NotKnown{array};
+  return *contents_of(array);
+}
+
+Value shape(Interpreter& in, const Arguments& arguments) {
+  const Contents& contents = need_contents(arguments[0]);
+  Value sizes =
+      contents.shape ? in.tuple(*contents.shape) : tuple_of(in, {{in.integer({})}, arguments[0]});
+  Value dimension = arguments.get(1, "dim");
+  return dimension ? get_item(in, sizes, dimension) : sizes;
+}
+
+Value rank(Interpreter& in, const Arguments& arguments) {
+  return length_of(in, shape(in, arguments));
+}
+
+Value element_count(Interpreter& in, const Arguments& arguments) {
+  return call(in, handler_value(in, "math.prod"), {shape(in, arguments)});
+}
+
+Value transposed(Interpreter& in, const Arguments& arguments) {
+  return array_function(in, "t", arguments[0], arguments);
+}
+
+/// `numpy.all` and `numpy.any`. Their result tests like a bool, but is not one to the compiler.
+Value truth_of_all(Interpreter& in, const Arguments& arguments) {
+  if (arguments.size() > 1 || !arguments.keywords.empty()) throw NotKnown{arguments[0]};
+  return in.opaque("numpy.bool");
+}
+
+Value limits_of(Interpreter& in, Kind kind) {
+  Native* const limits = make_native(in, "numeric limits");
+  for (const char* name : {"eps", "min", "max", "tiny"}) {
+    limits->attributes.set({name, derived(in, kind, name, {in.integer({})})});
+  }
+  return limits;
+}
+
+}  // namespace
+
+Value call_numpy(Interpreter& in, std::string_view name, const Arguments& arguments) {
+  const std::string_view last = name.substr(name.rfind('.') + 1);
+  Value first = arguments.get(0);
+  const bool makes_array = std::ranges::find(array_makers, last) != array_makers.end() ||
+                           last == "array" || last == "arange" || last == "linspace" ||
+                           last == "zeros" || last == "ones";
+  Value result = array_function(in, last, in.none(), arguments);
+  if (result == nullptr) return makes_array ? in.make<Array>() : nullptr;
+  // NumPy's functions take a number as well as an array.
+  if (first && first->is<Unknown>() && !makes_array && result->is<Opaque>())
+    return in.unknown_from(*first);
+  for (const Argument& argument : arguments.positional) {
+    if (argument.value->assumption && is_open(*result))
+      result->assumption = argument.value->assumption;
+  }
+  return result;
+}
+
+void add_numpy(Library& library) {
+  library.add({"numpy.float64", "numpy.float", "numpy.float_", "numpy.double"}, converted<Float>);
+  library.add({"numpy.int64", "numpy.int32", "numpy.int_", "numpy.uint8"}, converted<Int>);
+  library.add({"numpy.float32"}, single_precision);
+  library.add({"numpy.random.rand", "numpy.random.randn", "numpy.random.random"},
+              random_sample<Kind::Float, 0>);
+  library.add({"numpy.random.uniform", "numpy.random.normal"}, random_sample<Kind::Float, 2>);
+  library.add({"numpy.random.randint"}, random_sample<Kind::Int, 2>);
+  library.add({"numpy.unique", "torch.unique", "torch.Tensor.unique"}, unique);
+  library.add({"numpy.ndarray.tolist", "torch.Tensor.tolist", "builtins.int.tolist",
+               "builtins.float.tolist"},
+              to_list);
+  library.add(
+      {"numpy.ndarray.item", "torch.Tensor.item", "builtins.int.item", "builtins.float.item"},
+      item);
+  library.add({"torch.Tensor.size"}, shape);
+  library.add({"torch.Tensor.dim", "torch.Tensor.ndimension"}, rank);
+  library.add({"torch.Tensor.numel", "torch.Tensor.nelement", "torch.numel"}, element_count,
+              Kind::Int);
+  library.add({"numpy.ndarray"}, plain_array);
+  library.add({"numpy.all", "numpy.any", "numpy.ndarray.all", "numpy.ndarray.any"}, truth_of_all);
+  library.add({"numpy.bool.__bool__"}, return_open, Kind::Bool);
+  library.add({
+      {"torch.finfo", [](In in, Args) { return limits_of(in, Kind::Float); }},
+      {"torch.iinfo", [](In in, Args) { return limits_of(in, Kind::Int); }},
+  });
+  library.add_attributes({
+      {"numpy.pi", [](In in, Args) -> Value { return in.real(std::numbers::pi); }},
+      {"numpy.e", [](In in, Args) -> Value { return in.real(std::numbers::e); }},
+      {"numpy.inf",
+       [](In in, Args) -> Value { return in.real(std::numeric_limits<double>::infinity()); }},
+      {"numpy.nan",
+       [](In in, Args) -> Value { return in.real(std::numeric_limits<double>::quiet_NaN()); }},
+      {"numpy.newaxis", return_none},
+      {"numpy.ndarray.shape", shape},
+      {"numpy.ndarray.ndim", rank},
+      {"numpy.ndarray.size", element_count},
+      {"numpy.ndarray.T", transposed},
+      {"torch.Tensor.shape", shape},
+      {"torch.Tensor.ndim", rank},
+      {"torch.Tensor.T", transposed},
+  });
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,147 @@
+// Decorators and helpers for functions: `functools`, `contextlib`, `abc` and `typing`.
+
+#include <algorithm>
+
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
+
+namespace scriptlint::eval {
+namespace {
+
+struct Partial : Native {
+  Value function = nullptr;
+  Arguments fixed;
+};
+
+/// A later keyword replaces an earlier one.
+Arguments joined(Arguments all, const Arguments& later) {
+  all.call = later.call;
+  if (later.open_spread) all.open_spread = later.open_spread;
+  all.positional.insert(all.positional.end(), later.positional.begin(), later.positional.end());
+  std::erase_if(all.keywords,
+                [&](const Argument& keyword) { return later.keyword(keyword.name) != nullptr; });
+  all.keywords.insert(all.keywords.end(), later.keywords.begin(), later.keywords.end());
+  return all;
+}
+
+Value partial(Interpreter& in, const Arguments& arguments) {
+  Value function = arguments[0];
+  Arguments fixed = arguments.without_first();
+  if (const auto* inner = opaque_as<Partial>(function)) {
+    function = inner->function;
+    fixed = joined(inner->fixed, fixed);
+  }
+  in.spend(2 * (fixed.size() + fixed.keywords.size()));
+  auto* const result = in.make<Partial>();
+  result->type_name = "functools.partial";
+  result->function = function;
+  result->fixed = fixed;
+  result->call = [&in, result](const Arguments& later) {
+    return call(in, result->function, joined(result->fixed, later));
+  };
+  std::vector<Value> positional;
+  positional.reserve(fixed.size());
+  for (const Argument& argument : fixed.positional) positional.push_back(argument.value);
+  auto* const keywords = in.make<Dict>();
+  for (const Argument& keyword : fixed.keywords)
+    dict_set(in, *keywords, keyword.name, keyword.value);
+  result->attributes.all = {
+      {"func", function}, {"args", in.tuple(positional)}, {"keywords", keywords}};
+  return result;
+}
+
+Value partial_method(Interpreter& in, const Arguments& arguments) {
+  Native* const method =
+      make_native(in, "functools.partialmethod", [&in, arguments](const Arguments& later) {
+        Value bound = bind_method(in, arguments[0], later[0]);
+        return call(in, partial(in, arguments.without_first().with_first(bound)),
+                    later.without_first());
+      });
+  method->is_method = true;
+  return method;
+}
+
+Value update_wrapper(Value wrapper, Value wrapped) {
+  auto* const outer = wrapper->as<Function>();
+  auto* const inner = wrapped->as<Function>();
+  if (outer == nullptr || inner == nullptr) return wrapper;
+  for (const Function* link = inner; link != nullptr; link = link->wrapped) {
+    if (link == outer) return wrapper;
+  }
+  outer->wrapped = inner;
+  outer->name = inner->name;
+  // torch keeps its marks in the function's `__dict__`, which is copied.
+  if (inner->marking != Function::Marking::None) outer->marking = inner->marking;
+  for (const Member& member : inner->attributes.all) outer->attributes.set(member);
+  return wrapper;
+}
+
+Value wraps(Interpreter& in, const Arguments& arguments) {
+  return make_native(in, "functools.partial", [wrapped = arguments[0]](const Arguments& later) {
+    return update_wrapper(later[0], wrapped);
+  });
+}
+
+/// A callable that torch sees as an object, not as a function.
+Native* wrapper_object(Interpreter& in, std::string type, Value function) {
+  Native* const wrapper = make_native(in, std::move(type), [&in, function](const Arguments& later) {
+    return call(in, function, later);
+  });
+  wrapper->is_method = true;
+  wrapper->attributes.set({"__wrapped__", function});
+  if (const auto* named = function->as<Function>())
+    wrapper->attributes.set({"__name__", in.string(named->name)});
+  return wrapper;
+}
+
+Value lru_cache(Interpreter& in, const Arguments& arguments) {
+  Value first = arguments.get(0);
+  if (is_absent(first) || is_number(first)) return handler_value(in, "functools.cache");
+  return wrapper_object(in, "functools._lru_cache_wrapper", first);
+}
+
+Value cached_property(Interpreter& in, const Arguments& arguments) {
+  Native* const descriptor = make_native(in, "functools.cached_property");
+  descriptor->attributes.set({"__get__", arguments[0]});
+  return descriptor;
+}
+
+Value context_manager(Interpreter& in, const Arguments& arguments) {
+  Function* const generator = &need<Function>(arguments[0]);
+  Native* const manager = wrapper_object(in, "contextlib.contextmanager", generator);
+  manager->call = [&in, generator](const Arguments& later) {
+    auto* const context = in.make<PendingContext>();
+    context->generator = generator;
+    context->arguments = later;
+    return context;
+  };
+  return manager;
+}
+
+}  // namespace
+
+void add_function_tools(Library& library) {
+  library.add({
+      {"functools.partial", partial},
+      {"functools.partialmethod", partial_method},
+      {"functools.wraps", wraps},
+      {"functools.update_wrapper", [](In, Args a) { return update_wrapper(a[0], a[1]); }},
+      {"functools.cached_property", cached_property},
+      {"contextlib.contextmanager", context_manager},
+      {"typing.cast", [](In, Args a) { return a[1]; }},
+      {"typing.NewType", [](In, Args a) { return a[1]; }},
+      {"typing.TypeVar", [](In in, Args) -> Value { return make_native(in, "typing.TypeVar"); }},
+  });
+  library.add({"functools.lru_cache", "functools.cache"}, lru_cache);
+  library.add({"abc.abstractmethod", "functools.total_ordering", "typing.overload", "typing.final",
+               "typing.override", "typing.no_type_check", "typing.runtime_checkable", "enum.unique",
+               "atexit.register"},
+              return_first);
+  library.add({"typing.deprecated", "warnings.deprecated"}, return_identity);
+  library.add_attributes({
+      {"typing.TYPE_CHECKING", [](In in, Args) -> Value { return in.boolean(false); }},
+  });
+}
+
+}  // namespace scriptlint::eval

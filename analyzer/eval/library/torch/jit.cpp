@@ -1,0 +1,267 @@
+// The ways into the compilers, and the decorators that speak to them.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// During an import it is a decorator, which marks what is still being made.
+void note_marking(Interpreter& in) {
+  if (!in.state().is_importing) ++in.state().patches;
+}
+
+using Stage = CompilerCall::Stage;
+using Marking = Function::Marking;
+
+void note_compiled(Interpreter& in, Value subject) {
+  State& state = in.state();
+  if (Instance* module = as_module(subject))
+    (state.is_importing ? state.compiled_by_imports : state.path.compiled_modules)
+        .push_back(module);
+}
+
+Value announce(Interpreter& in, const CompilerCall& compiler_call) {
+  if (in.state().on_compiler_call) in.state().on_compiler_call(compiler_call);
+  if (compiler_call.stage == Stage::Script) note_compiled(in, compiler_call.subject);
+  return compiler_call.result;
+}
+
+/// Lets each module of a tree put something else in its place, as `torch.jit.script` does first.
+Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& done) {
+  const Nesting nesting(in);
+  const Instance* const original = as_module(value);
+  if (original == nullptr || original->is_scripted || original->is_traced) return value;
+  if (const auto earlier = done.find(value); earlier != done.end()) return earlier->second;
+  Value result = original->cls->find("__prepare_scriptable__")
+                     ? call_method(in, value, "__prepare_scriptable__")
+                     : value;
+  done[value] = result;
+  Instance* const module = as_module(result);
+  for (size_t index = 0; module && index < module->attributes.all.size(); ++index) {
+    if (module->attributes.all[index].role != Member::Role::Submodule) continue;
+    Value child = prepared(in, module->attributes.all[index].value, done);
+    if (index < module->attributes.all.size()) module->attributes.all[index].value = child;
+  }
+  return result;
+}
+
+/// What scripting gives back. A class is changed in place, and anything else is left as it was.
+Value scripted_form(Interpreter& in, Value subject) {
+  if (auto* cls = subject->as<Class>()) {
+    cls->is_scripted = true;
+    note_marking(in);
+  }
+  if (const auto* function = subject->as<Function>()) {
+    Function* const copy = shallow_copy(in, *function);
+    copy->is_scripted = true;
+    return copy;
+  }
+  if (const auto* instance = subject->as<Instance>()) {
+    Instance* const copy = shallow_copy(in, *instance);
+    in.spend(3 * copy->attributes.all.size());
+    copy->is_scripted = true;
+    return copy;
+  }
+  return subject;
+}
+
+Value script(Interpreter& in, const Arguments& arguments) {
+  CompilerCall compiler_call{.subject = arguments[0], .span = in.here, .arguments = &arguments};
+  if (in.version() >= torch::Version{1, 8}) {
+    try {
+      std::unordered_map<Value, Value> done;
+      compiler_call.subject = prepared(in, arguments[0], done);
+    } catch (const Raised& raised) {
+      compiler_call.raised = raised;
+    }
+  }
+  compiler_call.result = scripted_form(in, compiler_call.subject);
+  return announce(in, compiler_call);
+}
+
+Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
+  Value method = arguments.get(2, "method");
+  if (method && truth(in, compare(in, ast::CompareOp::Eq, method, in.string("trace")))) {
+    return call(in, handler_value(in, "torch.jit.trace"), {arguments[0]});
+  }
+  return script(in, arguments);
+}
+
+Value trace(Interpreter& in, const Arguments& arguments) {
+  const Instance* const module = as_module(arguments[0]);
+  if (module == nullptr) return in.unknown("the signature of a traced function is not known");
+  note_compiled(in, arguments[0]);
+  Instance* const traced = shallow_copy(in, *module);
+  traced->is_traced = !traced->is_scripted;
+  return traced;
+}
+
+template <Stage stage>
+Value later_stage(Interpreter& in, const Arguments& arguments) {
+  Value result = arguments[0];
+  if (stage == Stage::Export) result = in.unknown("an exported program is not evaluated");
+  if (stage == Stage::SaveForLite) result = in.none();
+  return announce(in, {stage, arguments[0], result, in.here, false, &arguments});
+}
+
+template <Marking marking>
+Value mark(Interpreter& in, const Arguments& arguments) {
+  Value target = arguments.get(0);
+  if (target == nullptr || target->is<Bool>()) {
+    // `ignore(drop=True)` is the older spelling of `unused`.
+    Value drop = target ? target : (arguments.keywords.empty() ? nullptr : arguments[0]);
+    return handler_value(in, flag(in, drop, false) ? "torch.jit.unused" : "torch.jit.ignore");
+  }
+  note_marking(in);
+  if (auto* function = target->as<Function>()) function->marking = marking;
+  if (auto* cls = target->as<Class>()) cls->is_ignored = true;
+  if (const auto* property = target->as<Property>()) {
+    if (property->getter) property->getter->marking = marking;
+    if (property->setter) property->setter->marking = marking;
+  }
+  return target;
+}
+
+Value interface(Interpreter& in, const Arguments& arguments) {
+  note_marking(in);
+  need<Class>(arguments[0]).is_interface = true;
+  return arguments[0];
+}
+
+Value attribute(Interpreter& in, const Arguments& arguments) {
+  auto* const result = in.make<JitAttribute>();
+  result->value = arguments[0];
+  result->annotation = arguments[1];
+  return result;
+}
+
+/// A context manager of torch. As a decorator, it wraps a function in one from `module`.
+Value context(Interpreter& in, std::string type, std::string_view module) {
+  return make_native(in, std::move(type), [&in, module](const Arguments& arguments) -> Value {
+    auto* const inner = arguments[0]->as<Function>();
+    if (inner == nullptr) return arguments[0];
+    Function* const wrapper = shallow_copy(in, *inner);
+    wrapper->definition = nullptr;
+    wrapper->lambda = nullptr;
+    wrapper->wrapped = inner;
+    wrapper->wrapper_module = module;
+    return wrapper;
+  });
+}
+
+Value gradient_mode(Interpreter& in, const Arguments& arguments) {
+  Value mode =
+      context(in, "torch.no_grad",
+              in.version().major >= 2 ? "torch.utils._contextlib" : "torch.autograd.grad_mode");
+  return arguments.size() == 1 && arguments[0]->is<Function>() ? call(in, mode, arguments) : mode;
+}
+
+Value autocast(Interpreter& in, const Arguments& /*arguments*/) {
+  return context(in, "torch.autocast", "torch.amp.autocast_mode");
+}
+
+/// A decorator that may also be called for its options first.
+Value optional_decorator(Interpreter& in, const Arguments& arguments) {
+  return arguments.size() == 0 ? return_identity(in, arguments) : arguments[0];
+}
+
+Value load_from_checkpoint(Interpreter& in, const Arguments& arguments) {
+  return call_with_assumptions(in, arguments[0]);
+}
+
+Value dimension(Interpreter& in, const Arguments& arguments) {
+  Native* const dim = make_native(in, "torch.export.Dim");
+  dim->attributes.set({"__name__", arguments[0]});
+  for (const char* bound : {"min", "max"}) {
+    dim->attributes.set({bound, arguments.keyword(bound) ? arguments.keyword(bound) : in.none()});
+  }
+  return dim;
+}
+
+Value dimensions(Interpreter& in, const Arguments& arguments) {
+  std::vector<Value> dims;
+  for (Arguments rest = arguments; rest.size() > 0; rest = rest.without_first()) {
+    dims.push_back(dimension(in, rest));
+  }
+  return in.tuple(std::move(dims));
+}
+
+Value register_pytree_node(Interpreter& in, const Arguments& arguments) {
+  need<Class>(arguments[0]).is_pytree_node = true;
+  return in.none();
+}
+
+Value always_false(Interpreter& in, const Arguments& /*arguments*/) { return in.boolean(false); }
+
+}  // namespace
+
+void script_constructed(Interpreter& in, Instance& module) {
+  if (is_library_class(*module.cls)) return;
+  announce(in, {.subject = &module, .result = &module, .span = in.here, .is_construction = true});
+  module.is_scripted = true;
+}
+
+void add_jit(Library& library) {
+  library.add({"torch.jit.script", "torch.jit.script_if_tracing", "torch.jit._script_if_tracing"},
+              script);
+  library.add({"torch.jit.trace", "torch.jit.trace_module"}, trace);
+  library.add({"torch.jit._overload", "torch._jit_internal._overload", "torch.jit._overload_method",
+               "torch._jit_internal._overload_method"},
+              mark<Marking::Overload>);
+  library.add({"torch.export.export", "torch.export.export_for_training"},
+              later_stage<Stage::Export>);
+  library.add({"torch.export.Dim", "torch.export.dynamic_shapes.Dim"}, dimension);
+  library.add({"torch.export.dims", "torch.export.dynamic_shapes.dims"}, dimensions);
+  library.add({"torch.export.register_dataclass", "torch.utils._pytree.register_dataclass",
+               "torch.utils._pytree.register_constant", "torch.utils._pytree.register_pytree_node",
+               "torch.utils._pytree._register_pytree_node"},
+              register_pytree_node);
+  library.add({"torch.jit.freeze", "torch.jit.optimize_for_inference"}, later_stage<Stage::Freeze>);
+  library.add({"torch.jit.ScriptModule._save_for_lite_interpreter",
+               "torch.jit.ScriptModule._save_to_buffer_for_lite_interpreter"},
+              later_stage<Stage::SaveForLite>);
+  library.add(
+      {"torch.no_grad", "torch.enable_grad", "torch.inference_mode", "torch.set_grad_enabled"},
+      gradient_mode);
+  library.add({"torch.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"}, autocast);
+  library.add({"torch.jit.is_scripting", "torch.jit.is_tracing", "torch._C._get_tracing_state",
+               "torch.onnx.is_in_onnx_export", "torch.compiler.is_compiling",
+               "torch.distributed.is_initialized"},
+              always_false);
+  library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, return_none);
+  library.add(
+      {"torch.fx.wrap", "torch.compiler.allow_in_graph", "torch.compiler.assume_constant_result",
+       "torch._jit_internal._copy_to_script_wrapper",
+       "torch.autograd.function.once_differentiable"},
+      return_first);
+  library.add({"torch.cuda.amp.custom_fwd", "torch.cuda.amp.custom_bwd", "torch.amp.custom_fwd",
+               "torch.amp.custom_bwd"},
+              optional_decorator);
+  library.add({
+      {"torch.jit.export", mark<Marking::Export>},
+      {"torch.jit.ignore", mark<Marking::Ignore>},
+      {"torch.jit.unused", mark<Marking::Unused>},
+      {"torch.jit.script_method", mark<Marking::ScriptMethod>},
+      {"torch.jit.interface", interface},
+      {"torch.jit.Attribute", attribute},
+      {"torch.jit.annotate", [](In, Args a) { return a[1]; }},
+      {"torch.jit.load",
+       [](In in, Args) -> Value { return in.unknown("what `torch.jit.load` reads is not known"); }},
+      {"torch.utils.mobile_optimizer.optimize_for_mobile", later_stage<Stage::OptimizeForMobile>},
+      {"lightning.LightningModule.to_torchscript", script_lightning_module},
+      {"lightning.LightningModule.load_from_checkpoint", load_from_checkpoint},
+  });
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,370 @@
+// `nn.Module`, and the functions of torch that change a module.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/layers.h"
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/state.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using Role = Member::Role;
+
+Value initialize(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  // torch starts its registries afresh, so a second call drops what the first was followed by.
+  if (module.attributes.find("training")) {
+    std::erase_if(module.attributes.all,
+                  [](const Member& member) { return member.role != Role::Plain; });
+  }
+  register_member(in, module, "training", in.boolean(true), Role::Plain);
+  return in.none();
+}
+
+template <Role role>
+Value register_as(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  if (const std::string* name = text_of(arguments[1])) {
+    register_member(in, module, *name, arguments[2], role);
+    return in.none();
+  }
+  register_member(in, module, fmt::format("<{}>", module.attributes.all.size()), arguments[2],
+                  role);
+  // A container's children are mostly run in order, whatever their names.
+  if (module.cls->derives_from("torch.nn.Sequential") ||
+      module.cls->derives_from("torch.nn.ModuleList")) {
+    module.has_assumed_length = true;
+  } else {
+    module.doubt = {"the name of this attribute is not known", in.here};
+  }
+  return in.none();
+}
+
+struct Named {
+  std::string name;
+  Value value = nullptr;
+};
+
+std::string qualified(const std::string& prefix, const std::string& name) {
+  return prefix.empty() ? name : prefix + "." + name;
+}
+
+std::vector<Named> own_members(const Instance& module, Role role, const std::string& prefix = {}) {
+  std::vector<Named> found;
+  for (const Member& member : module.attributes.all) {
+    if (member.role == role && !member.value->is<None>())
+      found.push_back({qualified(prefix, member.name), member.value});
+  }
+  return found;
+}
+
+std::vector<Named> named_tree(Interpreter& in, Instance& root, const std::string& prefix) {
+  std::vector<Named> found;
+  std::unordered_set<Value> seen;
+  for (std::vector<Named> waiting{{prefix, &root}}; !waiting.empty();) {
+    const Named next = std::move(waiting.back());
+    waiting.pop_back();
+    in.spend(2 + next.name.size() / 16);
+    if (!seen.insert(next.value).second) continue;
+    found.push_back(next);
+    if (const auto* module = next.value->as<Instance>()) {
+      const std::vector<Named> children = own_members(*module, Role::Submodule, next.name);
+      waiting.insert(waiting.end(), children.rbegin(), children.rend());
+    }
+  }
+  return found;
+}
+
+/// `children`, `named_parameters` and their kin.
+template <Role role, bool is_recursive, bool with_names>
+Value list_members(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  Value given_prefix = arguments.keyword("prefix");
+  const std::string prefix = given_prefix ? need_text(given_prefix) : "";
+  std::vector<Named> found;
+  if (!is_recursive || !flag(in, arguments.keyword("recurse"), true)) {
+    found = own_members(module, role, prefix);
+  } else if (role == Role::Submodule) {
+    found = named_tree(in, module, prefix);
+  } else {
+    for (const Named& owner : named_tree(in, module, prefix)) {
+      if (!owner.value->is<Instance>()) continue;
+      const std::vector<Named> members =
+          own_members(*owner.value->as<Instance>(), role, owner.name);
+      found.insert(found.end(), members.begin(), members.end());
+    }
+  }
+  Items items;
+  for (const Named& member : found) {
+    // What is done to every module of a tree is nearly always to its weights. One that we cannot
+    // see would only raise questions whose answers change nothing.
+    if (is_recursive && member.value->is<Unknown>()) continue;
+    items.values.push_back(with_names ? in.tuple({in.string(member.name), member.value})
+                                      : member.value);
+  }
+  if (!is_recursive && (module.doubt || module.has_assumed_length)) {
+    items.open = &module;
+    if (items.values.empty()) items.values.push_back(in.unknown_from(module));
+  }
+  return make_iterator(in, std::move(items));
+}
+
+void apply_within(Interpreter& in, Instance& module, Value function) {
+  const Nesting nesting(in);
+  for (const Named& child : own_members(module, Role::Submodule)) {
+    if (auto* instance = child.value->as<Instance>()) apply_within(in, *instance, function);
+  }
+  call(in, function, {&module});
+}
+
+Value apply(Interpreter& in, const Arguments& arguments) {
+  apply_within(in, need_instance(arguments[0]), arguments[1]);
+  return arguments[0];
+}
+
+Value train(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  Value mode = arguments.get(1, "mode") ? arguments.get(1, "mode") : in.boolean(true);
+  if (Member* training = module.attributes.find("training"))
+    training->value = negated(in, negated(in, mode));
+  for (const Named& child : own_members(module, Role::Submodule)) {
+    if (child.value->is<Instance>()) call_method(in, child.value, "train", {mode});
+  }
+  return &module;
+}
+
+Value get_submodule(Interpreter& in, const Arguments& arguments) {
+  Value module = arguments[0];
+  if (need_text(arguments[1]).empty()) return module;
+  for (Value name : need_items(in, call_method(in, arguments[1], "split", {in.string(".")}))) {
+    module = get_attribute(in, module, need_text(name));
+  }
+  return module;
+}
+
+template <bool is_pre_hook>
+Value register_hook(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  module.hooks.push_back({arguments[1], in.here, is_pre_hook});
+  Native* const handle = make_native(in, "torch.utils.hooks.RemovableHandle");
+  handle->attributes.set(
+      {"remove", make_native(in, "method", [&in, &module, hook = arguments[1]](const Arguments&) {
+         std::erase_if(module.hooks,
+                       [&](const Instance::Hook& other) { return other.callable == hook; });
+         return in.none();
+       })});
+  return handle;
+}
+
+bool sets_attributes(const Class& cls) {
+  const Member* const forward = cls.find("forward");
+  const auto* const function = forward ? forward->value->as<Function>() : nullptr;
+  if (function == nullptr || function->definition == nullptr) return false;
+  bool found = false;
+  ast::walk(function->definition->body, {.statement = [&](const ast::Stmt& statement) {
+              if (const auto* assignment = statement.as<ast::Assign>()) {
+                found |= std::ranges::any_of(assignment->targets, &ast::Expr::is<ast::Attribute>);
+              }
+              return !found;
+            }});
+  return found;
+}
+
+/// A lazy layer makes its weights when it first runs, which any call of a module above it may do.
+void give_lazy_layers_weights(Interpreter& in, Instance& module) {
+  for (Instance* part : modules_in(module)) {
+    in.spend(1);
+    const auto is_lazy = [](const Class* cls) { return cls->name.starts_with("torch.nn.Lazy"); };
+    if (std::ranges::any_of(part->cls->mro, is_lazy)) {
+      register_member(in, *part, "weight", in.parameter(), Role::Parameter);
+    }
+  }
+}
+
+/// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
+Value call_module(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  if (!in.state().is_speculating) give_lazy_layers_weights(in, module);
+  try {
+    const Override speculating(in.state().is_speculating, true);
+    return call(in, get_attribute(in, &module, "forward"), arguments.without_first());
+  } catch (const Undecided&) {
+  } catch (const Raised&) {
+  }
+  Unknown* const result =
+      in.unknown(fmt::format("what this call of `{}` does is not known", module.cls->name));
+  for (Instance* part : modules_in(module)) {
+    in.spend(5);
+    if (sets_attributes(*part->cls) && !part->doubt) part->doubt = result->doubt;
+  }
+  return result;
+}
+
+/// Replaces a parameter with others from which a hook computes it before each call.
+Value reparametrize(Interpreter& in, const Arguments& arguments, const std::string& hook,
+                    std::initializer_list<std::pair<const char*, Role>> parts) {
+  if (arguments[0]->is<Unknown>()) return arguments[0];
+  Instance& module = need_instance(arguments[0]);
+  const std::string name =
+      arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
+  for (const auto& [suffix, role] : parts) {
+    register_member(in, module, name + suffix,
+                    role == Role::Parameter ? in.parameter() : in.tensor(), role);
+  }
+  const Member* const weight = module.attributes.find(name);
+  const Contents* const contents = weight ? contents_of(weight->value) : nullptr;
+  register_member(in, module, name, in.tensor(contents ? *contents : Contents{}), Role::Plain);
+  module.hooks.push_back({in.opaque(hook), in.here, true});
+  return &module;
+}
+
+Value undo_reparametrize(Interpreter& in, const Arguments& arguments) {
+  if (arguments[0]->is<Unknown>()) return arguments[0];
+  Instance& module = need_instance(arguments[0]);
+  const std::string name =
+      arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
+  const auto hook = std::ranges::find_if(
+      module.hooks, [](const Instance::Hook& h) { return h.callable->is<Opaque>(); });
+  if (hook == module.hooks.end() && !module.doubt)
+    raise(in, "ValueError", "the module has no such hook");
+  if (hook != module.hooks.end()) module.hooks.erase(hook);
+  for (const char* suffix : {"_g", "_v", "_u", "_orig"}) module.attributes.erase(name + suffix);
+  register_member(in, module, name, in.parameter(), Role::Parameter);
+  return &module;
+}
+
+/// Gives back a module that torch has changed in a way that we do not model.
+Value change_unseen(Interpreter& in, const Arguments& arguments) {
+  escape(in, arguments[0], {"what this call does to the module is not modelled", in.here});
+  return arguments[0];
+}
+
+}  // namespace
+
+Value layer_method(Interpreter& in, const Class& cls, std::string_view name) {
+  const bool is_modelled = name == "__init__" || name.starts_with("reset_") ||
+                           name == "_reset_parameters" || name == "flatten_parameters";
+  if (name != "__init__") {
+    if (cls.name == "torch.nn.Module" || library_method(in, "torch.nn.Module", name))
+      return nullptr;
+    if (!cls.layer->method(name) && !(is_modelled && cls.layer->has_attribute(name)))
+      return nullptr;
+  }
+  return handler_value(in, std::string(cls.name).append(".").append(name));
+}
+
+Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,
+                        const Arguments& arguments) {
+  if (name == "__init__") {
+    auto* const module = arguments[0]->as<Instance>();
+    if (module == nullptr) return in.none();
+    initialize(in, arguments);
+    initialize_layer(in, *module, layer, arguments.without_first());
+    return in.none();
+  }
+  if (name.find("reset_") != std::string_view::npos || name == "flatten_parameters")
+    return in.none();
+  const torch::Function* const method = layer.method(name);
+  Value result = method ? result_of(in, method->signatures) : nullptr;
+  return result ? result
+                : in.unknown(fmt::format("the result of `{}.{}` is not known", layer.name, name));
+}
+
+std::vector<Instance*> modules_in(Instance& root) {
+  std::vector<Instance*> found{&root};
+  std::unordered_set<const Instance*> seen{&root};
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (const Member& member : found[next]->attributes.all) {
+      auto* const child = member.role == Role::Submodule ? member.value->as<Instance>() : nullptr;
+      if (child && seen.insert(child).second) found.push_back(child);
+    }
+  }
+  return found;
+}
+
+void add_modules(Library& library) {
+  library.add({"torch.nn.Module.__init__", "torch.jit.ScriptModule.__init__"}, initialize);
+  library.add({"torch.nn.Module.add_module", "torch.nn.Module.register_module"},
+              register_as<Role::Submodule>);
+  library.add({"torch.nn.Module.to", "torch.nn.Module.cpu", "torch.nn.Module.cuda",
+               "torch.nn.Module.float", "torch.nn.Module.double", "torch.nn.Module.half",
+               "torch.nn.Module.bfloat16", "torch.nn.Module.type", "torch.nn.Module.to_empty",
+               "torch.nn.Module.requires_grad_", "torch.nn.Module.share_memory"},
+              return_first);
+  library.add(
+      {"torch.nn.Module.zero_grad", "torch.nn.Module.register_backward_hook",
+       "torch.nn.Module.register_full_backward_hook", "torch.nn.Module._register_state_dict_hook",
+       "torch.nn.Module._register_load_state_dict_pre_hook",
+       "torch.nn.Module.register_load_state_dict_post_hook",
+       "torch.nn.Module.register_load_state_dict_pre_hook",
+       "lightning.LightningModule.save_hyperparameters", "lightning.LightningModule.freeze"},
+      return_none);
+  library.add({"torch.nn.Module.state_dict", "torch.nn.Module.load_state_dict"},
+              [](In in, Args) -> Value { return in.unknown("a module's weights are not known"); });
+  library.add({"torch.nn.utils.remove_weight_norm", "torch.nn.utils.remove_spectral_norm"},
+              undo_reparametrize);
+  library.add({"torch.nn.utils.parametrizations.weight_norm",
+               "torch.nn.utils.parametrizations.spectral_norm",
+               "torch.nn.utils.parametrizations.orthogonal",
+               "torch.nn.utils.parametrize.register_parametrization"},
+              change_unseen);
+  library.add({
+      {"torch.nn.Module.__call__", call_module},
+      {"torch.nn.Module.register_parameter", register_as<Role::Parameter>},
+      {"torch.nn.Module.register_buffer", register_as<Role::Buffer>},
+      {"torch.nn.Module.register_forward_hook", register_hook<false>},
+      {"torch.nn.Module.register_forward_pre_hook", register_hook<true>},
+      {"torch.nn.Module.children", list_members<Role::Submodule, false, false>},
+      {"torch.nn.Module.named_children", list_members<Role::Submodule, false, true>},
+      {"torch.nn.Module.modules", list_members<Role::Submodule, true, false>},
+      {"torch.nn.Module.named_modules", list_members<Role::Submodule, true, true>},
+      {"torch.nn.Module.parameters", list_members<Role::Parameter, true, false>},
+      {"torch.nn.Module.named_parameters", list_members<Role::Parameter, true, true>},
+      {"torch.nn.Module.buffers", list_members<Role::Buffer, true, false>},
+      {"torch.nn.Module.named_buffers", list_members<Role::Buffer, true, true>},
+      {"torch.nn.Module.get_submodule", get_submodule},
+      {"torch.nn.Module.apply", apply},
+      {"torch.nn.Module.train", train},
+      {"torch.nn.Module.eval",
+       [](In in, Args a) { return call_method(in, a[0], "train", {in.boolean(false)}); }},
+      {"torch.nn.Module._get_name",
+       [](In in, Args a) { return get_attribute(in, type_of(in, a[0]), "__name__"); }},
+      {"torch.nn.utils.weight_norm",
+       [](In in, Args a) {
+         return reparametrize(in, a, "torch.nn.utils.weight_norm.WeightNorm",
+                              {{"_g", Role::Parameter}, {"_v", Role::Parameter}});
+       }},
+      {"torch.nn.utils.spectral_norm",
+       [](In in, Args a) {
+         return reparametrize(
+             in, a, "torch.nn.utils.spectral_norm.SpectralNorm",
+             {{"_orig", Role::Parameter}, {"_u", Role::Buffer}, {"_v", Role::Buffer}});
+       }},
+  });
+  library.add_attributes({
+      {"torch.nn.Module._modules",
+       [](In in, Args a) -> Value {
+         return attribute_dict(in, need_instance(a[0]), Role::Submodule);
+       }},
+      {"torch.nn.Module._parameters",
+       [](In in, Args a) -> Value {
+         return attribute_dict(in, need_instance(a[0]), Role::Parameter);
+       }},
+      {"torch.nn.Module._buffers",
+       [](In in, Args a) -> Value {
+         return attribute_dict(in, need_instance(a[0]), Role::Buffer);
+       }},
+  });
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "analyzer/eval/values/objects.h"
+
+/// What the models of torch and NumPy offer each other and the evaluator.
+namespace scriptlint::eval {
+
+// arrays.cpp
+
+/// A tensor if `like` is one; otherwise a NumPy array, or a NumPy number if it has no dimensions.
+Value array_like(Interpreter& in, Value like, Contents contents);
+/// What an array made from this number, nested sequence or array holds.
+Contents contents_from(Interpreter& in, Value data);
+/// From a `dtype` argument, which may be null.
+Contents::Element element_named_by(Value dtype, Contents::Element otherwise);
+/// An operator of which at least one operand is a tensor or an array.
+Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right);
+Value array_item(Interpreter& in, Value array, Value index);
+Items array_rows(Interpreter& in, Value array);
+/// The Python number that `.item()` gives.
+Value array_number(Interpreter& in, Value array);
+/// A function or method that torch and NumPy share, such as "cumsum", on `arguments[0]`. `like`
+/// says which of the two is meant. Null if it is not modelled.
+Value array_function(Interpreter& in, std::string_view name, Value like,
+                     const Arguments& arguments);
+
+// numpy.cpp
+
+/// Calls a function or method of NumPy that has no handler. Null if it is not modelled.
+Value call_numpy(Interpreter& in, std::string_view name, const Arguments& arguments);
+
+// tensors.cpp
+
+/// A value of which only the TorchScript type is known.
+Value value_of_type(Interpreter& in, const Type& type);
+/// Calls a function or method of torch that has no handler, going by its signatures. May be null.
+Value call_torch(Interpreter& in, const External& callee, const Arguments& arguments);
+/// Null if a tensor has no such attribute.
+Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name);
+
+/// The result on which all the signatures agree. Null if there is none.
+Value result_of(Interpreter& in, std::span<const Signature> signatures);
+
+// modules.cpp
+
+/// A method that torch's layer has and that no handler models. Null if it has none of this name.
+Value layer_method(Interpreter& in, const Class& cls, std::string_view name);
+/// Calls what `layer_method` gave.
+Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,
+                        const Arguments& arguments);
+/// Each module in a tree once, the root first.
+std::vector<Instance*> modules_in(Instance& root);
+
+// jit.cpp
+
+/// To be called when the `__init__` of a `torch.jit.ScriptModule` has returned.
+void script_constructed(Interpreter& in, Instance& module);
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,101 @@
+#include "analyzer/eval/values/objects.h"
+
+#include <utility>
+
+#include "analyzer/eval/inspect.h"
+
+namespace scriptlint::eval {
+
+Iterator* make_iterator(Interpreter& in, Items items) {
+  in.spend(items.values.size());
+  auto* const iterator = in.make<Iterator>();
+  iterator->items = std::move(items);
+  return iterator;
+}
+
+Native* make_native(Interpreter& in, std::string type_name,
+                    std::function<Value(const Arguments&)> call) {
+  auto* const native = in.make<Native>();
+  native->type_name = std::move(type_name);
+  native->call = std::move(call);
+  return native;
+}
+
+BoundMethod* bind_method(Interpreter& in, Value function, Value self) {
+  auto* const method = in.make<BoundMethod>();
+  method->function = function;
+  method->self = self;
+  return method;
+}
+
+bool is_external(Value value, std::string_view name) {
+  const auto* const external = value->as<External>();
+  return external && external->name == name;
+}
+
+Instance* as_module(Value value) {
+  auto* const instance = value->as<Instance>();
+  return instance && instance->cls->derives_from("torch.nn.Module") ? instance : nullptr;
+}
+
+Contents* contents_of(Value value) {
+  if (auto* tensor = value->as<Tensor>()) return &tensor->contents;
+  auto* const array = opaque_as<Array>(value);
+  return array ? &array->contents : nullptr;
+}
+
+std::string python_type_name(const Object& value) {
+  switch (value.kind) {
+    case Kind::Unknown:
+      return "unknown";
+    case Kind::None:
+      return "NoneType";
+    case Kind::Bool:
+      return "bool";
+    case Kind::Int:
+      return value.as<Int>()->is_numpy ? "numpy.int64" : "int";
+    case Kind::Float:
+      return "float";
+    case Kind::Str:
+      return "str";
+    case Kind::Tuple:
+      return value.as<Tuple>()->cls ? value.as<Tuple>()->cls->name : "tuple";
+    case Kind::List:
+      return "list";
+    case Kind::Dict:
+      return "dict";
+    case Kind::Tensor:
+      return value.as<Tensor>()->is_parameter ? "torch.nn.Parameter" : "torch.Tensor";
+    case Kind::Opaque:
+      return value.as<Opaque>()->type_name;
+    case Kind::Function:
+      return "function";
+    case Kind::BoundMethod:
+      return "method";
+    case Kind::Property:
+      return "property";
+    case Kind::Class:
+      return "type";
+    case Kind::Instance:
+      return value.as<Instance>()->cls->name;
+    case Kind::Module:
+      return "module";
+    case Kind::External:
+      return value.as<External>()->name;
+    case Kind::Generic:
+      return value.as<Generic>()->base;
+    case Kind::JitAttribute:
+      return "torch.jit.Attribute";
+  }
+  return {};
+}
+
+std::string qualified_type_name(const Object& value) {
+  if (value.is<Tuple>()) return "builtins.tuple";
+  if (value.is<Tensor>()) return "torch.Tensor";
+  if (value.is<Int>()) return "builtins.int";
+  const std::string name = python_type_name(value);
+  return name.find('.') == std::string::npos ? "builtins." + name : name;
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,199 @@
+#include "analyzer/eval/values/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/state.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using Text = std::optional<std::string>;
+
+std::string repr_of_real(double number) {
+  std::string text = fmt::format("{}", number);
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+Text repr_of_items(Interpreter& in, const std::vector<Value>& items, bool is_tuple) {
+  std::string text;
+  for (Value item : std::vector(items)) {
+    const Text part = to_repr(in, item);
+    if (!part) return std::nullopt;
+    in.spend(part->size() / 16);
+    text += text.empty() ? *part : ", " + *part;
+  }
+  if (!is_tuple) return "[" + text + "]";
+  return "(" + text + (items.size() == 1 ? ",)" : ")");
+}
+
+Text from_method(Interpreter& in, Value value, std::string_view method) {
+  const std::string* const text = text_of(call_method(in, value, method));
+  return text ? Text(*text) : std::nullopt;
+}
+
+/// Python's format specifications are nearly those of fmt. One that fmt refuses stays unknown.
+template <class T>
+Text apply_specification(const T& value, std::string_view specification) {
+  const auto digits = std::ranges::count_if(
+      specification, [](char c) { return std::isdigit(static_cast<unsigned char>(c)); });
+  if (digits > 4 || specification.find_first_of("{}") != std::string_view::npos)
+    return std::nullopt;
+  try {
+    return fmt::format(fmt::runtime(fmt::format("{{:{}}}", specification)), value);
+  } catch (const fmt::format_error&) {
+    return std::nullopt;
+  }
+}
+
+/// The argument that a field such as `0`, `name` or `name.attribute` stands for. May be null.
+Value field_value(Interpreter& in, std::string_view field, const Arguments& arguments,
+                  size_t& next) {
+  const size_t dot = std::min(field.find('.'), field.size());
+  const std::string_view head = field.substr(0, dot);
+  size_t index = head.empty() ? next++ : SIZE_MAX;
+  std::from_chars(head.data(), head.data() + head.size(), index);
+  Value value = arguments.get(index, head);
+  if (value == nullptr || dot == field.size()) return value;
+  const std::string_view attribute = field.substr(dot + 1);
+  if (attribute.find_first_of(".[") != std::string_view::npos) return nullptr;
+  return get_attribute(in, value, attribute);
+}
+
+/// One `%` field, from its flags through its letter.
+Text percent_field(Interpreter& in, Value value, std::string flags, char letter) {
+  const bool is_left = flags.starts_with('-');
+  if (is_left) flags.front() = '<';
+  if (letter == 's' || letter == 'r') {
+    return format_field(in, value, letter, is_left || flags.empty() ? flags : ">" + flags);
+  }
+  if (letter != 'd' && letter != 'i') return format_field(in, value, 0, flags + letter);
+  const auto number = number_of(value);
+  if (!number || !(std::abs(*number) < 1e18)) return std::nullopt;
+  return apply_specification(int_of(value).value_or(static_cast<int64_t>(*number)), flags);
+}
+
+}  // namespace
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
+std::string quoted(std::string_view code) {
+  constexpr size_t longest = 60;
+  size_t end = std::min({code.find('\n'), code.size(), longest});
+  const auto continues_character = [&] {
+    return (static_cast<unsigned char>(code[end]) & 0xC0) == 0x80;
+  };
+  while (end > 0 && end < code.size() && continues_character()) --end;
+  return fmt::format("`{}{}`", code.substr(0, end), end < code.size() ? "..." : "");
+}
+
+Text to_repr(Interpreter& in, Value value) {
+  const Nesting nesting(in);
+  if (const auto* instance = value->as<Instance>()) {
+    return instance->cls->find("__repr__") ? from_method(in, value, "__repr__") : std::nullopt;
+  }
+  if (value->is<None>()) return "None";
+  if (const auto integer = int_of(value)) {
+    if (value->is<Bool>()) return *integer != 0 ? "True" : "False";
+    return std::to_string(*integer);
+  }
+  if (const auto number = number_of(value)) return repr_of_real(*number);
+  if (const std::string* text = text_of(value)) {
+    return text->find_first_of("'\\\n\t\r") == std::string::npos ? Text("'" + *text + "'")
+                                                                 : std::nullopt;
+  }
+  const auto* const items = sequence_of(value);
+  if (items == nullptr || (value->is<Tuple>() && value->as<Tuple>()->cls)) return std::nullopt;
+  return repr_of_items(in, *items, value->is<Tuple>());
+}
+
+Text to_str(Interpreter& in, Value value) {
+  if (const auto* string = value->as<Str>()) return string->value;
+  if (const auto* instance = value->as<Instance>()) {
+    if (instance->cls->find("__str__")) return from_method(in, value, "__str__");
+    if (instance->cls->derives_from("enum.StrEnum")) return to_str(in, unwrap(value));
+    if (const Member* held = instance->attributes.find("args");
+        held && instance->cls->derives_from("builtins.BaseException")) {
+      const auto* const items = sequence_of(held->value);
+      if (items && items->size() == 1 && items->front() != value) return to_str(in, items->front());
+    }
+  }
+  return to_repr(in, value);
+}
+
+Text format_field(Interpreter& in, Value value, char conversion, std::string_view specification) {
+  if (conversion == 0 && !specification.empty() && is_number(value)) {
+    const auto integer = int_of(value);
+    if (integer &&
+        std::string_view("eEfFgG").find(specification.back()) == std::string_view::npos) {
+      return apply_specification(*integer, specification);
+    }
+    const auto number = number_of(value);
+    return number ? apply_specification(*number, specification) : std::nullopt;
+  }
+  Text text = conversion == 'r' || conversion == 'a' ? to_repr(in, value) : to_str(in, value);
+  if (!text) return text;
+  in.spend(text->size() / 16);
+  return specification.empty() ? text : apply_specification(*text, specification);
+}
+
+Text format_braces(Interpreter& in, std::string_view pattern, const Arguments& arguments) {
+  std::string text;
+  size_t next = 0;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const char character = pattern[at];
+    const bool is_brace = character == '{' || character == '}';
+    if (!is_brace || (at + 1 < pattern.size() && pattern[at + 1] == character)) {
+      text += character;
+      at += is_brace ? 1 : 0;
+      continue;
+    }
+    const size_t close = pattern.find('}', at + 1);
+    if (close == std::string_view::npos) return std::nullopt;
+    const std::string_view field = pattern.substr(at + 1, close - at - 1);
+    const size_t colon = std::min(field.find(':'), field.size());
+    const size_t bang = std::min(field.find('!'), colon);
+    Value value = field_value(in, field.substr(0, bang), arguments, next);
+    const Text part = value ? format_field(in, value, bang + 1 < colon ? field[bang + 1] : '\0',
+                                           field.substr(std::min(colon + 1, field.size())))
+                            : std::nullopt;
+    if (!part) return std::nullopt;
+    text += *part;
+    at = close;
+  }
+  return text;
+}
+
+Text format_percent(Interpreter& in, std::string_view pattern, Value values) {
+  const std::vector<Value> single{values};
+  const std::vector<Value>* const items = values->is<Tuple>() ? sequence_of(values) : &single;
+  std::string text;
+  size_t next = 0;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '%') {
+      text += pattern[at];
+      continue;
+    }
+    const size_t letter = pattern.find_first_not_of("0123456789.+- #", at + 1);
+    if (letter == std::string_view::npos || pattern[letter] == '(') return std::nullopt;
+    Text part = "%";
+    if (pattern[letter] != '%') {
+      if (items == nullptr || next == items->size()) return std::nullopt;
+      part = percent_field(in, (*items)[next++],
+                           std::string(pattern.substr(at + 1, letter - at - 1)), pattern[letter]);
+    }
+    if (!part) return std::nullopt;
+    text += *part;
+    at = letter;
+  }
+  return text;
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,1 @@
+scriptlint_library(outcome PUBLIC source)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <any>
+#include <string>
+#include <vector>
+
+#include "analyzer/source/span.h"
+
+namespace scriptlint {
+
+/// One step of the way from an entry to a finding.
+struct Frame {
+  /// "Reader.forward", or the class of a submodule.
+  std::string name;
+  /// The call or assignment that led the compiler there. Nowhere for the entry itself.
+  Span reached_from;
+};
+
+/// A fact about the user's code. A rule puts it into words.
+struct Finding {
+  /// One of the plain structs in a `findings/` header. Its type selects the rule.
+  std::any facts;
+  Span span;
+  /// The compiler refuses the code. Otherwise it compiles, and then goes wrong.
+  bool is_refusal = true;
+  /// Set when the refusal is not certain: "when `bias` is false", "on torch 1.10".
+  std::string condition;
+  std::vector<Frame> chain;
+};
+
+/// What one compiler made of one entry.
+struct Outcome {
+  std::vector<Finding> findings;
+  std::vector<Doubt> doubts;
+};
+
+}  // namespace scriptlint

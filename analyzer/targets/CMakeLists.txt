@@ -1,1 +1,0 @@
-scriptlint_library(targets PUBLIC check torch PRIVATE eval project syntax fmt::fmt)

@@ -1,0 +1,1 @@
+scriptlint_library(export PUBLIC outcome PRIVATE eval fmt::fmt)

@@ -1,0 +1,1 @@
+scriptlint_library(mobile PUBLIC script PRIVATE eval fmt::fmt)

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <set>
+
+#include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/project/locations.h"
+#include "analyzer/targets/mobile/findings.h"
+#include "analyzer/targets/mobile/mobile.h"
+#include "analyzer/targets/script/findings/hazards.h"
+
+namespace scriptlint::targets {
+namespace {
+
+using script::Use;
+
+constexpr torch::Version first_with_interface_calls{2, 0};
+constexpr const char* unless_folded = "unless freezing folds it away";
+
+/// Freezing makes attributes constants, and drops the branches that they rule out.
+bool hangs_on_attribute(const Project& project, const Use& use) {
+  const auto is_guarded = [&](Span span) {
+    return std::ranges::any_of(statements_around(project, span), [](const ast::Stmt* statement) {
+      return statement->is<ast::If>() &&
+             statement->header.text().find("self.") != std::string_view::npos;
+    });
+  };
+  return is_guarded(use.span) || std::ranges::any_of(use.chain, is_guarded, &Frame::reached_from);
+}
+
+/// `Mode.FAST.value` is a plain constant by the time that it is saved.
+bool is_folded_enum(Span member) {
+  const std::string_view rest = member.file->text().substr(member.end);
+  return rest.starts_with(".value") || rest.starts_with(".name");
+}
+
+bool on_one_line(Span first, Span second) {
+  return first.file == second.file &&
+         first.file->position(first.begin).line == first.file->position(second.begin).line;
+}
+
+void check_constructs(eval::Interpreter& in, bool is_frozen, script::ScriptResult& scripted) {
+  std::vector<Finding>& findings = scripted.outcome.findings;
+  Span last_with;
+  for (const Use& use : scripted.uses) {
+    if (use.kind == Use::Kind::EnumValue) continue;
+    if (use.kind == Use::Kind::InterfaceCall &&
+        (is_frozen || in.version() >= first_with_interface_calls)) {
+      continue;
+    }
+    // The context manager that a `with` builds goes when the `with` goes.
+    if (use.kind == Use::Kind::ClassConstruction && last_with.contains(use.span)) continue;
+    if (use.kind == Use::Kind::With) last_with = use.span;
+    std::erase_if(findings, [&](const Finding& milder) {
+      return milder.span == use.span && milder.facts.type() == typeid(script::PythonCallBlocksSave);
+    });
+    const bool may_fold = is_frozen && hangs_on_attribute(in.project(), use);
+    findings.push_back(
+        {LiteConstruct{use.kind}, use.span, true, may_fold ? unless_folded : "", use.chain});
+  }
+}
+
+void check_enums(eval::Instance* module, bool is_frozen, script::ScriptResult& scripted) {
+  std::vector<Finding>& findings = scripted.outcome.findings;
+  Span last;
+  for (const Use& use : scripted.uses) {
+    if (use.kind != Use::Kind::EnumValue || is_folded_enum(use.span) ||
+        on_one_line(use.span, last)) {
+      continue;
+    }
+    last = use.span;
+    findings.push_back(
+        {UnloadableType{true}, use.span, true, is_frozen ? unless_folded : "", use.chain});
+  }
+  // An attribute is saved even if nothing reads it.
+  if (last || is_frozen || module == nullptr) return;
+  for (const eval::Instance* part : eval::modules_in(*module)) {
+    for (const eval::Member& member : part->attributes.all) {
+      const auto* const value = member.value->as<eval::Instance>();
+      if (value && value->cls->definition && value->cls->derives_from("enum.Enum") &&
+          !value->payload) {
+        findings.push_back({UnloadableType{true, value->cls->name}, member.assigned_at});
+      }
+    }
+  }
+}
+
+bool is_named_tuple(const Type& type) { return type.is(TypeKind::Tuple) && !type.name().empty(); }
+
+/// The saved file defines a signature's named tuples, and those that are their direct fields.
+void add_defined(const Type& type, std::set<std::string>& defined) {
+  if (!is_named_tuple(type)) return;
+  defined.insert(type.name());
+  for (const Type& field : type.parts()) add_defined(field, defined);
+}
+
+const Type* undefined_part(const Type& type, const std::set<std::string>& defined) {
+  if (type.is(TypeKind::Enum) || (is_named_tuple(type) && !defined.contains(type.name())))
+    return &type;
+  for (const Type& part : type.parts()) {
+    if (const Type* undefined = undefined_part(part, defined)) return undefined;
+  }
+  return nullptr;
+}
+
+void check_signatures(const Project& project, script::ScriptResult& scripted) {
+  std::set<std::string> defined;
+  for (const script::EntryPoint& entry : scripted.entry_points) {
+    add_defined(entry.signature.result, defined);
+    for (const Parameter& parameter : entry.signature.parameters)
+      add_defined(parameter.type, defined);
+  }
+  const auto check_type = [&](const Type& type, Span span) {
+    if (const Type* part = undefined_part(type, defined)) {
+      scripted.outcome.findings.push_back(
+          {UnloadableType{part->is(TypeKind::Enum), part->name()}, span});
+    }
+  };
+  for (const script::EntryPoint& entry : scripted.entry_points) {
+    for (const Parameter& parameter : entry.signature.parameters) {
+      check_type(parameter.type, parameter.span ? parameter.span : entry.span);
+    }
+    check_type(entry.signature.result, result_span(project, entry.span));
+  }
+}
+
+}  // namespace
+
+void check_lite(eval::Interpreter& in, eval::Object& subject, bool is_frozen,
+                script::ScriptResult& scripted) {
+  eval::Instance* const module = eval::as_module(&subject);
+  check_constructs(in, is_frozen, scripted);
+  check_enums(module, is_frozen, scripted);
+  check_signatures(in.project(), scripted);
+  if (module == nullptr) return;
+  for (const eval::Instance::Hook& hook : module->hooks) {
+    scripted.outcome.findings.push_back(
+        {DroppedHook{module->cls->name}, hook.registered_at, false});
+  }
+}
+
+}  // namespace scriptlint::targets

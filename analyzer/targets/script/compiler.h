@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyzer/outcome/outcome.h"
+#include "analyzer/types/signature.h"
+
+namespace scriptlint::eval {
+class Interpreter;
+struct Object;
+}  // namespace scriptlint::eval
+
+namespace scriptlint::script {
+
+struct ScriptOptions {
+  /// The schemas that the user declared for `torch.ops`.
+  std::span<const Signature> custom_operators;
+  /// The file whose names' types are wanted, for an editor's hover.
+  const SourceFile* record_types_in = nullptr;
+};
+
+/// A construct in compiled code that scripts, but that a later stage may refuse.
+struct Use {
+  enum class Kind { With, Fork, ClassConstruction, PythonCall, EnumValue, InterfaceCall };
+  Kind kind = Kind::With;
+  Span span;
+  std::vector<Frame> chain;
+};
+
+/// A function, or a method of the top module, that callers of the compiled model can call.
+struct EntryPoint {
+  Signature signature;
+  /// The header of its definition.
+  Span span;
+};
+
+struct TypedName {
+  Span span;
+  std::string type;
+};
+
+struct ScriptResult {
+  Outcome outcome;
+  std::vector<Use> uses;
+  std::vector<EntryPoint> entry_points;
+  std::vector<TypedName> typed_names;
+};
+
+struct Program;
+
+/// Stands in for `torch.jit.script`. Later calls use again what earlier ones compiled, so a subject
+/// must not change once it has been given.
+class Compiler {
+ public:
+  Compiler(eval::Interpreter& interpreter, const ScriptOptions& options);
+  ~Compiler();
+
+  /// What the compiler would do with a function, a class or a module instance.
+  ScriptResult script(eval::Object& subject, Span call);
+
+ private:
+  eval::Interpreter& interpreter_;
+  ScriptOptions options_;
+  std::unique_ptr<Program> program_;
+};
+
+}  // namespace scriptlint::script

@@ -1,0 +1,220 @@
+#include "analyzer/targets/script/types/class_type.h"
+
+#include <algorithm>
+
+#include "analyzer/targets/script/calls/functions.h"
+#include "analyzer/targets/script/expressions/globals.h"
+#include "analyzer/targets/script/expressions/python_objects.h"
+#include "analyzer/targets/script/findings/types.h"
+#include "analyzer/targets/script/modules/module_methods.h"
+#include "analyzer/targets/script/types/annotations.h"
+
+namespace scriptlint::script {
+namespace {
+
+using torch::Feature;
+
+/// Only the class's own methods are compiled: neither static nor inherited ones.
+const eval::Function* own_method(const eval::Class& cls, std::string_view name) {
+  const eval::Member* member = cls.members.find(name);
+  const auto* function = member ? member->value->as<eval::Function>() : nullptr;
+  return function && function->binding != eval::Function::Binding::Static ? function : nullptr;
+}
+
+const eval::Property* compiled_property(const eval::Class& cls, std::string_view name) {
+  const eval::Member* member = cls.find(name);
+  const auto* property = member ? member->value->as<eval::Property>() : nullptr;
+  if (!property || !property->getter ||
+      FunctionSource(*property->getter).marking() == eval::Function::Marking::Unused)
+    return nullptr;
+  return is_listed(cls.find("__jit_unused_properties__"), name) ? nullptr : property;
+}
+
+Unit& compile_method(Program& program, ClassType& cls, const std::string& key,
+                     const eval::Function& function) {
+  if (const auto known = cls.methods.find(key); known != cls.methods.end()) return *known->second;
+  Unit& unit = program.add_unit(cls.cls.name + "." + key);
+  cls.methods[key] = &unit;
+  cls.declaration->edges.push_back({&unit});
+  const Value self = data(cls.type, {});
+  compile_into(program, unit, function, &self);
+  return unit;
+}
+
+void add_generated(Program& program, ClassType& cls, Signature signature) {
+  if (own_method(cls.cls, signature.name) && own_method(cls.cls, signature.name)->definition)
+    return;
+  Unit& unit = program.add_unit(cls.cls.name + "." + signature.name);
+  cls.methods[signature.name] = &unit;
+  unit.signatures = {std::move(signature)};
+  unit.is_finished = true;
+}
+
+/// The compiler writes a dataclass's methods itself, but only under `@torch.jit.script`.
+void declare_dataclass(Context& context, ClassType& cls, Span place) {
+  const Span header = cls.cls.definition->header;
+  if (!cls.cls.is_scripted) {
+    refuse(context, place ? place : header,
+           UnsupportedFunction{cls.cls.name, UnsupportedFunction::Why::Class,
+                               "a dataclass must be decorated with `@torch.jit.script`"});
+  } else {
+    require(context, Feature::Dataclass, header);
+  }
+  Signature init{.name = "__init__", .result = Type(TypeKind::None)};
+  for (const eval::Member& field : cls.cls.fields.all) {
+    const eval::Member* annotation = cls.cls.annotations.find(field.name);
+    const bool is_evaluated = annotation && !annotation->value->is<eval::Str>();
+    if (!is_evaluated) doubt(context, "the type of this field is not modelled", field.assigned_at);
+    const Type type = is_evaluated
+                          ? resolve_annotation(context, *annotation->value, annotation->assigned_at)
+                          : Type();
+    cls.attributes.emplace_back(field.name, Typed{field.assigned_at, type});
+    init.parameters.push_back({.name = field.name,
+                               .type = type,
+                               .has_default = field.value != nullptr,
+                               .span = field.assigned_at});
+  }
+  add_generated(context.program, cls, std::move(init));
+  add_generated(
+      context.program, cls,
+      {.name = "__eq__", .parameters = {{"other", cls.type}}, .result = Type(TypeKind::Bool)});
+}
+
+void declare_enum(Context& context, ClassType& cls, Span place) {
+  require(context, Feature::Enum, place);
+  std::vector<Type> types;
+  for (const eval::Member& member : cls.cls.members.all) {
+    const auto* instance = member.value->as<eval::Instance>();
+    const eval::Member* value = instance ? instance->attributes.find("value") : nullptr;
+    if (value) types.push_back(infer_type(context, *value->value, place).type);
+  }
+  const Type value = unify_all(types).value_or(Type());
+  if (!value.is(TypeKind::Int) && !value.is(TypeKind::Float) && !value.is(TypeKind::Str)) {
+    doubt(context, "an enum is only modelled when its values are all int, float or str", place);
+  }
+  cls.attributes = {{"name", {{}, Type(TypeKind::Str)}}, {"value", {{}, value}}};
+}
+
+void declare_interface(Context& context, ClassType& cls) {
+  for (const eval::Member& member : cls.cls.members.all) {
+    const eval::Function* method = own_method(cls.cls, member.name);
+    if (!method) continue;
+    Unit& unit = context.program.add_unit(cls.cls.name + "." + member.name);
+    cls.methods[member.name] = &unit;
+    declare_into(context.program, unit, *method);
+    reach(context, unit, {});
+  }
+}
+
+void compile_methods(Program& program, ClassType& cls) {
+  // `__init__` goes first, since it declares the attributes.
+  if (const eval::Function* init = own_method(cls.cls, "__init__"))
+    compile_method(program, cls, "__init__", *init);
+  std::vector<std::string> names;
+  for (const eval::Class* base : cls.cls.mro) {
+    for (const eval::Member& member : base->members.all) names.push_back(member.name);
+  }
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
+    if (const eval::Function* method = own_method(cls.cls, name)) {
+      compile_method(program, cls, name, *method);
+    } else if (const eval::Property* property = compiled_property(cls.cls, name)) {
+      compile_method(program, cls, name, *property->getter);
+      if (property->setter) compile_method(program, cls, name + ".setter", *property->setter);
+    }
+  }
+}
+
+bool can_stand_in(const Signature& method, const Signature& declared) {
+  return is_subtype(method.result, declared.result) &&
+         std::ranges::equal(method.parameters, declared.parameters,
+                            [](const Parameter& own, const Parameter& wanted) {
+                              return own.name == wanted.name && is_subtype(wanted.type, own.type);
+                            });
+}
+
+}  // namespace
+
+const Typed* ClassType::find(std::string_view name) const {
+  const auto found = std::ranges::find(attributes, name, &std::pair<std::string, Typed>::first);
+  return found == attributes.end() ? nullptr : &found->second;
+}
+
+bool is_compilable(const eval::Class& cls) {
+  if (cls.is_interface) return true;
+  return cls.definition && !cls.is_ignored && !cls.is_named_tuple && !is_module_class(cls) &&
+         !cls.derives_from("builtins.list") && !cls.derives_from("builtins.tuple") &&
+         !cls.derives_from("builtins.Exception");
+}
+
+ClassType& compile_class(Context& context, eval::Class& cls, Span place) {
+  Program& program = context.program;
+  std::unique_ptr<ClassType>& slot = program.classes[&cls];
+  if (!slot) {
+    const bool is_enum = cls.derives_from("enum.Enum");
+    const TypeKind kind =
+        cls.is_interface ? TypeKind::Interface : (is_enum ? TypeKind::Enum : TypeKind::Class);
+    slot =
+        std::make_unique<ClassType>(ClassType{cls, Type::named(kind, cls.name, &cls),
+                                              &program.add_unit(cls.name, cls.definition->header)});
+    Context own{program, *slot->declaration};
+    if (cls.doubt) own.unit.doubts.push_back(*cls.doubt);
+    if (cls.is_dataclass) declare_dataclass(own, *slot, place);
+    if (is_enum) {
+      declare_enum(own, *slot, place);
+    } else if (cls.is_interface) {
+      declare_interface(own, *slot);
+    } else {
+      compile_methods(program, *slot);
+    }
+  }
+  reach(context, *slot->declaration, place);
+  return *slot;
+}
+
+ClassType* class_of(Program& program, const Type& type) {
+  const auto found = std::ranges::find_if(
+      program.classes, [&](const auto& known) { return known.first == type.identity(); });
+  return found == program.classes.end() ? nullptr : found->second.get();
+}
+
+std::optional<Value> find_member(Context& context, ClassType& cls, std::string_view name,
+                                 Span place) {
+  if (cls.type.is(TypeKind::Class)) {
+    if (const eval::Function* method = own_method(cls.cls, name))
+      compile_method(context.program, cls, std::string(name), *method);
+    if (const eval::Property* property = compiled_property(cls.cls, name)) {
+      const Unit& getter =
+          compile_method(context.program, cls, std::string(name), *property->getter);
+      return result_of(callable_for(context, getter, place), place);
+    }
+  }
+  if (const auto method = cls.methods.find(name); method != cls.methods.end()) {
+    Callable callable = callable_for(context, *method->second, place);
+    if (cls.type.is(TypeKind::Interface)) callable.role = Callable::Role::Interface;
+    return callable;
+  }
+  if (const Typed* attribute = cls.find(name))
+    return data(attribute->type, place, attribute->origin);
+  if (cls.cls.doubt) return unknown(place);
+  return std::nullopt;
+}
+
+void check_implements(Context& context, const Data& object, const Type& interface) {
+  const ClassType* wanted = class_of(context.program, interface);
+  ModuleType* module = module_of(context.program, object.type);
+  ClassType* cls = class_of(context.program, object.type);
+  if (!wanted || (!module && !cls)) return;
+  for (const auto& [name, declared] : wanted->methods) {
+    const std::optional<Value> found = module ? find_method(context, *module, name, object.span)
+                                              : find_member(context, *cls, name, object.span);
+    const Callable* method = found ? found->as<Callable>() : nullptr;
+    if (found && (!method || method->signatures.empty() || declared->signatures.empty())) continue;
+    if (!method || !can_stand_in(method->signatures.front(), declared->signatures.front())) {
+      refuse(context, object.span,
+             WrongKindOfObject{WrongKindOfObject::Needed::Interface, object, declared->name});
+    }
+  }
+}
+
+}  // namespace scriptlint::script

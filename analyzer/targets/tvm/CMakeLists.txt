@@ -1,0 +1,1 @@
+scriptlint_library(tvm PUBLIC outcome torch PRIVATE eval fmt::fmt)

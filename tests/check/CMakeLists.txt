@@ -1,1 +1,0 @@
-scriptlint_test(check check source)

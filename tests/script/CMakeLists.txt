@@ -1,0 +1,1 @@
+scriptlint_test(script script source)
