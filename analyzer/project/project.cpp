@@ -102,6 +102,16 @@ Project::~Project() = default;
 
 const std::string& Project::root() const { return state_->layout.roots.front(); }
 
+std::vector<std::string> Project::readable_folders() const {
+  std::vector<std::string> folders = state_->layout.roots;
+  std::ranges::copy(state_->options.search_paths, std::back_inserter(folders));
+  return folders;
+}
+
+bool Project::has_search_paths() const { return !state_->options.search_paths.empty(); }
+
+const FileSystem& Project::file_system() const { return state_->files; }
+
 const std::vector<std::string>& Project::files() const { return state_->layout.files; }
 
 bool Project::is_selected(std::string_view path) const {

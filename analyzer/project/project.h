@@ -52,6 +52,11 @@ class Project {
   ~Project();
 
   const std::string& root() const;
+  /// The project's roots and the search paths: all that the user's code may read files from.
+  std::vector<std::string> readable_folders() const;
+  /// Whether the user has said where packages are, so that one not found there is not installed.
+  bool has_search_paths() const;
+  const FileSystem& file_system() const;
   /// Every Python file of the project, sorted: those under the given paths and the others.
   const std::vector<std::string>& files() const;
   /// Whether this file is one of the given paths or under one.
