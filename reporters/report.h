@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzer/judge/judge.h"
+#include "analyzer/outcome/doubt.h"
 #include "rules/diagnostic.h"
 
 namespace scriptlint {

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -14,11 +17,10 @@ namespace {
 /// Answers apart from whatever the running code was in the middle of.
 template <class Question>
 Value answer(Interpreter& in, Span place, const Question& question) {
-  State& state = in.state();
   const Override here(in.here, place ? place : in.here);
-  const Override speculating(state.is_speculating, false);
-  const Override trying(state.is_trying, false);
-  const Override loop(state.open_loop, {});
+  const Override speculating(in.path().is_speculating, false);
+  const Override trying(in.frames().is_trying, false);
+  const Override loop(in.frames().open_loop, {});
   return contained(in, question);
 }
 
@@ -41,9 +43,8 @@ bool was_compiled(Interpreter& interpreter, const Class& cls) {
   const auto holds_one = [&](Instance* root) {
     return std::ranges::count(modules_in(*root), &cls, &Instance::cls) > 0;
   };
-  const State& state = interpreter.state();
-  return std::ranges::any_of(state.path.compiled_modules, holds_one) ||
-         std::ranges::any_of(state.compiled_by_imports, holds_one);
+  return std::ranges::any_of(interpreter.path().compiled_modules, holds_one) ||
+         std::ranges::any_of(interpreter.libraries().compiled_by_imports, holds_one);
 }
 
 Value library_value(Interpreter& interpreter, std::string_view dotted_name) {

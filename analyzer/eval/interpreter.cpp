@@ -4,7 +4,11 @@
 
 #include <utility>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -51,7 +55,7 @@ Value Arguments::operator[](size_t index) const {
   if (index < positional.size()) return positional[index].value;
   // A handler's first parameters are often given by name, and then nearly always in order.
   if (index - positional.size() < keywords.size()) return keywords[index - positional.size()].value;
-  throw Raised{"TypeError", "an argument is missing", call};
+  throw CannotEvaluate{{"a call with these arguments is not modelled", call}};
 }
 
 Arguments Arguments::with_first(Value first) const {
@@ -70,7 +74,14 @@ Arguments Arguments::without_first() const {
 
 Interpreter::Interpreter(const Project& project, const torch::Release& release,
                          torch::Version version)
-    : project_(project), release_(release), version_(version), state_(std::make_unique<State>()) {}
+    : project_(project),
+      release_(release),
+      version_(version),
+      budget_{.step_limit = limits::steps_per_run},
+      frames_(std::make_unique<Frames>()),
+      modules_(std::make_unique<ModuleTable>()),
+      libraries_(std::make_unique<LibraryState>()),
+      path_(std::make_unique<Path>()) {}
 
 Interpreter::~Interpreter() {
   for (Object* object : to_destroy_) object->~Object();
@@ -78,7 +89,7 @@ Interpreter::~Interpreter() {
 
 void* Interpreter::allocate(size_t size) {
   // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
-  state_->steps += size / bytes_per_step;
+  budget_.steps += size / bytes_per_step;
   if (size > unused_.size())
     unused_ = {blocks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(block_size)).get(),
                block_size};
@@ -87,13 +98,15 @@ void* Interpreter::allocate(size_t size) {
 
 void Interpreter::adopt(Object& object) {
   object.origin = here;
-  object.serial = state_->next_serial++;
+  object.serial = next_serial_++;
+  object.is_imported = is_importing;
 }
 
 void Interpreter::spend(uint64_t steps) {
-  if (steps <= limits::steps_per_statement) state_->steps += steps;
-  if (steps > limits::steps_per_statement || state_->steps > state_->step_limit) {
-    throw Exhausted{{"evaluation ran out of its budget of steps and memory", here}};
+  if (steps <= limits::steps_per_statement) budget_.steps += steps;
+  if (steps > limits::steps_per_statement || budget_.steps > budget_.step_limit) {
+    throw CannotEvaluate{{"evaluation ran out of its budget of steps and memory", here,
+                          Doubt::Kind::ExhaustedBudget}};
   }
 }
 
@@ -115,14 +128,14 @@ List* Interpreter::list(std::vector<Value> items) {
   return make_sequence<List>(*this, std::move(items));
 }
 
-Tensor* Interpreter::tensor(Contents contents) {
+Tensor* Interpreter::tensor(TensorFacts contents) {
   if (contents.numbers) spend(contents.numbers->size() * sizeof(double) / bytes_per_step);
   auto* const made = make<Tensor>();
   made->contents = std::move(contents);
   return made;
 }
 
-Tensor* Interpreter::parameter(Contents contents) {
+Tensor* Interpreter::parameter(TensorFacts contents) {
   Tensor* const made = tensor(std::move(contents));
   made->is_parameter = true;
   return made;
@@ -138,6 +151,12 @@ Unknown* Interpreter::unknown(std::string reason) {
   auto* const made = make<Unknown>();
   made->fingerprint = fingerprint_of(here);
   made->doubt = {std::move(reason), here};
+  return made;
+}
+
+Unknown* Interpreter::unknown_because(Doubt doubt) {
+  Unknown* const made = unknown({});
+  made->doubt = std::move(doubt);
   return made;
 }
 
@@ -163,22 +182,31 @@ void raise(Interpreter& in, std::string type, std::string message) {
   throw Raised{std::move(type), std::move(message), in.here};
 }
 
-void Nesting::give_up(Interpreter& in) {
+void give_up(Interpreter& in, std::string reason) {
+  in.spend(50);
+  throw CannotEvaluate{{std::move(reason), in.here}};
+}
+
+void Nesting::run_out(Interpreter& in) {
   in.spend(0);  // Throws if it is the steps that ran out.
-  throw Exhausted{{"calls or data are nested too deeply to evaluate", in.here}};
+  throw CannotEvaluate{
+      {"calls or data are nested too deeply to evaluate", in.here, Doubt::Kind::ExhaustedBudget}};
 }
 
 Unknown* note_failure(Interpreter& in, const Raised& raised) {
   in.here = raised.span;
   Unknown* const result = in.unknown(fmt::format(
       "evaluation raises {}{}{}", raised.type, raised.message.empty() ? "" : ": ", raised.message));
+  result->doubt.kind = Doubt::Kind::SkippedStatement;
   result->is_raised = true;
-  return in.state().last_failure = result;
+  return in.path().last_failure = result;
 }
 
-Unknown* note_failure(Interpreter& in, const Exhausted& exhausted) {
-  in.here = exhausted.doubt.span;
-  return in.state().last_failure = in.unknown(exhausted.doubt.reason);
+Unknown* note_failure(Interpreter& in, const CannotEvaluate& failure) {
+  in.here = failure.doubt.span;
+  Unknown* const result = in.unknown_because(failure.doubt);
+  result->is_raised = failure.is_dead_end;
+  return in.path().last_failure = result;
 }
 
 }  // namespace scriptlint::eval

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <unordered_set>
 #include "analyzer/eval/values/value.h"
 #include "analyzer/torch/release.h"
 
@@ -40,7 +41,7 @@ struct Arguments {
   Value get(size_t index, std::string_view name = {}) const;
   Value keyword(std::string_view name) const;
   size_t size() const { return positional.size(); }
-  /// Raises a TypeError if there is no such positional argument.
+  /// Gives up if there is no such argument: the call may have a form that the model lacks.
   Value operator[](size_t index) const;
 
   Arguments with_first(Value first) const;
@@ -57,12 +58,26 @@ struct Raised {
   Value exception = nullptr;
 };
 
-/// A budget of steps, depth or size ran out. Python code cannot catch it.
-struct Exhausted {
+/// Evaluation has met a gap in our models, or has run out of a budget. Python would do neither, so
+/// Python code cannot catch it.
+struct CannotEvaluate {
   Doubt doubt;
+  /// The path is one that no real run takes, such as a recursion without end.
+  bool is_dead_end = false;
 };
 
-struct State;
+/// See budget.h.
+struct Budget {
+  uint64_t steps = 0;
+  uint64_t step_limit = 0;
+  int nesting = 0;
+};
+
+class Checkpoint;
+struct Frames;
+struct LibraryState;
+struct ModuleTable;
+struct Path;
 
 /// One run of Python code: its heap, its imported modules and its budgets. Not for sharing
 /// between threads.
@@ -77,10 +92,27 @@ class Interpreter {
   const Project& project() const { return project_; }
   const torch::Release& release() const { return release_; }
   torch::Version version() const { return version_; }
-  State& state() { return *state_; }
+
+  // Each part of the interpreter keeps its own state, which only its header opens.
+  Budget& budget() { return budget_; }
+  Frames& frames() { return *frames_; }
+  ModuleTable& modules() { return *modules_; }
+  LibraryState& libraries() { return *libraries_; }
+  Path& path() { return *path_; }
 
   /// The expression being evaluated. It becomes the origin of each new value.
   Span here;
+  /// The body of an imported module is running.
+  bool is_importing = false;
+  /// The innermost, or null. See values/trail.h.
+  Checkpoint* checkpoint = nullptr;
+  /// Counts the changes to a class, a function or a global after it was made.
+  uint64_t patches = 0;
+
+  /// The serial number that the next object gets.
+  uint32_t next_serial() const { return next_serial_; }
+  /// A copy that lives as long as the interpreter.
+  std::string_view intern(std::string_view name) { return *names_.emplace(name).first; }
 
   template <class T>
   T* make() {
@@ -98,15 +130,16 @@ class Interpreter {
   Str* string(std::optional<std::string> value);
   Tuple* tuple(std::vector<Value> items);
   List* list(std::vector<Value> items);
-  Tensor* tensor(Contents contents = {});
-  Tensor* parameter(Contents contents = {});
+  Tensor* tensor(TensorFacts contents = {});
+  Tensor* parameter(TensorFacts contents = {});
   Opaque* opaque(std::string type_name);
   /// `reason` is a clause in the user's terms: "`yaml` is not installed".
   Unknown* unknown(std::string reason);
+  Unknown* unknown_because(Doubt doubt);
   /// An unknown that is computed from `cause`, and so shares its doubt and assumption.
   Unknown* unknown_from(const Object& cause);
 
-  /// Counts work and memory against the budgets. Throws `Exhausted`.
+  /// Counts work and memory against the budgets. Throws `CannotEvaluate`.
   void spend(uint64_t steps);
 
  private:
@@ -127,12 +160,23 @@ class Interpreter {
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
   std::span<std::byte> unused_;
   std::vector<Object*> to_destroy_;
-  std::unique_ptr<State> state_;
+  uint32_t next_serial_ = 0;
+  std::unordered_set<std::string> names_;
+
+  Budget budget_;
+  std::unique_ptr<Frames> frames_;
+  std::unique_ptr<ModuleTable> modules_;
+  std::unique_ptr<LibraryState> libraries_;
+  std::unique_ptr<Path> path_;
 };
 
-// Python's own operations. They happen at `Interpreter::here`, and throw `Raised` or `Exhausted`.
+// Python's own operations. They happen at `Interpreter::here`, and throw `Raised` or
+// `CannotEvaluate`.
 
+/// Only for an exception that Python certainly raises here, since the user's code may catch it.
 [[noreturn]] void raise(Interpreter& in, std::string type, std::string message);
+/// For what we cannot follow, where no `Unknown` can stand for the result.
+[[noreturn]] void give_up(Interpreter& in, std::string reason);
 
 /// Calls a function or a class.
 Value call(Interpreter& in, Value callee, const Arguments& arguments);

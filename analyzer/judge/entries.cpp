@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <exception>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/judge/merging.h"
 #include "analyzer/judge/text_search.h"
 #include "analyzer/project/project.h"
@@ -251,7 +252,7 @@ Span place_of_named(Explorer& explorer, const SourceFile& file, const std::strin
   const auto look = [&](Interpreter& in) {
     in.here = start;
     eval::Scope& globals = *loaded_module(in, file.path()).globals;
-    const eval::Override trying(in.state().is_trying, true);
+    const Override trying(in.frames().is_trying, true);
     const eval::Object* value = eval::evaluate_text(in, globals, name);
     if (const auto* function = value->as<eval::Function>()) value = &eval::unwrapped(*function);
     place = value->origin ? value->origin : start;

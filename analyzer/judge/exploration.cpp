@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/judge/merging.h"
 #include "analyzer/project/project.h"
@@ -49,7 +52,7 @@ Span site_of(const eval::CompilerCall& call, const Scenario& scenario) {
 }
 
 bool has_read_selection(eval::Interpreter& in) {
-  return std::ranges::any_of(in.state().modules, [&](const eval::SourceModule* module) {
+  return std::ranges::any_of(in.modules().all, [&](const eval::SourceModule* module) {
     return module->has_started && !module->location.file.empty() &&
            in.project().is_selected(module->location.file);
   });
@@ -107,15 +110,14 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
   if (!session)
     session = std::make_unique<Session>(project_, release, options_.torch_version, script_options);
   eval::Interpreter& in = session->interpreter;
-  eval::State& state = in.state();
   const size_t first = runs.sightings.size();
   const size_t expectations = path.expectations.size();
-  const uint64_t steps = state.steps;
-  state.path = std::move(path);
-  state.step_limit = steps + eval::limits::steps_per_run;
-  state.last_failure = nullptr;
+  const uint64_t steps = in.budget().steps;
+  in.path() = std::move(path);
+  in.budget().step_limit = steps + eval::limits::steps_per_run;
+  in.path().last_failure = nullptr;
 
-  state.on_compiler_call = [&](const eval::CompilerCall& call) {
+  in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) {
     const std::span<Sighting> earlier = std::span(runs.sightings).subspan(first);
     if (call.stage != Stage::Script && call.stage != Stage::Export && call.stage != Stage::Graph) {
       for (Sighting& sighting : earlier) note_later_stage(sighting.subject, call);
@@ -124,30 +126,31 @@ void Explorer::run_once(const Scenario& scenario, const torch::Release& release,
     const Span site = site_of(call, scenario);
     const auto ordinal = static_cast<size_t>(std::ranges::count(earlier, site, &Sighting::site));
     // A run that has learnt more about its arguments is repeated, so checking it would be wasted.
-    if (!site || ordinal >= most_sightings_per_site ||
-        state.path.expectations.size() > expectations)
+    if (!site || ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations)
       return;
     // A whole program may change a model between two calls.
     script::Compiler fresh(in, script_options);
     Subject subject =
         judge_subject(in, scenario.shares_imports ? session->compiler : fresh, call, options_);
+    std::vector<std::string> assumptions;
+    for (const Doubt& premise : in.path().premises) assumptions.push_back(premise.reason);
     runs.sightings.push_back({std::move(subject), site, ordinal, release.version(),
-                              state.path.choices, state.path.assumptions, has_read_selection(in),
-                              state.path.choices.empty() ? 0 : structure_of(call.subject)});
+                              in.path().choices, assumptions, has_read_selection(in),
+                              in.path().choices.empty() ? 0 : structure_of(call.subject)});
   };
   const auto run = [&]() -> eval::Value {
     scenario.run(in);
     return nullptr;
   };
   eval::contained(in, run, eval::limits::steps_per_run);
-  state.on_compiler_call = nullptr;
+  in.libraries().on_compiler_call = nullptr;
 
   for (Sighting& sighting : std::span(runs.sightings).subspan(first))
     conclude(in, sighting.subject, options_);
-  if (state.last_failure && !runs.obstacle) runs.obstacle = state.last_failure->doubt;
-  runs.has_assumed_types |= state.path.has_assumed_types;
-  runs.steps += state.steps - steps;
-  runs.path = std::move(state.path);
+  if (in.path().last_failure && !runs.obstacle) runs.obstacle = in.path().last_failure->doubt;
+  runs.has_assumed_types |= in.path().has_assumed_types;
+  runs.steps += in.budget().steps - steps;
+  runs.path = std::move(in.path());
   if (scenario.shares_imports) pool_.give_back(std::move(session));
 }
 
@@ -188,12 +191,11 @@ void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& rel
     // Choices after the last compiler call cannot matter. If reversing one changed nothing, then
     // only the choices that it opened up are worth combining with it.
     const std::span<const Sighting> seen = std::span(runs.sightings).subspan(before);
-    const std::vector<eval::Choice>& choices =
-        seen.empty() ? runs.path.choices : seen.back().choices;
+    const std::vector<Choice>& choices = seen.empty() ? runs.path.choices : seen.back().choices;
     Branch next{branch.plan, branch.depth + 1, summary_of(seen)};
     const bool changed_nothing = branch.depth > 0 && next.parent_result == branch.parent_result;
-    for (const eval::Choice& choice : choices) next.parent_questions.push_back(choice.question);
-    for (const eval::Choice& choice : choices) {
+    for (const Choice& choice : choices) next.parent_questions.push_back(choice.question);
+    for (const Choice& choice : choices) {
       if (branch.plan.contains(choice.question)) continue;
       const bool is_new = std::ranges::count(branch.parent_questions, choice.question) == 0;
       if ((is_new || !changed_nothing) && waiting.size() <= 4 * most_runs) {

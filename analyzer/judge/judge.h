@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/outcome/verdict.h"
 #include "analyzer/targets/script/compiler.h"
 #include "analyzer/torch/release.h"
 
@@ -18,7 +19,6 @@ struct Memory;
 
 enum class EntryScope : uint8_t { Auto, Scripted, Modules };
 enum class Target : uint8_t { Script, Lite, Android, Export, Tvm };
-enum class Verdict : uint8_t { Compiles, Fails, Undetermined };
 
 struct JudgeOptions {
   torch::Version torch_version;

@@ -18,8 +18,8 @@ const std::vector<Finding>& findings_of(const Sighting* sighting) {
   return sighting->subject.result.outcome.findings;
 }
 
-bool made_choice(const Sighting* sighting, const eval::Choice& choice) {
-  return std::ranges::any_of(sighting->choices, [&](const eval::Choice& made) {
+bool made_choice(const Sighting* sighting, const Choice& choice) {
+  return std::ranges::any_of(sighting->choices, [&](const Choice& made) {
     return made.question == choice.question && made.answer == choice.answer;
   });
 }
@@ -37,7 +37,7 @@ std::string condition_for(const Group& having, Group lacking) {
   // Each round takes the choice that rules out the most of those that lack it.
   for (const char* joint = condition.empty() ? "when " : " when "; !lacking.empty();
        joint = " and ") {
-    const auto ruled_out = [&](const eval::Choice& choice) {
+    const auto ruled_out = [&](const Choice& choice) {
       return std::ranges::count_if(
           lacking, [&](const Sighting* other) { return !made_choice(other, choice); });
     };
@@ -130,12 +130,6 @@ bool is_same_finding(const Finding& first, const Finding& second) {
 
 bool is_certain_refusal(const Finding& finding) {
   return finding.is_refusal && finding.condition.empty();
-}
-
-Verdict verdict_of(const Outcome& outcome) {
-  if (std::ranges::any_of(outcome.findings, is_certain_refusal)) return Verdict::Fails;
-  const bool may_fail = std::ranges::any_of(outcome.findings, &Finding::is_refusal);
-  return may_fail || !outcome.doubts.empty() ? Verdict::Undetermined : Verdict::Compiles;
 }
 
 std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings) {

@@ -17,7 +17,7 @@ struct Sighting {
   size_t ordinal = 0;
   torch::Version release;
   /// The choices that the run had made by then.
-  std::vector<eval::Choice> choices;
+  std::vector<Choice> choices;
   std::vector<std::string> assumptions;
   bool reaches_selection = false;
   /// See `structure_of`. Left at zero before any choice, when there is no other run to compare.
@@ -34,6 +34,5 @@ void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without
 
 bool is_same_finding(const Finding& first, const Finding& second);
 bool is_certain_refusal(const Finding& finding);
-Verdict verdict_of(const Outcome& outcome);
 
 }  // namespace scriptlint::judging

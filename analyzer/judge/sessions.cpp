@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/imports/module_table.h"
 
 namespace scriptlint::judging {
 namespace {
@@ -14,33 +14,31 @@ constexpr uint64_t steps_before_renewal = 1'000'000;
 }  // namespace
 
 std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::Path& path) {
-  const auto is_planned = [&](const eval::Choice& choice) {
+  const auto is_planned = [&](const Choice& choice) {
     return path.planned_answer(choice.question) == choice.answer;
   };
   const auto fitting = std::ranges::find_if(idle_, [&](const auto& session) {
     return &session->interpreter.release() == &release &&
-           std::ranges::all_of(session->interpreter.state().import_choices, is_planned);
+           std::ranges::all_of(session->interpreter.modules().choices, is_planned);
   });
   if (fitting == idle_.end()) return nullptr;
   std::unique_ptr<Session> taken = std::move(*fitting);
   idle_.erase(fitting);
-  path.choices = taken->interpreter.state().import_choices;
-  path.solutions = taken->interpreter.state().import_solutions;
-  for (const eval::Choice& choice : path.choices)
-    path.answers.emplace(choice.question, choice.answer);
+  path.choices = taken->interpreter.modules().choices;
+  path.solutions = taken->interpreter.modules().solutions;
+  for (const Choice& choice : path.choices) path.answers.emplace(choice.question, choice.answer);
   return taken;
 }
 
 void SessionPool::give_back(std::unique_ptr<Session> session) {
-  if (session->interpreter.state().steps >= steps_before_renewal) return;
+  if (session->interpreter.budget().steps >= steps_before_renewal) return;
   if (idle_.size() == most_idle) idle_.erase(idle_.begin());
   idle_.push_back(std::move(session));
 }
 
 void SessionPool::begin_scenario() {
-  std::erase_if(idle_, [](const auto& session) {
-    return !session->interpreter.state().import_choices.empty();
-  });
+  std::erase_if(
+      idle_, [](const auto& session) { return !session->interpreter.modules().choices.empty(); });
 }
 
 }  // namespace scriptlint::judging

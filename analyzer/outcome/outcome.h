@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/outcome/doubt.h"
 #include "analyzer/source/span.h"
 
 namespace scriptlint {
@@ -26,6 +27,16 @@ struct Finding {
   /// Set when the refusal is not certain: "when `bias` is false", "on torch 1.10".
   std::string condition;
   std::vector<Frame> chain;
+  /// It was met before the run made any choice, so it lies on every path.
+  bool precedes_choices = false;
+  /// The refusal is one of `torch.jit.frontend`'s exceptions, which are no `RuntimeError`.
+  bool is_from_frontend = false;
+
+  bool is_certain_refusal() const { return is_refusal && condition.empty(); }
+  bool is_same_as(const Finding& other) const {
+    return span == other.span && facts.type() == other.facts.type() &&
+           is_refusal == other.is_refusal;
+  }
 };
 
 /// What one compiler made of one entry.

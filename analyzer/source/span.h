@@ -24,12 +24,4 @@ struct Span {
   Span through(Span last) const { return {file, begin, last.end}; }
 };
 
-/// Something that we could not see or do not model. It makes a verdict `undetermined`.
-struct Doubt {
-  std::string reason;
-  Span span;
-
-  bool operator==(const Doubt&) const = default;
-};
-
 }  // namespace scriptlint

@@ -1,10 +1,10 @@
 #include <catch2/catch.hpp>
 #include <map>
 
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/source/file_system.h"
@@ -75,7 +75,7 @@ TEST_CASE("what holds in Python is known to hold") {
       CHECK_NOTHROW(execute(program.in, *program.main.globals, *statement));
     }
   }
-  CHECK(program.in.state().path.choices.empty());
+  CHECK(program.in.path().choices.empty());
 }
 
 TEST_CASE("an unknown keeps its reason, and as much of its type as is certain") {
@@ -127,8 +127,8 @@ if mode != "a" or mode == "b": seen.append("other")
 if size >= 0: seen.append("size")
 )");
   CHECK(program.shown("seen") == "['a', 'size']");
-  REQUIRE(program.in.state().path.choices.size() == 1);
-  CHECK(program.in.state().path.choices[0].description == "`mode == \"a\"` is true");
+  REQUIRE(program.in.path().choices.size() == 1);
+  CHECK(program.in.path().choices[0].description == "`mode == \"a\"` is true");
 }
 
 TEST_CASE("a statement that fails or never ends costs only its own names") {
@@ -204,9 +204,9 @@ TEST_CASE("an imported module's branch on an unknown waits until its names are r
       {"settings.py", "import missing\nif missing.flag:\n    mode = 'a'\nsize = 1\n"},
   });
   CHECK(program.shown("size") == "1");
-  CHECK(program.in.state().path.choices.empty());
+  CHECK(program.in.path().choices.empty());
   CHECK(to_repr(program.in, attribute_of(program.in, program["settings"], "mode", {})) == "'a'");
-  CHECK(program.in.state().path.choices.size() == 1);
+  CHECK(program.in.path().choices.size() == 1);
 }
 
 }  // namespace

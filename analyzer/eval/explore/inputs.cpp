@@ -4,13 +4,24 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
+
+const Assumption* make_assumption(Interpreter& in, std::string name, Span span) {
+  // On the heap, it lives as long as the values that point to it.
+  struct Held : Opaque {
+    Assumption assumption;
+  };
+  auto* const held = in.make<Held>();
+  held->assumption = {std::move(name), span};
+  return &held->assumption;
+}
 
 /// Whether it is the argument itself, rather than something computed from it.
 bool is_bare_argument(Value value) {
@@ -36,11 +47,11 @@ Value resolved(Interpreter& in, Scope& scope, const ast::Expr& annotation) {
 /// A config class whose fields all have defaults is taken as its defaults make it.
 Value default_config(Interpreter& in, const std::string& name, Value annotation) {
   auto* const cls = annotation->as<Class>();
-  if (cls == nullptr || !cls->is_dataclass || in.state().path.assumes_no_types) return nullptr;
+  if (cls == nullptr || !cls->is_dataclass || in.path().assumes_no_types) return nullptr;
   if (!std::ranges::all_of(cls->fields.all, &Member::value)) return nullptr;
   Value config = contained(in, [&] { return call(in, cls, Arguments{.call = in.here}); });
   if (config->is<Unknown>()) return nullptr;
-  in.state().path.has_assumed_types = true;
+  in.path().has_assumed_types = true;
   note_assumption(in, fmt::format("`{}` is `{}()`", name, cls->name));
   return config;
 }
@@ -55,19 +66,19 @@ Value assume_annotated(Interpreter& in, const std::string& name, Span span, Valu
   if (generic->base == "typing.Optional" || generic->base == "typing.Union" ||
       generic->base == "types.UnionType") {
     if (std::erase_if(parts, is_absent) > 0 || generic->base == "typing.Optional") {
-      in.state().path.expectations.optional.insert(fingerprint_of(span));
+      in.path().expectations.optional.insert(fingerprint_of(span));
     }
     return assumed_argument(in, name, span,
                             parts.size() == 1 ? kind_named_by(parts[0]) : Kind::Unknown);
   }
   const bool is_list = generic->base == "typing.List" || generic->base == "builtins.list";
   if (!is_list || parts.size() != 1 || kind_named_by(parts[0]) == Kind::Unknown ||
-      in.state().path.assumes_no_types) {
+      in.path().assumes_no_types) {
     return assumed_argument(in, name, span);
   }
   Value item = assumed_argument(in, name + "[i]", span, kind_named_by(parts[0]));
   List* const list = in.list({item});
-  lose_length(list, *item);
+  lose_length(in, list, *item);
   return list;
 }
 
@@ -110,11 +121,11 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
 }  // namespace
 
 Value assumed_argument(Interpreter& in, std::string name, Span span, Kind kind) {
-  Path& path = in.state().path;
+  Path& path = in.path();
   const Override place(in.here, span);
   const uint64_t fingerprint = fingerprint_of(span);
   Unknown* const argument = in.unknown(fmt::format("no call gives `{}` a value", name));
-  argument->assumption = &in.state().assumptions.emplace_back(Assumption{name, span});
+  argument->assumption = make_assumption(in, name, span);
 
   if (path.expectations.optional.contains(fingerprint) &&
       !choose(in, *derived(in, Kind::Bool, "is given", {argument}),
@@ -166,12 +177,12 @@ Value call_with_assumptions(Interpreter& in, Value callee) {
 }
 
 void expect_kind(Interpreter& in, Value value, Kind kind) {
-  if (is_bare_argument(value)) in.state().path.expectations.kinds.emplace(value->fingerprint, kind);
+  if (is_bare_argument(value)) in.path().expectations.kinds.emplace(value->fingerprint, kind);
 }
 
 bool expect_optional(Interpreter& in, Value value) {
   if (!is_bare_argument(value)) return false;
-  in.state().path.expectations.optional.insert(value->fingerprint);
+  in.path().expectations.optional.insert(value->fingerprint);
   return true;
 }
 

@@ -7,18 +7,12 @@
 #include <vector>
 
 #include "analyzer/eval/values/value.h"
+#include "analyzer/outcome/verdict.h"
 
 namespace scriptlint::eval {
 
-/// The side that a run took at a test whose outcome is not known.
-struct Choice {
-  /// The fingerprint of the tested value.
-  uint64_t question = 0;
-  bool answer = true;
-  /// "`bias` is false".
-  std::string description;
-  Span span;
-};
+/// The answers that a run is to give, by question.
+using Plan = std::unordered_map<uint64_t, bool>;
 
 /// What uses have shown of the arguments that no call supplies, by fingerprint.
 struct Expectations {
@@ -32,7 +26,7 @@ struct Expectations {
 /// One way through the code. The caller fills in the first part, and the run the second.
 struct Path {
   /// The answers to give. Any other question is answered with true.
-  std::unordered_map<uint64_t, bool> plan;
+  Plan plan;
   /// Calls to steer towards, where a test is not known.
   std::vector<Span> goals;
   /// Steer towards the goals even against a known test, since a flag's default may lead away.
@@ -43,8 +37,12 @@ struct Path {
   Expectations expectations;
 
   std::vector<Choice> choices;
-  /// In the user's terms: "`depth` is an int".
-  std::vector<std::string> assumptions;
+  /// What the run took for granted: "`depth` is an int".
+  std::vector<Doubt> premises;
+  /// A test of an unknown value throws `Undecided` rather than taking a side.
+  bool is_speculating = false;
+  /// What `contained` last gave for work that failed. It may say why a call was not reached.
+  Unknown* last_failure = nullptr;
   bool has_assumed_types = false;
   /// The choices, and the tests that were settled because the other side only raises.
   std::unordered_map<uint64_t, bool> answers;

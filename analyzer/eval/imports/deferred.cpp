@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -92,7 +95,7 @@ bool run_imports(Interpreter& in, std::string_view home_package, const std::stri
     return file && strcasestr(file->text().data(), key.c_str()) != nullptr;
   };
   std::vector<SourceModule*> running;
-  std::ranges::copy_if(in.state().modules, std::back_inserter(running), &SourceModule::has_started);
+  std::ranges::copy_if(in.modules().all, std::back_inserter(running), &SourceModule::has_started);
   const size_t had_started = running.size();
   for (size_t next = 0; next < running.size(); ++next) {
     for (const ast::Stmt* statement : std::vector(running[next]->imports)) {
@@ -110,9 +113,8 @@ bool run_imports(Interpreter& in, std::string_view home_package, const std::stri
 
 void execute_top_level(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   const ast::Stmt* const alone = &statement;
-  const bool may_wait = in.state().is_importing &&
-                        (is_table(statement) || is_registration(statement)) &&
-                        !holds_goal(in.state().path, {&alone, 1});
+  const bool may_wait = in.is_importing && (is_table(statement) || is_registration(statement)) &&
+                        !holds_goal(in.path(), {&alone, 1});
   if (may_wait && is_registration(statement))
     globals.module->registrations.push_back(&statement.to<ast::FunctionDef>());
   if (may_wait || !run_without_choices(in, globals, statement))
@@ -120,34 +122,31 @@ void execute_top_level(Interpreter& in, Scope& globals, const ast::Stmt& stateme
 }
 
 void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
-  State& state = in.state();
-  const bool may_choose = !state.is_speculating;
-  const Override importing(state.is_importing, true);
-  const Override speculating(state.is_speculating, true);
-  const Override trying(state.is_trying, false);
-  const Override loop(state.open_loop, {});
+  const bool may_choose = !in.path().is_speculating;
+  const Override importing(in.is_importing, true);
+  const Override speculating(in.path().is_speculating, true);
+  const Override trying(in.frames().is_trying, false);
+  const Override loop(in.frames().open_loop, {});
   set_pending(globals, statement, false);
   if (run_without_choices(in, globals, statement)) return;
   if (!may_choose) {
     set_pending(globals, statement, true);
     throw Undecided{};
   }
-  state.is_speculating = false;
+  in.path().is_speculating = false;
   execute_contained(in, globals, statement, limits::steps_per_statement);
 }
 
 bool fill_registry(Interpreter& in, const Dict& dict, std::string_view key) {
-  State& state = in.state();
-  if (!dict.may_be_registry || (state.is_importing && key.empty()) ||
-      !is_declared_alone(dict.origin))
+  if (!dict.may_be_registry || (in.is_importing && key.empty()) || !is_declared_alone(dict.origin))
     return false;
   bool any_ran = false;
-  if (!state.is_importing && state.registry_keys_sought.emplace(key).second) {
+  if (!in.is_importing && in.modules().registry_keys_sought.emplace(key).second) {
     const std::string& home = in.project().module_name(dict.origin.file->path());
     any_ran = run_imports(in, package_of(home), std::string(key));
   }
-  for (size_t index = 0; index < state.modules.size(); ++index) {
-    any_ran |= run_registrations(in, *state.modules[index], key);
+  for (size_t index = 0; index < in.modules().all.size(); ++index) {
+    any_ran |= run_registrations(in, *in.modules().all[index], key);
   }
   return any_ran;
 }

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
@@ -23,14 +26,13 @@ SourceModule* as_source_module(Value value) {
 }
 
 SourceModule& module_at(Interpreter& in, const ModuleLocation& location) {
-  State& state = in.state();
   const std::string& path = location.file.empty() ? location.folders.at(0) : location.file;
-  SourceModule*& module = state.modules_by_path[path];
+  SourceModule*& module = in.modules().by_path[path];
   if (module == nullptr) {
     module = &blank_module(
         in, in.project().module_name(location.file.empty() ? path + "/__init__.py" : path));
     module->location = location;
-    state.modules.push_back(module);
+    in.modules().all.push_back(module);
   }
   return *module;
 }
@@ -65,7 +67,7 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
   const bool is_own =
       location && !location->file.empty() && !in.project().is_dependency(location->file);
   if (!is_own && is_standard_module(name)) return find_library_value(in, name);
-  if (!is_own && is_graph_library(name) && (location || !in.state().is_trying)) {
+  if (!is_own && is_graph_library(name) && (location || !in.frames().is_trying)) {
     return graph_library_value(in, std::string(name));
   }
   return location ? &module_at(in, *location) : nullptr;
@@ -176,7 +178,7 @@ Value search_star_import(Interpreter& in, SourceModule& importer, size_t index,
 void import_star(Interpreter& in, SourceModule& importer, const ast::ImportFrom& statement) {
   importer.star_imports.push_back(&statement);
   importer.star_lookups.clear();
-  if (!in.state().is_trying) return;
+  if (!in.frames().is_trying) return;
   if (source_of(in, importer, statement) == nullptr) {
     importer.star_imports.pop_back();
     raise(in, "ModuleNotFoundError", written_name(statement));
@@ -199,7 +201,6 @@ void require_importable(Interpreter& in, SourceModule& importer, const ast::Stmt
 
 void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   module.has_started = true;
-  State& state = in.state();
   Scope& scope = *module.globals;
   const Override place(in.here, in.here);
   bind_name(in, scope, "__name__", in.string(is_main ? "__main__" : module.name));
@@ -213,10 +214,10 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
     return;
   }
   // An import is no part of whatever happened to need it first.
-  const Override importing(state.is_importing, !is_main);
-  const Override speculating(state.is_speculating, !is_main);
-  const Override trying(state.is_trying, false);
-  const Override loop(state.open_loop, {});
+  const Override importing(in.is_importing, !is_main);
+  const Override speculating(in.path().is_speculating, !is_main);
+  const Override trying(in.frames().is_trying, false);
+  const Override loop(in.frames().open_loop, {});
   for (const ast::Stmt* statement : tree->body) execute_top_level(in, scope, *statement);
 }
 
@@ -225,7 +226,7 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
 SourceModule& blank_module(Interpreter& in, std::string name) {
   auto* const module = in.make<SourceModule>();
   module->name = std::move(name);
-  module->globals = in.state().captured_scopes.emplace_back(std::make_unique<Scope>()).get();
+  module->globals = in.frames().captured_scopes.emplace_back(std::make_unique<Scope>()).get();
   module->globals->module = module;
   module->globals->is_captured = true;
   return *module;
@@ -282,7 +283,7 @@ void execute_import(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
     } else if (from && name.name.text == "*") {
       import_star(in, importer, *from);
     } else {
-      if (in.state().is_trying) require_importable(in, importer, statement, name);
+      if (in.frames().is_trying) require_importable(in, importer, statement, name);
       if (scope.kind == Scope::Kind::Class) {
         bind_name(in, scope, name_bound_by(name), resolve_import(in, importer, statement, name));
       } else {
@@ -318,7 +319,7 @@ Value star_import_of(Interpreter& in, SourceModule& module, std::string_view nam
     return known->second.second >= skipped ? known->second.first : nullptr;
   }
   const Nesting nesting(in);
-  name = in.state().intern(name);
+  name = in.intern(name);
   bool is_final = skipped == 0;
   for (size_t index = module.star_imports.size(); index-- > skipped;) {
     // In a cycle of imports, a module sees only what the other star imports give.

@@ -10,9 +10,9 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/torch/layer.h"
 
@@ -338,6 +338,7 @@ Value find_special(Interpreter& in, Value object, std::string_view name) {
 void register_member(Interpreter& in, Instance& module, std::string_view name, Value value,
                      Member::Role role) {
   in.spend(3 + module.attributes.all.size() / 16);
+  modify(in, module);
   // torch keeps each role in a dict of its own, so a name that changes its role moves to the end.
   Member member{std::string(name), value, in.here, role};
   Member* const earlier = module.attributes.find(name);
@@ -350,6 +351,7 @@ void register_member(Interpreter& in, Instance& module, std::string_view name, V
 }
 
 void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value) {
+  modify(in, instance);
   if (name == "__class__") {
     if (auto* cls = value->as<Class>()) instance.cls = cls;
     return;
@@ -382,32 +384,38 @@ void set_attribute(Interpreter& in, Value object, std::string_view name, Value v
     }
     return;
   }
-  if (!object->is<Tensor>() && !object->is<Unknown>()) ++in.state().patches;
+  if (in.is_importing && !object->is<Tensor>() && !object->is<Unknown>()) ++in.patches;
   Member member{std::string(name), value, in.here};
   if (auto* cls = object->as<Class>()) {
     if (name == "__annotations__") {
-      set_annotations(in, *cls, value);
+      set_annotations(in, modify(in, *cls), value);
     } else if (name != "__doc__" && name != "__module__" && !name.ends_with("name__")) {
-      cls->members.set(std::move(member));
+      modify(in, *cls).members.set(std::move(member));
     }
   } else if (auto* function = object->as<Function>()) {
-    function->attributes.set(std::move(member));
+    modify(in, *function).attributes.set(std::move(member));
   } else if (auto* module = object->as<Module>()) {
     load(in, static_cast<SourceModule&>(*module));
-    bind_name(in, *module->globals, in.state().intern(name), value);
+    patch_name(in, *module->globals, in.intern(name), value);
   } else if (auto* native = opaque_as<Native>(object)) {
-    native->attributes.set(std::move(member));
+    modify(in, *native).attributes.set(std::move(member));
   } else if (auto* tensor = object->as<Tensor>(); tensor && name == "data") {
-    tensor->contents = value->is<Tensor>() ? value->as<Tensor>()->contents : Contents{};
+    tensor->contents = value->is<Tensor>() ? value->as<Tensor>()->contents : TensorFacts{};
   } else if (const auto* external = object->as<External>()) {
-    in.state().library_values[fmt::format("{}.{}", external->name, name)] = value;
+    find_library_value(in, external->name, name);
+    Value& slot = in.libraries().values[fmt::format("{}.{}", external->name, name)];
+    // What a program sets a library's flag to seldom matters, so it is no reason for a new path.
+    if (!is_number(value)) modify_global(in, [&slot, earlier = slot] { slot = earlier; });
+    slot = is_number(value) ? derived(in, value->kind, name, {value}) : value;
+  } else if (const auto* unknown = object->as<Unknown>(); unknown && !unknown->assumption) {
+    escape(in, value, unknown->doubt);
   }
 }
 
 void delete_attribute(Interpreter& in, Value object, std::string_view name) {
-  if (auto* cls = object->as<Class>(); cls && cls->members.erase(name)) ++in.state().patches;
+  if (auto* cls = object->as<Class>(); cls && modify(in, *cls).members.erase(name)) ++in.patches;
   auto* const instance = object->as<Instance>();
-  if (instance && !instance->attributes.erase(name) && !instance->doubt) {
+  if (instance && !modify(in, *instance).attributes.erase(name) && !instance->doubt) {
     raise(in, "AttributeError", fmt::format("there is no attribute `{}` to delete", name));
   }
 }

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -57,7 +58,7 @@ void match_arguments(Interpreter& in, const Function& function, const Arguments&
                                                : tuple_of(in, std::move(rest));
     } else if (kind == ParameterKind::VarKeywords) {
       value = other_keywords = in.make<Dict>();
-      if (arguments.open_spread) lose_length(other_keywords, *arguments.open_spread);
+      if (arguments.open_spread) lose_length(in, other_keywords, *arguments.open_spread);
     } else if (kind != ParameterKind::KeywordOnly && next < arguments.size()) {
       value = arguments[next++];
     }
@@ -96,10 +97,10 @@ void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
 
 Value run_generator(Interpreter& in, Scope& scope, const ast::FunctionDef& definition) {
   Items items;
-  const OpenLoop outer = in.state().open_loop;
+  const OpenLoop outer = in.frames().open_loop;
   const std::function<void(Value)> collect = [&](Value item) {
     items.values.push_back(item);
-    const OpenLoop& loop = in.state().open_loop;
+    const OpenLoop& loop = in.frames().open_loop;
     if (loop.first_serial != outer.first_serial) items.open = loop.cause;
   };
   const Override collecting(scope.on_yield, &collect);
@@ -135,12 +136,11 @@ std::span<const ast::Parameter> parameters_of(const Function& function) {
 
 Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
                     const std::function<void(Value)>* on_yield) {
-  State& state = in.state();
-  if (std::ssize(state.call_stack) >= limits::call_depth) {
-    throw Exhausted{
+  if (std::ssize(in.frames().call_stack) >= limits::call_depth) {
+    throw CannotEvaluate{
         {fmt::format("calls are nested more than {} deep", limits::call_depth), in.here}};
   }
-  const StackEntry entry(state.call_stack, function);
+  const StackEntry entry(in.frames().call_stack, function);
   if (!function.definition && !function.lambda) {
     return call_function(in, *function.wrapped, arguments, on_yield);
   }
@@ -167,9 +167,7 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   return result;
 }
 
-Observer* observer_of(Interpreter& in) {
-  return in.state().is_importing ? nullptr : in.state().observer;
-}
+Observer* observer_of(Interpreter& in) { return in.is_importing ? nullptr : in.frames().observer; }
 
 Value call(Interpreter& in, Value callee, const Arguments& arguments) {
   Observer* const observer = observer_of(in);

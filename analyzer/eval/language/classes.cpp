@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/torch/layer.h"
@@ -187,11 +188,12 @@ bool has_base(const Class& cls, const Class& base) {
 bool is_library_class(const Class& cls) { return cls.name.find('.') != std::string::npos; }
 
 Class* library_class(Interpreter& in, std::string_view name) {
-  NameMap<Class*>& classes = in.state().library_classes;
+  NameMap<Class*>& classes = in.libraries().classes;
   if (const auto known = classes.find(name); known != classes.end()) return known->second;
   const Override nowhere(in.here, {});
   Class* const cls = classes[std::string(name)] = in.make<Class>();
   cls->name = name;
+  cls->is_imported = true;
   cls->mro = {cls};
   const torch::Symbol* const symbol =
       name.starts_with("torch.") ? in.release().find(name) : nullptr;

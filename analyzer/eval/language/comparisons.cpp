@@ -2,12 +2,13 @@
 #include <array>
 #include <compare>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -18,7 +19,7 @@ using enum ast::CompareOp;
 /// The constant that this path has taken an open value to equal, or else the value.
 Value solved(Interpreter& in, Value value) {
   if (!is_open(*value)) return value;
-  const auto& solutions = in.state().path.solutions;
+  const auto& solutions = in.path().solutions;
   const auto found = solutions.find(value->fingerprint);
   return found == solutions.end() ? value : found->second;
 }
@@ -139,7 +140,7 @@ Value equality(Interpreter& in, Value left, Value right) {
   if (left->is<Bool>() && int_of(right)) return int_of(right) == 1 ? left : negated(in, left);
   Value result = derived(in, Kind::Bool, "==", {left, right});
   if (is_open(*left) && (number_of(right) || text_of(right))) {
-    in.state().path.equations[result->fingerprint] = {left->fingerprint, right};
+    in.path().equations[result->fingerprint] = {left->fingerprint, right};
   }
   return result;
 }
@@ -246,7 +247,7 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
                             : derived(in, Kind::Bool, "is", {left, right});
   }
   if ((contents_of(left) || contents_of(right)) && !left->is<None>() && !right->is<None>()) {
-    Contents contents{Contents::Element::Bool};
+    TensorFacts contents{TensorFacts::Element::Bool};
     const auto known = order(in, left, right);
     if (known) {
       Value answer =

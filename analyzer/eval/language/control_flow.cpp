@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/syntax/walk.h"
@@ -122,17 +124,16 @@ void forget_counters(Interpreter& in, Scope& scope, ast::Block body, Value cause
 /// Runs the body of a loop of unknown length once for each sample; `target` may be null.
 Flow run_open_loop(Interpreter& in, Scope& scope, const ast::Expr* target, ast::Block body,
                    const Items& samples) {
-  State& state = in.state();
   // A walk down a tree that we cannot see would never reach a leaf.
-  if (samples.open->is<Unknown>() && state.open_loop.cause &&
-      std::ranges::count(state.call_stack, scope.function) > 1)
+  if (samples.open->is<Unknown>() && in.frames().open_loop.cause &&
+      std::ranges::count(in.frames().call_stack, scope.function) > 1)
     return Flow::Next;
   if (const Assumption* assumption = samples.open->assumption) {
     note_assumption(in, fmt::format("the loops over `{}` run", assumption->parameter));
   } else {
     note_assumption(in, fmt::format("the loop {} runs", quoted(in.here.text())));
   }
-  const Override loop(state.open_loop, {samples.open, state.next_serial});
+  const Override loop(in.frames().open_loop, {samples.open, in.next_serial()});
   forget_counters(in, scope, body, samples.open);
   Flow flow = Flow::Next;
   for (Value sample : samples.values) {
@@ -177,11 +178,11 @@ Value exception_of(Interpreter& in, const Raised& raised) {
 }
 
 Flow run_handled(Interpreter& in, Scope& scope, const ast::Try& statement) {
-  State& state = in.state();
   std::optional<Raised> raised;
   Flow flow = Flow::Next;
   try {
-    const Override trying(state.is_trying, state.is_trying || !statement.handlers.empty());
+    const Override trying(in.frames().is_trying,
+                          in.frames().is_trying || !statement.handlers.empty());
     flow = execute(in, scope, statement.body);
   } catch (const Raised& caught) {
     raised = caught;
@@ -194,7 +195,7 @@ Flow run_handled(Interpreter& in, Scope& scope, const ast::Try& statement) {
       continue;
     }
     if (!handler.name.text.empty()) bind_name(in, scope, handler.name.text, exception);
-    const Override handling(state.handled, &*raised);
+    const Override handling(in.frames().handled, &*raised);
     return execute(in, scope, handler.body);
   }
   throw Raised(*raised);
@@ -237,7 +238,7 @@ Flow run_with(Interpreter& in, Scope& scope, const ast::With& statement, size_t 
 Value matches(Interpreter& in, Scope& scope, Value subject, std::string_view pattern) {
   if (pattern == "_") return in.boolean(true);
   const syntax::Fragment& fragment =
-      *in.state().fragments.emplace_back(syntax::parse_fragment(std::string(pattern), in.here));
+      *in.frames().fragments.emplace_back(syntax::parse_fragment(std::string(pattern), in.here));
   std::vector<Value> alternatives;
   for (const ast::Expr* rest = fragment.expression; rest != nullptr;) {
     const auto* const either = rest->as<ast::Binary>();
@@ -266,7 +267,7 @@ bool holds_goal(const Path& path, ast::Block block) {
 }
 
 Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement) {
-  const Path& path = in.state().path;
+  const Path& path = in.path();
   Value test = evaluate_test(in, scope, *statement.test);
   std::optional<bool> side = known_truth(in, test);
   const std::optional<bool> towards_goal = side_towards_goal(path, scope, statement);
@@ -349,7 +350,7 @@ Flow execute_match(Interpreter& in, Scope& scope, const ast::Match& statement) {
     in.spend(200);
     Value test = matches(in, scope, subject, option.pattern.text());
     if (test == nullptr) {
-      throw Exhausted{
+      throw CannotEvaluate{
           {fmt::format("the pattern {} is not evaluated", quoted(option.pattern.text())), in.here}};
     }
     if (truth(in, test) && (!option.guard || truth(in, evaluate_test(in, scope, *option.guard)))) {

@@ -6,7 +6,6 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -71,10 +70,10 @@ std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
 void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
   const std::string* const name = text_of(key);
   if (auto* cls = dict.owner->as<Class>()) {
-    if (name && value) cls->annotations.set({*name, value, in.here});
+    if (name && value) modify(in, *cls).annotations.set({*name, value, in.here});
     return;
   }
-  auto& owner = *dict.owner->as<Instance>();
+  auto& owner = modify(in, *dict.owner->as<Instance>());
   if (name == nullptr) {
     owner.doubt = in.unknown_from(*key)->doubt;
   } else if (value == nullptr) {
@@ -88,7 +87,7 @@ void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
 
 Dict* empty_dict(Interpreter& in) {
   auto* const dict = in.make<Dict>();
-  dict->may_be_registry = in.state().is_importing;
+  dict->may_be_registry = in.is_importing;
   return dict;
 }
 
@@ -110,6 +109,7 @@ std::optional<bool> dict_has(Interpreter& in, Dict& dict, Value key) {
 }
 
 void dict_set(Interpreter& in, Dict& dict, Value key, Value value) {
+  modify(in, dict);
   if (dict.owner) write_through(in, dict, key, value);
   if (const auto position = position_in(in, dict, key)) {
     dict.items[*position].value = value;
@@ -117,7 +117,7 @@ void dict_set(Interpreter& in, Dict& dict, Value key, Value value) {
   }
   in.spend(1);
   dict.items.push_back({key, value});
-  if (!is_known_key(key)) lose_length(&dict, *key);
+  if (!is_known_key(key)) lose_length(in, &dict, *key);
 }
 
 void dict_set(Interpreter& in, Dict& dict, std::string_view key, Value value) {
@@ -125,13 +125,14 @@ void dict_set(Interpreter& in, Dict& dict, std::string_view key, Value value) {
 }
 
 void dict_erase(Interpreter& in, Dict& dict, Value key) {
+  modify(in, dict);
   if (dict.owner) write_through(in, dict, key, nullptr);
   if (const auto position = position_in(in, dict, key)) {
     in.spend(dict.items.size() / 16);
     dict.items.erase(dict.items.begin() + static_cast<ptrdiff_t>(*position));
     dict.index.clear();
   } else if (!is_known_key(key)) {
-    lose_length(&dict, *key);
+    lose_length(in, &dict, *key);
   }
 }
 
@@ -155,7 +156,7 @@ void dict_update(Interpreter& in, Dict& dict, Value source) {
     }
   }
   if (open == nullptr) return;
-  lose_length(&dict, *open);
+  lose_length(in, &dict, *open);
   if (dict.owner) escape(in, dict.owner, in.unknown_from(*open)->doubt);
   // What we cannot see may have replaced any value.
   if (source->is<Unknown>()) {
@@ -176,7 +177,7 @@ Set* set_of(Interpreter& in, const Items& items) {
   auto* const set = in.make<Set>();
   set->members = in.make<Dict>();
   for (Value item : items.values) dict_set(in, *set->members, item, item);
-  if (items.open) lose_length(set->members, *items.open);
+  if (items.open) lose_length(in, set->members, *items.open);
   return set;
 }
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/syntax/walk.h"
@@ -23,7 +24,7 @@ Value evaluate_name(Interpreter& in, Scope& scope, const ast::Name& name) {
                           return std::ranges::count(names_bound_by(*line), name.id) > 0;
                         });
   const std::string message = fmt::format("`{}` is not defined", name.id);
-  if (is_local || in.state().is_trying) raise(in, "NameError", message);
+  if (is_local || in.frames().is_trying) raise(in, "NameError", message);
   return in.unknown(message);
 }
 
@@ -112,11 +113,11 @@ Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression
   return callee;
 }
 
-Arguments blank_arguments(State& state, Span call) {
-  if (state.spare_arguments.empty()) return {.call = call};
-  Arguments& spare = state.spare_arguments.back();
+Arguments blank_arguments(Interpreter& in, Span call) {
+  if (in.frames().spare_arguments.empty()) return {.call = call};
+  Arguments& spare = in.frames().spare_arguments.back();
   Arguments arguments{std::move(spare.positional), std::move(spare.keywords), call};
-  state.spare_arguments.pop_back();
+  in.frames().spare_arguments.pop_back();
   arguments.positional.clear();
   arguments.keywords.clear();
   return arguments;
@@ -126,7 +127,7 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
   Value callee = evaluate_callee(in, scope, *expression.callee);
   // A method's `self` goes in at once, which spares a copy of the arguments.
   const auto* const method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
-  Arguments arguments = blank_arguments(in.state(), expression.span);
+  Arguments arguments = blank_arguments(in, expression.span);
   if (method) arguments.positional.push_back({method->self, method->self->origin, {}});
   for (const ast::Expr* argument : expression.arguments) {
     if (const auto* starred = argument->as<ast::Starred>()) {
@@ -143,9 +144,9 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
       arguments.keywords.push_back({value, keyword.value->span, keyword.name.text});
     }
   }
-  const Override caller(in.state().calling_scope, &scope);
+  const Override caller(in.frames().calling_scope, &scope);
   Value result = call(in, method ? method->function : callee, arguments);
-  in.state().spare_arguments.push_back(std::move(arguments));
+  in.frames().spare_arguments.push_back(std::move(arguments));
   return result;
 }
 
@@ -244,8 +245,8 @@ void run_clause(Interpreter& in, Comprehending& run, size_t index, Value iterabl
   const ast::Comprehension::Clause& clause = run.expression.clauses[index];
   const Items source = iterate(in, iterable);
   if (source.open) run.items.open = source.open;
-  OpenLoop& loop = in.state().open_loop;
-  const Override open(loop, source.open ? OpenLoop{source.open, in.state().next_serial} : loop);
+  OpenLoop& loop = in.frames().open_loop;
+  const Override open(loop, source.open ? OpenLoop{source.open, in.next_serial()} : loop);
   for (Value item : source.values) {
     assign(in, run.scope, *clause.target, item);
     const bool is_kept = std::ranges::all_of(clause.conditions, [&](const ast::Expr* condition) {
@@ -317,8 +318,8 @@ Value evaluate_yield(Interpreter& in, Scope& scope, const ast::Yield& expression
   Value value = expression.value ? evaluate(in, scope, *expression.value) : in.none();
   if (scope.on_yield == nullptr) return in.unknown("this `yield` is not evaluated");
   const Items items = expression.is_from ? iterate(in, value) : Items{{value}};
-  OpenLoop& loop = in.state().open_loop;
-  const Override open(loop, items.open ? OpenLoop{items.open, in.state().next_serial} : loop);
+  OpenLoop& loop = in.frames().open_loop;
+  const Override open(loop, items.open ? OpenLoop{items.open, in.next_serial()} : loop);
   for (Value item : items.values) (*scope.on_yield)(item);
   return in.none();
 }
@@ -422,7 +423,7 @@ Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression) 
 Value evaluate_text(Interpreter& in, Scope& scope, std::string text) {
   in.spend(200 + 10 * text.size());
   const syntax::Fragment& fragment =
-      *in.state().fragments.emplace_back(syntax::parse_fragment(std::move(text), in.here));
+      *in.frames().fragments.emplace_back(syntax::parse_fragment(std::move(text), in.here));
   if (fragment.expression == nullptr) raise(in, "SyntaxError", fragment.text);
   return evaluate(in, scope, *fragment.expression);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/deferred.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
@@ -10,7 +11,6 @@
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -51,6 +51,7 @@ Items take(Interpreter& in, Iterator& iterator, size_t limit) {
     in.spend(iterator.items.values.size() / 4);
     return iterator.items;
   }
+  modify(in, iterator);
   Items items;
   const size_t end = iterator.endless ? SIZE_MAX : iterator.items.values.size();
   for (; iterator.position < end && items.values.size() < limit; ++iterator.position) {
@@ -91,8 +92,8 @@ Items instance_items(Interpreter& in, Instance& instance, size_t limit) {
 }
 
 template <class Sequence>
-Sequence* with_length(Sequence* sequence, Value open) {
-  if (open) lose_length(sequence, *open);
+Sequence* with_length(Interpreter& in, Sequence* sequence, Value open) {
+  if (open) lose_length(in, sequence, *open);
   return sequence;
 }
 
@@ -133,11 +134,11 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
 }
 
 List* list_of(Interpreter& in, Items items) {
-  return with_length(in.list(std::move(items.values)), items.open);
+  return with_length(in, in.list(std::move(items.values)), items.open);
 }
 
 Tuple* tuple_of(Interpreter& in, Items items) {
-  return with_length(in.tuple(std::move(items.values)), items.open);
+  return with_length(in, in.tuple(std::move(items.values)), items.open);
 }
 
 Value length_of(Interpreter& in, Value value) {
@@ -158,7 +159,7 @@ Value length_of(Interpreter& in, Value value) {
   if (const auto* view = opaque_as<Iterator>(value); view && !view->items.open) {
     return known(view->items.values.size());
   }
-  if (const Contents* contents = contents_of(value);
+  if (const TensorFacts* contents = contents_of(value);
       contents && contents->shape && !contents->shape->empty()) {
     return contents->shape->front();
   }

@@ -4,12 +4,12 @@
 #include <array>
 #include <cmath>
 
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -205,8 +205,8 @@ Value open_operation(Interpreter& in, ast::BinaryOp op, Value left, Value right)
       expect_kind(in, right, Kind::Int);
     }
     if (op == Div || other->is<Float>()) kind = Kind::Float;
-    if (in.state().path.assumes_no_types) kind = Kind::Unknown;
-    in.state().path.has_assumed_types |= kind != Kind::Unknown;
+    if (in.path().assumes_no_types) kind = Kind::Unknown;
+    in.path().has_assumed_types |= kind != Kind::Unknown;
   }
   return derived(in, kind, spelling(op), {left, right});
 }
@@ -264,8 +264,8 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
     call_method(in, inner, "extend", {right});
   } else if (op == BitOr && (inner->is<Dict>() || opaque_as<Set>(inner))) {
     call_method(in, inner, "update", {right});
-  } else if (Contents* contents = contents_of(left)) {
-    const Contents* const result = contents_of(array_arithmetic(in, op, left, right));
+  } else if (TensorFacts* contents = contents_of(left)) {
+    const TensorFacts* const result = contents_of(array_arithmetic(in, op, left, right));
     contents->numbers = result ? result->numbers : std::nullopt;
   } else {
     return binary(in, op, left, right);

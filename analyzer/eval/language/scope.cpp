@@ -7,8 +7,9 @@
 #include "analyzer/eval/imports/deferred.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -21,10 +22,10 @@ char tag_of(std::string_view name) {
                            name[name.size() / 2] * size_t{3} + name.back());
 }
 
-std::unique_ptr<Scope> blank_scope(State& state) {
-  if (state.spare_scopes.empty()) return std::make_unique<Scope>();
-  std::unique_ptr<Scope> scope = std::move(state.spare_scopes.back());
-  state.spare_scopes.pop_back();
+std::unique_ptr<Scope> blank_scope(Interpreter& in) {
+  if (in.frames().spare_scopes.empty()) return std::make_unique<Scope>();
+  std::unique_ptr<Scope> scope = std::move(in.frames().spare_scopes.back());
+  in.frames().spare_scopes.pop_back();
   scope->variables.clear();
   *scope = {.variables = std::move(scope->variables)};
   return scope;
@@ -70,10 +71,9 @@ Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& varia
 }
 
 Value find_builtin(Interpreter& in, std::string_view name) {
-  State& state = in.state();
-  if (const auto known = state.builtins.find(name); known != state.builtins.end())
+  if (const auto known = in.libraries().builtins.find(name); known != in.libraries().builtins.end())
     return known->second;
-  return state.builtins[state.intern(name)] = find_library_value(in, "builtins", name);
+  return in.libraries().builtins[in.intern(name)] = find_library_value(in, "builtins", name);
 }
 
 void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
@@ -122,17 +122,19 @@ void Variables::erase(std::string_view name) {
 }
 
 LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
-    : in_(in), scope_(blank_scope(in.state())) {
+    : in_(in), scope_(blank_scope(in)) {
   scope_->kind = kind;
+  scope_->serial = in.is_importing ? 0 : in.next_serial();
   scope_->parent = &parent;
   scope_->module = parent.module;
   scope_->owner = parent.owner;
 }
 
 LocalScope::~LocalScope() {
-  State& state = in_.state();
-  if (scope_->is_captured) state.steps += 8 + 3 * scope_->variables.size();
-  (scope_->is_captured ? state.captured_scopes : state.spare_scopes).push_back(std::move(scope_));
+  Interpreter& in = in_;
+  if (scope_->is_captured) in.budget().steps += 8 + 3 * scope_->variables.size();
+  (scope_->is_captured ? in.frames().captured_scopes : in.frames().spare_scopes)
+      .push_back(std::move(scope_));
 }
 
 Scope* capture(Scope& scope) {
@@ -174,12 +176,21 @@ Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
 
 void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
   Scope& home = home_of(scope, name);
-  if (&home != &scope) ++in.state().patches;
+  if (&home != &scope) return patch_name(in, home, name, value);
   if (home.kind == Scope::Kind::Class) {
     home.owner->members.set({std::string(mangled(in, home, name)), value, in.here});
   } else {
     home.variables[name] = {value, nullptr, nullptr, star_count(home)};
   }
+}
+
+void patch_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
+  // A call's own closures may change its locals freely.
+  if (!in.checkpoint || scope.kind == Scope::Kind::Module || in.checkpoint->covers(scope.serial)) {
+    modify_global(
+        in, [&scope, name, earlier = scope.variables[name]] { scope.variables[name] = earlier; });
+  }
+  scope.variables[name] = {value, nullptr, nullptr, star_count(scope)};
 }
 
 void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement,
@@ -203,7 +214,7 @@ std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view n
   const std::string_view owner = scope.owner->name;
   const size_t start = owner.find_first_not_of('_');
   if (start == std::string_view::npos) return name;
-  return in.state().intern(fmt::format("_{}{}", owner.substr(start), name));
+  return in.intern(fmt::format("_{}{}", owner.substr(start), name));
 }
 
 std::string_view name_bound_by(const ast::ImportedName& imported) {

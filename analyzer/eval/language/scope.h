@@ -68,6 +68,8 @@ struct Scope {
   Value returned = nullptr;
   /// Takes what a generator yields.
   const std::function<void(Value)>* on_yield = nullptr;
+  /// The serial number of the first object that was made in it.
+  uint32_t serial = 0;
   /// A function or class made here refers to it, so it outlives its call.
   bool is_captured = false;
 };
@@ -114,8 +116,10 @@ Value find_local(Interpreter& in, Scope& scope, std::string_view name);
 /// Closures, then globals, then builtins. Null if the name is certainly undefined.
 Value find_name(Interpreter& in, Scope& scope, std::string_view name);
 
-/// `name` must outlive the interpreter, as the text of a tree and `State::intern` do.
+/// `name` must outlive the interpreter, as the text of a tree and `Interpreter::intern` do.
 void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
+/// Binds a name from outside its scope, as `global` or `module.name = value` does.
+void patch_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
 void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement,
                  const ast::ImportedName* imported = nullptr);
 void unbind_name(Scope& scope, std::string_view name);

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -74,7 +76,7 @@ void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& stat
     Value object = evaluate(in, scope, *attribute->value);
     const std::string_view name = mangled(in, scope, attribute->name.text);
     Value value = update(get_attribute(in, object, name));
-    const OpenLoop& loop = in.state().open_loop;
+    const OpenLoop& loop = in.frames().open_loop;
     if (loop.cause && object->serial < loop.first_serial && is_number(value)) {
       value = derived(in, value->kind, "counted", {loop.cause, value});
     }
@@ -104,7 +106,7 @@ void delete_target(Interpreter& in, Scope& scope, const ast::Expr& target) {
 
 [[noreturn]] void execute_raise(Interpreter& in, Scope& scope, const ast::Raise& statement) {
   if (statement.exception == nullptr) {
-    if (in.state().handled) throw Raised(*in.state().handled);
+    if (in.frames().handled) throw Raised(*in.frames().handled);
     raise(in, "RuntimeError", "there is no exception to raise again");
   }
   Value exception = evaluate(in, scope, *statement.exception);
@@ -135,7 +137,7 @@ void define(Interpreter& in, Scope& scope, const Definition& definition, const M
   Value value = make();
   for (size_t index = decorators.size(); index-- > 0;) {
     const Override place(in.here, definition.decorators[index]->span);
-    const Override caller(in.state().calling_scope, &scope);
+    const Override caller(in.frames().calling_scope, &scope);
     Value decorated = call(in, decorators[index], {value});
     // A class stays of use behind a decorator that we cannot follow, which mostly registers it.
     if (auto* cls = value->as<Class>(); cls && decorated->is<Unknown>()) {
@@ -285,7 +287,7 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
 
 Flow execute(Interpreter& in, Scope& scope, ast::Block block) {
   // On the way to a goal, what fails under default options, or trains for ever, is passed over.
-  const Path& path = in.state().path;
+  const Path& path = in.path();
   const bool must_go_on = path.forces_goals && holds_goal(path, block);
   for (const ast::Stmt* const& statement : block) {
     const Flow flow =

@@ -7,8 +7,8 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -72,13 +72,14 @@ Value dict_item(Interpreter& in, Dict& dict, Value key) {
     dict_set(in, dict, key, value);
     return value;
   }
-  if (dict.may_be_registry && !in.state().is_trying && fill_registry(in, dict, "")) {
+  if (dict.may_be_registry && !in.frames().is_trying && fill_registry(in, dict, "")) {
     return dict_item(in, dict, key);
   }
   raise(in, "KeyError", to_repr(in, key).value_or(""));
 }
 
 void set_list_item(Interpreter& in, List& list, Value index, Value value) {
+  modify(in, list);
   const auto* const slice = opaque_as<Slice>(index);
   if (const auto position = int_of(index); position && list.is_complete) {
     list.items[position_of(in, *position, list.items.size())] = value;
@@ -97,7 +98,7 @@ void set_list_item(Interpreter& in, List& list, Value index, Value value) {
     const int64_t size = std::ssize(list.items);
     place = list.items.begin() + std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
   } else {
-    lose_length(&list, *index);
+    lose_length(in, &list, *index);
   }
   list.items.insert(place, added.values.begin(), added.values.end());
 }
@@ -165,7 +166,7 @@ void set_item(Interpreter& in, Value object, Value index, Value value) {
     dict_set(in, *dict, index, value);
   } else if (auto* list = unwrap(object)->as<List>()) {
     set_list_item(in, *list, index, value);
-  } else if (Contents* contents = contents_of(object)) {
+  } else if (TensorFacts* contents = contents_of(object)) {
     contents->numbers.reset();
   }
 }

@@ -8,8 +8,8 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/torch/layer.h"
 
@@ -224,7 +224,7 @@ bool is_modelled_package(std::string_view name) { return is_listed(modelled_pack
 bool is_standard_module(std::string_view name) { return is_listed(other_standard_modules, name); }
 
 Value find_library_value(Interpreter& in, std::string_view dotted_name) {
-  auto& cache = in.state().library_values;
+  auto& cache = in.libraries().values;
   if (const auto cached = cache.find(dotted_name); cached != cache.end()) return cached->second;
 
   std::string name = without_aliases(dotted_name);
@@ -263,12 +263,12 @@ Value find_library_value(Interpreter& in, std::string_view owner, std::string_vi
 }
 
 Value handler_value(Interpreter& in, std::string_view name) {
-  State& state = in.state();
-  for (const NameMap<Value>* cache : {&state.library_values, &state.unnamed_models}) {
+  for (const NameMap<Value>* cache : {&in.libraries().values, &in.libraries().unnamed_models}) {
     if (const auto cached = cache->find(name); cached != cache->end() && cached->second)
       return cached->second;
   }
-  return state.unnamed_models[std::string(name)] = make_external(in, name, in.release().find(name));
+  return in.libraries().unnamed_models[std::string(name)] =
+             make_external(in, name, in.release().find(name));
 }
 
 bool is_known_to_exist(const External& external) {
@@ -303,7 +303,7 @@ Value library_property(Interpreter& in, std::string_view type, std::string_view 
 Value library_method(Interpreter& in, std::string_view type, std::string_view name) {
   const Model* const model = find_member(type, name, /*is_attribute=*/false);
   if (model == nullptr) return nullptr;
-  Value& method = in.state().handlers[model];
+  Value& method = in.libraries().handlers[model];
   if (method == nullptr) method = handler_value(in, model->name);
   return method;
 }
@@ -316,7 +316,7 @@ int64_t need_int(Value value) {
 
 double need_number(Value value) {
   if (const auto number = number_of(value)) return *number;
-  const Contents* const contents = contents_of(value);
+  const TensorFacts* const contents = contents_of(value);
   if (!contents || !contents->numbers || contents->numbers->size() != 1) throw NotKnown{value};
   return contents->numbers->front();
 }

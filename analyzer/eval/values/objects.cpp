@@ -38,7 +38,7 @@ Instance* as_module(Value value) {
   return instance && instance->cls->derives_from("torch.nn.Module") ? instance : nullptr;
 }
 
-Contents* contents_of(Value value) {
+TensorFacts* contents_of(Value value) {
   if (auto* tensor = value->as<Tensor>()) return &tensor->contents;
   auto* const array = opaque_as<Array>(value);
   return array ? &array->contents : nullptr;

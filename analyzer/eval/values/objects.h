@@ -54,7 +54,7 @@ struct Iterator : Opaque {
 
 struct Array : Opaque {
   Array() { type_name = "numpy.ndarray"; }
-  Contents contents;
+  TensorFacts contents;
 };
 
 /// An object that a library made, such as a `functools.partial` or a dataclass field.
@@ -109,6 +109,7 @@ T* shallow_copy(Interpreter& in, const T& original) {
   const uint32_t serial = copy->serial;
   *copy = original;
   copy->serial = serial;
+  copy->is_imported = in.is_importing;
   return copy;
 }
 
@@ -157,7 +158,7 @@ bool is_external(Value value, std::string_view name);
 /// Null unless it is an instance of `nn.Module`.
 Instance* as_module(Value value);
 /// Null unless it is a tensor or a NumPy array.
-Contents* contents_of(Value value);
+TensorFacts* contents_of(Value value);
 
 /// "builtins.int", "torch.Tensor": the name under which the type's methods are listed.
 std::string qualified_type_name(const Object& value);

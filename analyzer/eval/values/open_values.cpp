@@ -6,9 +6,12 @@
 #include <bit>
 #include <functional>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/syntax/walk.h"
@@ -53,10 +56,10 @@ Value main_cause(std::initializer_list<Value> operands) {
 
 /// A recursion that hangs on an unknown has no last level. Its first few stand for the rest.
 void cut_open_recursion(Interpreter& in, int levels) {
-  const std::vector<const Function*>& stack = in.state().call_stack;
+  const std::vector<const Function*>& stack = in.frames().call_stack;
   if (!stack.empty() && std::ranges::count(stack, stack.back()) > levels) {
-    raise(in, "RecursionError",
-          fmt::format("how deep `{}` recurses is not known", stack.back()->name));
+    throw CannotEvaluate{
+        {fmt::format("how deep `{}` recurses is not known", stack.back()->name), in.here}, true};
   }
 }
 
@@ -67,36 +70,36 @@ void solve(const Path& path, uint64_t question, std::unordered_map<uint64_t, Val
 }
 
 /// What an import makes of a choice outlives the run.
-void note_reliance(State& state, uint64_t question) {
-  if (!state.is_importing ||
-      std::ranges::count(state.import_choices, question, &Choice::question) > 0)
+void note_reliance(Interpreter& in, uint64_t question) {
+  if (!in.is_importing || std::ranges::count(in.modules().choices, question, &Choice::question) > 0)
     return;
-  const auto choice = std::ranges::find(state.path.choices, question, &Choice::question);
-  if (choice == state.path.choices.end()) return;
-  state.import_choices.push_back(*choice);
-  if (choice->answer) solve(state.path, question, state.import_solutions);
+  const auto choice = std::ranges::find(in.path().choices, question, &Choice::question);
+  if (choice == in.path().choices.end()) return;
+  in.modules().choices.push_back(*choice);
+  if (choice->answer) solve(in.path(), question, in.modules().solutions);
 }
 
 void escape_within(Interpreter& in, Value value, const Doubt& doubt, int depth) {
   if (depth > 3) return;
-  ++in.state().steps;
-  if (in.state().steps > 2 * limits::steps_per_run) return;
+  ++in.budget().steps;
+  if (in.budget().steps > 2 * limits::steps_per_run) return;
   const auto escape_all = [&](const std::vector<Value>& items) {
     for (Value item : items) escape_within(in, item, doubt, depth + 1);
   };
   if (auto* list = value->as<List>()) {
-    list->is_complete = false;
+    modify(in, *list).is_complete = false;
     escape_all(list->items);
   } else if (auto* tuple = value->as<Tuple>()) {
     escape_all(tuple->items);
   } else if (auto* dict = value->as<Dict>()) {
-    dict->is_complete = false;
+    modify(in, *dict).is_complete = false;
     for (const Dict::Item& item : dict->items) escape_within(in, item.value, doubt, depth + 1);
   } else if (auto* instance = value->as<Instance>()) {
-    if (!instance->doubt && !instance->cls->derives_from("enum.Enum")) instance->doubt = doubt;
+    if (!instance->doubt && !instance->cls->derives_from("enum.Enum"))
+      modify(in, *instance).doubt = doubt;
   } else if (auto* set = opaque_as<Set>(value)) {
-    set->members->is_complete = false;
-  } else if (Contents* contents = contents_of(value)) {
+    modify(in, *set->members).is_complete = false;
+  } else if (TensorFacts* contents = contents_of(value)) {
     contents->numbers.reset();
   }
 }
@@ -179,16 +182,16 @@ Value merged(Interpreter& in, Value test, Value first, Value second) {
 }
 
 std::optional<bool> earlier_answer(Interpreter& in, const Object& tested) {
-  const auto& answers = in.state().path.answers;
+  const auto& answers = in.path().answers;
   const auto found = answers.find(tested.fingerprint & ~negation_bit);
   if (found == answers.end()) return std::nullopt;
   cut_open_recursion(in, 32);
-  note_reliance(in.state(), found->first);
+  note_reliance(in, found->first);
   return found->second != ((tested.fingerprint & negation_bit) != 0);
 }
 
 void settle(Interpreter& in, const Object& tested, bool answer) {
-  Path& path = in.state().path;
+  Path& path = in.path();
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const bool holds = answer != ((tested.fingerprint & negation_bit) != 0);
   path.answers.emplace(question, holds);
@@ -198,10 +201,10 @@ void settle(Interpreter& in, const Object& tested, bool answer) {
 bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
-  if (in.state().is_speculating) throw Undecided{};
-  if (tested.assumption && std::ranges::count(in.state().path.choices, in.here, &Choice::span) >= 2)
+  if (in.path().is_speculating) throw Undecided{};
+  if (tested.assumption && std::ranges::count(in.path().choices, in.here, &Choice::span) >= 2)
     cut_open_recursion(in, 2);
-  Path& path = in.state().path;
+  Path& path = in.path();
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const bool holds = path.planned_answer(question);
   const bool answer = holds != ((tested.fingerprint & negation_bit) != 0);
@@ -215,35 +218,32 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
     }
   }
   path.choices.push_back({question, holds, std::move(description), in.here});
-  note_reliance(in.state(), question);
+  note_reliance(in, question);
   settle(in, tested, answer);
   return answer;
 }
 
-void note_assumption(Interpreter& in, std::string assumption) {
-  std::vector<std::string>& assumptions = in.state().path.assumptions;
-  if (std::ranges::find(assumptions, assumption) == assumptions.end()) {
-    assumptions.push_back(std::move(assumption));
-  }
+void note_assumption(Interpreter& in, std::string assumption, Doubt::Kind kind) {
+  std::vector<Doubt>& premises = in.path().premises;
+  if (std::ranges::find(premises, assumption, &Doubt::reason) == premises.end())
+    premises.push_back({std::move(assumption), {}, kind});
 }
 
 void escape(Interpreter& in, Value value, const Doubt& doubt) {
   escape_within(in, value, doubt, 0);
 }
 
-void lose_length(Value container, const Object& cause) {
-  if (auto* instance = container->as<Instance>()) {
-    instance->has_assumed_length = true;
-  }
-  if (auto* list = container->as<List>()) list->is_complete = false;
-  if (auto* tuple = container->as<Tuple>()) tuple->is_complete = false;
-  if (auto* dict = container->as<Dict>()) dict->is_complete = false;
+void lose_length(Interpreter& in, Value container, const Object& cause) {
+  if (auto* instance = container->as<Instance>()) modify(in, *instance).has_assumed_length = true;
+  if (auto* list = container->as<List>()) modify(in, *list).is_complete = false;
+  if (auto* tuple = container->as<Tuple>()) modify(in, *tuple).is_complete = false;
+  if (auto* dict = container->as<Dict>()) modify(in, *dict).is_complete = false;
   container->assumption = cause.assumption;
 }
 
 void note_resize(Interpreter& in, Value container) {
-  const OpenLoop& loop = in.state().open_loop;
-  if (loop.cause && container->serial < loop.first_serial) lose_length(container, *loop.cause);
+  const OpenLoop& loop = in.frames().open_loop;
+  if (loop.cause && container->serial < loop.first_serial) lose_length(in, container, *loop.cause);
 }
 
 void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause) {

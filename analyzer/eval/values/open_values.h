@@ -7,12 +7,10 @@
 #include <string_view>
 
 #include "analyzer/eval/interpreter.h"
+#include "analyzer/eval/values/trail.h"
 
 /// How the evaluator goes on, without guessing, when it does not know a value.
 namespace scriptlint::eval {
-
-/// Thrown at a branch on an unknown value while `State::is_speculating`.
-struct Undecided {};
 
 /// An `Unknown`, or a bool, number or str of which only the type is known.
 inline bool is_open(const Object& value) {
@@ -52,12 +50,13 @@ bool choose(Interpreter& in, const Object& tested, const std::string& if_true = 
             const std::string& if_false = {});
 /// Takes the only side worth taking.
 void settle(Interpreter& in, const Object& tested, bool answer);
-void note_assumption(Interpreter& in, std::string assumption);
+void note_assumption(Interpreter& in, std::string assumption,
+                     Doubt::Kind kind = Doubt::Kind::AssumedArgument);
 
 /// Code that we cannot follow has had the chance to change this value.
 void escape(Interpreter& in, Value value, const Doubt& doubt);
 /// A list, dict or module container now has a length that hangs on `cause`.
-void lose_length(Value container, const Object& cause);
+void lose_length(Interpreter& in, Value container, const Object& cause);
 /// To be called when a container grows or shrinks, which it may do in a loop of unknown length.
 void note_resize(Interpreter& in, Value container);
 /// After a statement that was cut short: forgets what it may have set or changed.

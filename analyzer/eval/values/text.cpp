@@ -6,9 +6,9 @@
 #include <cctype>
 #include <charconv>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {
 namespace {

@@ -7,7 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analyzer/outcome/doubt.h"
 #include "analyzer/syntax/ast.h"
+#include "analyzer/tensors/tensor_facts.h"
 #include "analyzer/torch/argument_kind.h"
 
 namespace scriptlint::torch {
@@ -49,6 +51,10 @@ struct Assumption {
 
 struct Object {
   Kind kind = Kind::Unknown;
+  /// An import made it, so it may serve many runs.
+  bool is_imported = false;
+  /// Not zero when it is, or is computed from, the default of an input. See explore/inputs.h.
+  uint16_t input = 0;
   /// Counts up as objects are made.
   uint32_t serial = 0;
   /// For a value that is not known: equal for equal computations, on every run of the code.
@@ -158,21 +164,11 @@ struct Dict : ObjectOf<Kind::Dict> {
   std::unordered_multimap<uint64_t, uint32_t> index;
 };
 
-/// What is known of the contents of a tensor or a NumPy array.
-struct Contents {
-  enum class Element : uint8_t { Unknown, Float, Int, Bool };
-  Element element = Element::Unknown;
-  /// One `Int` for each dimension.
-  std::optional<std::vector<Value>> shape;
-  /// Kept only for a short vector or a single number.
-  std::optional<std::vector<double>> numbers;
-};
-
 struct Tensor : ObjectOf<Kind::Tensor> {
   bool is_parameter = false;
   /// Made by `nn.Buffer`, so assigning it registers a buffer.
   bool is_buffer = false;
-  Contents contents;
+  TensorFacts contents;
 };
 
 /// A value of a known Python type that has no shape above: "set", "range", "numpy.ndarray",

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/project/locations.h"
 #include "analyzer/project/project.h"
@@ -112,7 +112,7 @@ Value declared_for(Trace& trace, Value shapes, size_t position, Value key) {
 Value fake_tensor(Trace& trace, const eval::Tensor& sample, Value shapes) {
   eval::Tensor* const tensor = trace.in.tensor({sample.contents.element, sample.contents.shape});
   trace.tensors[tensor] = {.origin = trace.in.here,
-                           .is_mask = sample.contents.element == eval::Contents::Element::Bool};
+                           .is_mask = sample.contents.element == TensorFacts::Element::Bool};
   if (const auto* by_axis = shapes ? shapes->as<eval::Dict>() : nullptr) {
     for (const eval::Dict::Item& item : by_axis->items) {
       if (const auto axis = eval::int_of(item.key)) declare_axis(trace, *tensor, *axis, item.value);
@@ -164,7 +164,7 @@ std::span<const ast::Parameter> parameters_after(const eval::Function* function,
   return all.subspan(std::min(skipped, all.size()));
 }
 
-Value input_tensor(Trace& trace, TensorFacts::Data data) {
+Value input_tensor(Trace& trace, Provenance::Data data) {
   Value tensor = trace.in.tensor();
   trace.tensors[tensor] = {.data = data, .origin = trace.in.here};
   return tensor;
@@ -173,8 +173,7 @@ Value input_tensor(Trace& trace, TensorFacts::Data data) {
 /// A value of the annotated type. Export fixes a number to its sample, so it is merely open.
 Value input_of_type(Trace& trace, Value type, int depth = 0) {
   eval::Interpreter& in = trace.in;
-  if (eval::is_external(type, "torch.Tensor"))
-    return input_tensor(trace, TensorFacts::Data::Hidden);
+  if (eval::is_external(type, "torch.Tensor")) return input_tensor(trace, Provenance::Data::Hidden);
   if (eval::is_external(type, "builtins.int")) return in.integer({});
   if (eval::is_external(type, "builtins.float")) return in.real({});
   if (eval::is_external(type, "builtins.bool")) return in.boolean({});
@@ -236,7 +235,7 @@ Arguments sample_inputs(Trace& trace, const eval::Function* forward, const Argum
   const auto parameters = parameters_after(forward, 1);
   Arguments inputs{.call = call.call};
   const auto input_for = [&](Value sample, const ast::Parameter* parameter, std::string_view name) {
-    const eval::Override place(in.here, parameter ? parameter->span : call.call);
+    const Override place(in.here, parameter ? parameter->span : call.call);
     check_flattens(trace, sample, false, in.here);
     const size_t position = inputs.positional.size() + inputs.keywords.size();
     Value shapes =
@@ -266,11 +265,11 @@ Arguments assumed_inputs(Trace& trace, const eval::Function* function, size_t sk
   eval::Interpreter& in = trace.in;
   Arguments inputs{.call = in.here};
   if (function == nullptr)
-    inputs.positional.push_back({input_tensor(trace, TensorFacts::Data::Hidden), in.here, {}});
+    inputs.positional.push_back({input_tensor(trace, Provenance::Data::Hidden), in.here, {}});
   for (const ast::Parameter& parameter : parameters_after(function, skipped)) {
     using enum ast::Parameter::Kind;
     if (parameter.default_value || parameter.kind == VarKeywords) continue;
-    const eval::Override place(in.here, parameter.span);
+    const Override place(in.here, parameter.span);
     Value value = nullptr;
     if (parameter.kind == VarArgs) {
       inputs.open_spread = doubt_if_unknown(trace, in.unknown("the number of inputs is not known"));
@@ -284,7 +283,7 @@ Arguments assumed_inputs(Trace& trace, const eval::Function* function, size_t sk
       value = input_of_type(trace, type);
     } else {
       eval::note_assumption(in, fmt::format("`{}` is a Tensor", parameter.name.text));
-      value = input_tensor(trace, TensorFacts::Data::Guessed);
+      value = input_tensor(trace, Provenance::Data::Guessed);
     }
     if (parameter.kind == KeywordOnly) {
       inputs.keywords.push_back({value, parameter.span, parameter.name.text});

@@ -7,9 +7,11 @@
 #include <deque>
 #include <set>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/targets/export/export.h"
 #include "analyzer/targets/export/trace.h"
@@ -37,7 +39,7 @@ struct Request {
 struct Run {
   std::vector<Sighting> sightings;
   std::vector<Doubt> doubts;
-  std::vector<eval::Choice> choices;
+  std::vector<Choice> choices;
   std::vector<std::string> assumptions;
   /// Set when the model's own `raise` or `assert` ends it: no export takes this path.
   std::optional<Doubt> rejection;
@@ -55,9 +57,9 @@ void prepare_modules(Trace& trace, const std::vector<eval::Instance*>& modules,
                      bool is_mode_known) {
   Value open_mode = trace.in.boolean({});
   for (eval::Instance* module : modules) {
-    for (eval::Member& member : module->attributes.all) {
+    for (eval::Member& member : eval::modify(trace.in, *module).attributes.all) {
       if (member.role == eval::Member::Role::Buffer && member.value->is<eval::Tensor>()) {
-        facts_of(trace, member.value).data = TensorFacts::Data::Hidden;
+        facts_of(trace, member.value).data = Provenance::Data::Hidden;
       }
       if (member.value->is<eval::List>()) trace.stored_lists.emplace(member.value, member);
       // Whoever writes the call of export may well put `.eval()` before it.
@@ -74,27 +76,26 @@ void run_forward(Trace& trace, const Request& request) {
   const eval::Arguments inputs = request.arguments
                                      ? sample_inputs(trace, forward, *request.arguments)
                                      : assumed_inputs(trace, forward, module ? 1 : 0);
-  const eval::Override<eval::Observer*> observed(trace.in.state().observer, &trace);
+  const Override<eval::Observer*> observed(trace.in.frames().observer, &trace);
   Value result = eval::call(trace.in, request.subject, inputs);
   // A function is one step of a model, and may give its caller anything.
   if (module) check_result(trace, forward, result, request.call);
 }
 
 Run follow(eval::Interpreter& in, const Request& request, const Plan& plan) {
-  eval::State& state = in.state();
   eval::Instance* const root = eval::as_module(request.subject);
   const std::vector<eval::Instance*> modules =
       root ? eval::modules_in(*root) : std::vector<eval::Instance*>{};
-  const Checkpoint checkpoint(modules);
-  const eval::Override path(state.path, {.plan = plan,
-                                         .assumes_no_types = state.path.assumes_no_types,
-                                         .answers = state.path.answers,
-                                         .solutions = state.path.solutions});
-  const eval::Override place(in.here, request.call);
-  const eval::Override loop(state.open_loop, {});
-  const eval::Override trying(state.is_trying, false);
-  const eval::Override importing(state.is_importing, false);
-  const eval::Override speculating(state.is_speculating, false);
+  const eval::Checkpoint checkpoint(in);
+  const Override path(in.path(), {.plan = plan,
+                                  .assumes_no_types = in.path().assumes_no_types,
+                                  .answers = in.path().answers,
+                                  .solutions = in.path().solutions});
+  const Override place(in.here, request.call);
+  const Override loop(in.frames().open_loop, {});
+  const Override trying(in.frames().is_trying, false);
+  const Override importing(in.is_importing, false);
+  const Override speculating(in.path().is_speculating, false);
 
   Trace trace(in, request.is_strict);
   trace.is_in_scripted_module = root && (root->is_scripted || root->is_traced);
@@ -111,14 +112,14 @@ Run follow(eval::Interpreter& in, const Request& request, const Plan& plan) {
     } else {
       trace.doubts.push_back(failure);
     }
-  } catch (const eval::Exhausted& exhausted) {
+  } catch (const eval::CannotEvaluate& exhausted) {
     trace.doubts.push_back(exhausted.doubt);
   }
   report_lost_state(trace);
   run.sightings = std::move(trace.sightings);
   run.doubts = std::move(trace.doubts);
-  run.choices = std::move(state.path.choices);
-  run.assumptions = std::move(state.path.assumptions);
+  run.choices = std::move(in.path().choices);
+  for (const Doubt& premise : in.path().premises) run.assumptions.push_back(premise.reason);
   return run;
 }
 
@@ -153,21 +154,20 @@ Exploration explore(eval::Interpreter& in, const Request& request) {
     Plan plan;
     Span test;
   };
-  eval::State& state = in.state();
-  const eval::Override steps(state.steps, 0);
-  const eval::Override limit(state.step_limit, steps_for_all_paths);
+  const Override steps(in.budget().steps, 0);
+  const Override limit(in.budget().step_limit, steps_for_all_paths);
   Exploration found;
   std::deque<Turn> new_sides{Turn{}};
   std::deque<Turn> combinations;
   std::set<std::pair<uint64_t, bool>> sides_taken;
-  while (found.runs.size() < most_paths && state.steps < steps_for_all_paths / 2) {
+  while (found.runs.size() < most_paths && in.budget().steps < steps_for_all_paths / 2) {
     std::deque<Turn>& waiting = new_sides.empty() ? combinations : new_sides;
     if (waiting.empty() || (new_sides.empty() && !has_open_refusal(found.runs))) break;
     const Plan given = std::move(waiting.front().plan);
     waiting.pop_front();
     const Run& run = found.runs.emplace_back(follow(in, request, given));
     Plan plan;
-    for (const eval::Choice& choice : run.choices) {
+    for (const Choice& choice : run.choices) {
       if (!given.contains(choice.question)) {
         plan[choice.question] = !choice.answer;
         const bool is_new =
@@ -186,10 +186,10 @@ Exploration explore(eval::Interpreter& in, const Request& request) {
 /// by.
 std::string condition_of(const std::vector<Run>& runs, const Run& run, const Sighting& sighting) {
   for (size_t index = sighting.choices; index-- > 0;) {
-    const eval::Choice& choice = run.choices[index];
+    const Choice& choice = run.choices[index];
     const auto avoids = [&](const Run& other) {
       return !other.rejection && !other.sighting_at(sighting.finding.span) &&
-             std::ranges::any_of(other.choices, [&](const eval::Choice& theirs) {
+             std::ranges::any_of(other.choices, [&](const Choice& theirs) {
                return theirs.question == choice.question && theirs.answer != choice.answer;
              });
     };

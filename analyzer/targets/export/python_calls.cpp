@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analyzer/eval/language/collections.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/trace.h"
@@ -11,7 +10,7 @@
 namespace scriptlint::targets {
 namespace {
 
-using Element = eval::Contents::Element;
+using Element = TensorFacts::Element;
 using eval::Arguments;
 using eval::Tensor;
 

@@ -1,7 +1,5 @@
 // What `forward` changes in its modules. Export records the operations on tensors, and no more.
 
-#include "analyzer/eval/state.h"
-
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/targets/export/trace.h"
 
@@ -50,25 +48,6 @@ void report_lost_state(Trace& trace) {
     if (use.change && (use.is_read_first || !use.is_read_later))
       trace.sightings.push_back({*use.change});
   }
-}
-
-Checkpoint::Checkpoint(const std::vector<eval::Instance*>& modules) {
-  for (eval::Instance* module : modules) {
-    instances_.emplace_back(module, *module);
-    for (const eval::Member& member : module->attributes.all) {
-      if (auto* list = member.value->as<eval::List>()) lists_.emplace_back(list, *list);
-      if (auto* dict = member.value->as<eval::Dict>()) dicts_.emplace_back(dict, *dict);
-      auto* const helper =
-          member.role == Role::Plain ? member.value->as<eval::Instance>() : nullptr;
-      if (helper) instances_.emplace_back(helper, *helper);
-    }
-  }
-}
-
-Checkpoint::~Checkpoint() {
-  for (auto& [place, saved] : instances_) *place = std::move(saved);
-  for (auto& [place, saved] : lists_) *place = std::move(saved);
-  for (auto& [place, saved] : dicts_) *place = std::move(saved);
 }
 
 }  // namespace scriptlint::targets

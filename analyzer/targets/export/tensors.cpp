@@ -4,15 +4,14 @@
 #include <cmath>
 
 #include "analyzer/eval/language/collections.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/targets/export/trace.h"
 
 namespace scriptlint::targets {
 namespace {
 
-using Data = TensorFacts::Data;
-using Element = eval::Contents::Element;
+using Data = Provenance::Data;
+using Element = TensorFacts::Element;
 using eval::Tensor;
 
 void add_leaves(Value value, int depth, std::vector<Value>& leaves) {
@@ -49,10 +48,10 @@ bool is_whole_slice(Value index) {
          eval::is_absent(slice->step);
 }
 
-TensorFacts indexed(Trace& trace, Value tensor, Value index) {
+Provenance indexed(Trace& trace, Value tensor, Value index) {
   const auto* const tuple = index->as<eval::Tuple>();
   const std::vector<Value> parts = tuple ? tuple->items : std::vector{index};
-  TensorFacts facts =
+  Provenance facts =
       computed_from(trace, leaves_of({tensor, index}),
                     is_whole_slice(parts.empty() ? index : parts[0]) ? Kept::First : Kept::None);
   facts.is_mask = facts_of(trace, tensor).is_mask;
@@ -60,7 +59,7 @@ TensorFacts indexed(Trace& trace, Value tensor, Value index) {
   for (size_t axis = 0; axis < parts.size(); ++axis) {
     Value part = parts[axis];
     if (part->is<Tensor>()) {
-      const TensorFacts& selector = facts_of(trace, part);
+      const Provenance& selector = facts_of(trace, part);
       if (selector.is_mask && selector.data >= Data::Guessed && follows_slices) {
         facts.axes[static_cast<int64_t>(axis)] = selection_size(trace);
       } else if (selector.is_mask || eval::contents_of(part)->element != Element::Int) {
@@ -136,9 +135,9 @@ void check_raw_data(Trace& trace, const std::vector<Value>& operands) {
   }
 }
 
-TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept kept) {
+Provenance computed_from(Trace& trace, const std::vector<Value>& operands, Kept kept) {
   trace.in.spend(operands.size());
-  TensorFacts result{.data = Data::Literal, .origin = trace.in.here};
+  Provenance result{.data = Data::Literal, .origin = trace.in.here};
   bool is_first = true;
   for (Value operand : operands) {
     if (const Symbol* symbol = symbol_of(trace, operand)) {
@@ -146,7 +145,7 @@ TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept
       result.data = std::max(result.data, is_hidden ? Data::Hidden : Data::Unsure);
       if (kept != Kept::All) result.stray_size = widened(*symbol);
     } else if (operand->is<Tensor>()) {
-      const TensorFacts& facts = facts_of(trace, operand);
+      const Provenance& facts = facts_of(trace, operand);
       // A literal may lend its known value to what it is combined with.
       const bool is_mixed = !is_first && std::max(result.data, facts.data) == Data::Stored &&
                             result.data != facts.data;
@@ -174,7 +173,7 @@ Symbol selection_size(const Trace& trace) {
 }
 
 std::optional<Symbol> size_of(Trace& trace, Value tensor, int64_t axis) {
-  const TensorFacts& facts = facts_of(trace, tensor);
+  const Provenance& facts = facts_of(trace, tensor);
   const auto& shape = eval::contents_of(tensor)->shape;
   if (axis < 0 && shape) axis += std::ssize(*shape);
   if (const auto found = facts.axes.find(axis); found != facts.axes.end()) return found->second;
@@ -257,7 +256,7 @@ Value Trace::operated(Value left, Value right, Value result) {
       return operand->is<Tensor>() && facts_of(*this, operand).is_mask;
     };
     check_raw_data(*this, {left, right});
-    TensorFacts facts = computed_from(*this, {left, right}, Kept::All);
+    Provenance facts = computed_from(*this, {left, right}, Kept::All);
     facts.is_mask = is_mask(left) && is_mask(right);
     tensors[result] = std::move(facts);
   } else if (left->is<eval::Str>() && std::ranges::any_of(leaves_of({right}), [&](Value field) {
@@ -294,7 +293,7 @@ Value Trace::compared(ast::CompareOp op, Value left, Value right, Value result) 
                                   : in.unknown("the type of what is compared here is not known"));
     }
     check_raw_data(*this, {left, right});
-    TensorFacts facts = computed_from(*this, {left, right}, Kept::All);
+    Provenance facts = computed_from(*this, {left, right}, Kept::All);
     facts.is_mask = true;
     tensors[result] = std::move(facts);
     return result;
@@ -342,7 +341,7 @@ void Trace::derived(std::initializer_list<Value> operands, Value result) {
 
 void Trace::iterated(Value tensor, eval::Items& rows) {
   if (const auto size = size_of(*this, tensor, 0)) demand(*this, *size, Demand::LoopCount, in.here);
-  const TensorFacts row{.data = computed_from(*this, {tensor}, Kept::None).data, .origin = in.here};
+  const Provenance row{.data = computed_from(*this, {tensor}, Kept::None).data, .origin = in.here};
   for (Value value : rows.values) tensors[value] = row;
   if (rows.open) {
     rows.open = in.integer({});

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/trace.h"
@@ -16,8 +17,8 @@
 namespace scriptlint::targets {
 namespace {
 
-using Data = TensorFacts::Data;
-using Element = eval::Contents::Element;
+using Data = Provenance::Data;
+using Element = TensorFacts::Element;
 using eval::Arguments;
 using eval::Tensor;
 
@@ -181,7 +182,7 @@ Value call_reader(Trace& trace, eval::External& callee, std::string_view name,
                   const Arguments& arguments) {
   Value tensor = arguments.get(0, "input");
   if (tensor == nullptr || !tensor->is<Tensor>()) return nullptr;
-  TensorFacts& facts = facts_of(trace, tensor);
+  Provenance& facts = facts_of(trace, tensor);
   if (facts.data == Data::Guessed && callee.name != "torch.is_tensor") facts.data = Data::Hidden;
 
   if (name == "size") {
@@ -260,8 +261,8 @@ Data literal_data(const Arguments& arguments, std::string_view name, Value resul
              : Data::Hidden;
 }
 
-TensorFacts result_facts(Trace& trace, std::string_view name, const Arguments& arguments,
-                         Value result) {
+Provenance result_facts(Trace& trace, std::string_view name, const Arguments& arguments,
+                        Value result) {
   std::vector<Value> operands = leaves_of(arguments);
   // These take no more than a type and a device from their other tensor.
   if (is_among(name, "to type_as")) operands.resize(std::min<size_t>(operands.size(), 1));
@@ -270,7 +271,7 @@ TensorFacts result_facts(Trace& trace, std::string_view name, const Arguments& a
   if (is_among(name, elementwise) || is_among(name, copies) || is_among(name, mask_makers))
     kept = Kept::All;
 
-  TensorFacts facts = computed_from(trace, operands, kept);
+  Provenance facts = computed_from(trace, operands, kept);
   const bool has_tensor = std::ranges::any_of(operands, &eval::Object::is<Tensor>);
   if (is_among(name, from_data) && has_tensor && !trace.is_strict && arguments.size() > 0 &&
       !arguments[0]->is<Tensor>()) {
@@ -342,7 +343,7 @@ Value call_operator(Trace& trace, eval::External& callee, std::string_view name,
   } else if (name == "nonzero") {
     result = in.tensor({Element::Int});
   } else if (result->is<eval::Unknown>() || name == "MultiheadAttention") {
-    const eval::Override<eval::Observer*> unobserved(in.state().observer, nullptr);
+    const Override<eval::Observer*> unobserved(in.frames().observer, nullptr);
     result = likely_result(trace, callee, name, arguments, result);
   }
   if (const auto* parts = result->as<eval::Tuple>(); parts && !parts->is_complete)
@@ -350,7 +351,7 @@ Value call_operator(Trace& trace, eval::External& callee, std::string_view name,
   for (Value part : leaves_of({result})) {
     if (!part->is<Tensor>()) continue;
     eval::contents_of(part)->numbers.reset();
-    TensorFacts facts = result_facts(trace, name, arguments, part);
+    Provenance facts = result_facts(trace, name, arguments, part);
     // A change in place leaves the sizes alone.
     if (arguments.size() > 0 && part == arguments[0]) {
       facts_of(trace, part).data = facts.data;

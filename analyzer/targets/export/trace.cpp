@@ -6,20 +6,22 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::targets {
 namespace {
 
-using Data = TensorFacts::Data;
-using Element = eval::Contents::Element;
+using Data = Provenance::Data;
+using Element = TensorFacts::Element;
 
 /// Empty unless the code is in a loop that may have no rounds.
 std::string loop_condition(const Trace& trace) {
-  Value cause = trace.in.state().open_loop.cause;
+  Value cause = trace.in.frames().open_loop.cause;
   const bool runs =
       !cause || cause->assumption || eval::as_module(cause) || trace.sizes.contains(cause);
   return runs ? "" : "if the loop around it runs";
@@ -53,14 +55,14 @@ Value call_method(Trace& trace, eval::BoundMethod& method, const eval::Arguments
   }
   refuse(trace, trace.in.here, ScriptedModule{module->cls->name, false, module->origin});
   // What it would do once it is no longer scripted is the user's next question.
-  const eval::Override inside(trace.is_in_scripted_module, true);
+  const Override inside(trace.is_in_scripted_module, true);
   return eval::call_unobserved(trace.in, &method, arguments);
 }
 
 }  // namespace
 
 Trace::Trace(eval::Interpreter& interpreter, bool strict)
-    : in(interpreter), is_strict(strict), first_serial(interpreter.state().next_serial) {}
+    : in(interpreter), is_strict(strict), first_serial(interpreter.next_serial()) {}
 
 Value Trace::call(Value callee, const eval::Arguments& arguments) {
   if (auto* function = callee->as<eval::Function>())
@@ -86,7 +88,7 @@ void Trace::tested(Value value, Span test) {
   std::optional<Symbol> symbol = read(*this, value);
   if (value->is<eval::Tensor>()) {
     // A test computes `!= 0`, which hides even a stored tensor. Strict mode reads no tensor at all.
-    const TensorFacts& facts = facts_of(*this, value);
+    const Provenance& facts = facts_of(*this, value);
     const bool is_hidden = facts.data == Data::Stored || (is_strict && facts.data != Data::Guessed);
     if (is_hidden) symbol = Symbol{.origin = facts.origin};
   } else if (checks.contains(value->fingerprint | 1)) {
@@ -110,13 +112,12 @@ void Trace::tested(Value value, Span test) {
 }
 
 Value call_plainly(Trace& trace, eval::Object& callee, const eval::Arguments& arguments) {
-  const eval::Override<eval::Observer*> unobserved(trace.in.state().observer, nullptr);
+  const Override<eval::Observer*> unobserved(trace.in.frames().observer, nullptr);
   return eval::call_unobserved(trace.in, &callee, arguments);
 }
 
 void refuse(Trace& trace, Span span, std::any facts, std::string condition) {
-  const eval::State& state = trace.in.state();
-  if (condition.empty() && state.is_trying && !trace.is_strict) {
+  if (condition.empty() && trace.in.frames().is_trying && !trace.is_strict) {
     condition = "unless the `try` around it catches the failure, and its handler is exported";
   }
   if (condition.empty()) condition = loop_condition(trace);
@@ -126,7 +127,7 @@ void refuse(Trace& trace, Span span, std::any facts, std::string condition) {
   };
   if (std::ranges::any_of(trace.sightings, is_repeat)) return;
   trace.sightings.push_back({{std::move(facts), span, true, std::move(condition), trace.chain},
-                             state.path.choices.size()});
+                             trace.in.path().choices.size()});
 }
 
 void doubt(Trace& trace, std::string reason, Span span) {
@@ -159,9 +160,9 @@ Value make_symbol(Trace& trace, const Symbol& symbol) {
   return number;
 }
 
-TensorFacts& facts_of(Trace& trace, Value tensor) {
+Provenance& facts_of(Trace& trace, Value tensor) {
   const auto [place, is_new] = trace.tensors.try_emplace(tensor);
-  TensorFacts& facts = place->second;
+  Provenance& facts = place->second;
   if (!is_new) return facts;
   facts.origin = tensor->origin;
   if (!tensor->as<eval::Tensor>()->is_parameter) {
@@ -174,7 +175,7 @@ TensorFacts& facts_of(Trace& trace, Value tensor) {
 std::optional<Symbol> read(Trace& trace, Value value) {
   if (const Symbol* symbol = symbol_of(trace, value)) return *symbol;
   if (!value->is<eval::Tensor>()) return std::nullopt;
-  const TensorFacts& facts = facts_of(trace, value);
+  const Provenance& facts = facts_of(trace, value);
   if (!trace.is_strict && (facts.data == Data::Literal || facts.data == Data::Stored))
     return std::nullopt;
   return Symbol{.origin = facts.origin,

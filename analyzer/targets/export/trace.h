@@ -36,11 +36,11 @@ struct Symbol {
   std::string dimension;
   /// Set for a size itself, and not for what is computed from one.
   std::optional<Bounds> bounds;
-  eval::Contents::Element element = eval::Contents::Element::Int;
+  TensorFacts::Element element = TensorFacts::Element::Int;
 };
 
 /// What export knows of a tensor.
-struct TensorFacts {
+struct Provenance {
   /// An operation gives the last of its operands' in this order.
   enum class Data : uint8_t {
     /// A single number that `forward` itself writes down. The default mode computes with it.
@@ -100,7 +100,7 @@ struct Trace final : eval::Observer {
   uint32_t first_serial = 0;
 
   std::unordered_map<Value, Symbol> symbols;
-  std::unordered_map<Value, TensorFacts> tensors;
+  std::unordered_map<Value, Provenance> tensors;
   /// The tensor whose `shape` each of these tuples is.
   std::unordered_map<Value, Value> shapes;
   /// Sizes of tensors. A loop over one is taken to run.
@@ -134,7 +134,7 @@ const Symbol* symbol_of(const Trace& trace, Value value);
 /// A new number of the symbol's type.
 Value make_symbol(Trace& trace, const Symbol& symbol);
 /// What export knows of a tensor.
-TensorFacts& facts_of(Trace& trace, Value tensor);
+Provenance& facts_of(Trace& trace, Value tensor);
 /// The symbol that a number is, or that reading a tensor's contents gives. Nothing if it is known.
 std::optional<Symbol> read(Trace& trace, Value value);
 
@@ -155,7 +155,7 @@ void check_raw_data(Trace& trace, const std::vector<Value>& operands);
 /// Which of its operands' axes a result keeps.
 enum class Kept : uint8_t { None, First, All };
 /// The facts of a tensor that is computed from these operands.
-TensorFacts computed_from(Trace& trace, const std::vector<Value>& operands, Kept kept);
+Provenance computed_from(Trace& trace, const std::vector<Value>& operands, Kept kept);
 /// The size of a selection that is made here.
 Symbol selection_size(const Trace& trace);
 /// Nothing for a size that export knows.
@@ -182,20 +182,6 @@ void note_read(Trace& trace, const eval::Instance& module, std::string_view name
 void note_list_change(Trace& trace, Value list);
 /// To be called when the run is over.
 void report_lost_state(Trace& trace);
-
-/// Puts a tree of modules back as it was, at the end of the block.
-class Checkpoint {
- public:
-  explicit Checkpoint(const std::vector<eval::Instance*>& modules);
-  ~Checkpoint();
-  Checkpoint(const Checkpoint&) = delete;
-  Checkpoint& operator=(const Checkpoint&) = delete;
-
- private:
-  std::vector<std::pair<eval::Instance*, eval::Instance>> instances_;
-  std::vector<std::pair<eval::List*, eval::List>> lists_;
-  std::vector<std::pair<eval::Dict*, eval::Dict>> dicts_;
-};
 
 // boundary.cpp
 

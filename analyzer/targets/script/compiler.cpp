@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/interpreter.h"
 #include "analyzer/targets/script/call_graph.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
@@ -109,7 +109,7 @@ ScriptResult Compiler::script(eval::Object& subject, Span call) {
     for (const Signature& signature : unit->signatures)
       result.entry_points.push_back({signature, unit->header});
   }
-  program.patches = interpreter_.state().patches;
+  program.patches = interpreter_.patches;
   result.typed_names = std::move(program.typed_names);
   return result;
 }

@@ -117,7 +117,7 @@ struct Program {
   // See reuse.h.
   size_t call = 0;
   std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> earlier_types;
-  /// `eval::State::patches` when the last call ended.
+  /// `eval::Interpreter::patches` when the last call ended.
   uint64_t patches = 0;
   /// Some unit would come out otherwise for another subject.
   bool hangs_on_subject = false;

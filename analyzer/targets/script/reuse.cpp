@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzer/eval/state.h"
-
 namespace scriptlint::script {
 namespace {
 
@@ -50,7 +48,7 @@ bool is_twin(const ModuleType& first, const ModuleType& second) {
 
 bool restart(Program& program) {
   if (program.hangs_on_subject || !program.frozen_reads.empty() ||
-      program.options.record_types_in || program.patches != program.interpreter.state().patches)
+      program.options.record_types_in || program.patches != program.interpreter.patches)
     return false;
   for (auto& [cls, types] : program.module_types)
     std::ranges::move(types, std::back_inserter(program.earlier_types[cls]));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/source/word_list.h"
 
@@ -121,7 +121,7 @@ std::string_view function_of(const GraphValue& symbolic) {
 }
 
 Graph graph_of(eval::Interpreter& in, const GraphValue& call) {
-  const std::vector<const GraphValue*>& calls = in.state().graph_calls;
+  const std::vector<const GraphValue*>& calls = in.libraries().graph_calls;
   std::vector<const GraphValue*> history = ancestry({&call});
   // A graph that is read back from a file is taken for the one that this run wrote last.
   if (find_call(history, "GraphDef")) {

@@ -6,25 +6,25 @@
 #include <cmath>
 #include <numeric>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
 
-using Element = Contents::Element;
+using Element = TensorFacts::Element;
 using Shape = std::vector<Value>;
 using Numbers = std::vector<double>;
 
 constexpr int64_t longest_vector = 512;
 
-bool is_scalar(const Contents& contents) { return contents.shape && contents.shape->empty(); }
+bool is_scalar(const TensorFacts& contents) { return contents.shape && contents.shape->empty(); }
 
-Contents vector_of(Interpreter& in, Element element, Numbers numbers) {
+TensorFacts vector_of(Interpreter& in, Element element, Numbers numbers) {
   return {element, Shape{in.integer(std::ssize(numbers))}, std::move(numbers)};
 }
 
@@ -43,7 +43,7 @@ Element joined(Element first, Element second) {
   return first == second ? first : Element::Int;
 }
 
-std::optional<Shape> broadcast(const Contents& first, const Contents& second) {
+std::optional<Shape> broadcast(const TensorFacts& first, const TensorFacts& second) {
   if (!first.shape || !second.shape) return std::nullopt;
   const bool first_is_longer = first.shape->size() >= second.shape->size();
   Shape shape = first_is_longer ? *first.shape : *second.shape;
@@ -56,9 +56,9 @@ std::optional<Shape> broadcast(const Contents& first, const Contents& second) {
 }
 
 template <class Combine>
-Contents combined(const Contents& first, const Contents& second, Element element,
-                  const Combine& combine) {
-  Contents result{element, broadcast(first, second)};
+TensorFacts combined(const TensorFacts& first, const TensorFacts& second, Element element,
+                     const Combine& combine) {
+  TensorFacts result{element, broadcast(first, second)};
   if (!first.numbers || !second.numbers || first.numbers->empty() || second.numbers->empty())
     return result;
   result.numbers.emplace(std::max(first.numbers->size(), second.numbers->size()));
@@ -69,8 +69,8 @@ Contents combined(const Contents& first, const Contents& second, Element element
   return result;
 }
 
-std::optional<Contents> arithmetic(ast::BinaryOp op, const Contents& first,
-                                   const Contents& second) {
+std::optional<TensorFacts> arithmetic(ast::BinaryOp op, const TensorFacts& first,
+                                      const TensorFacts& second) {
   const Element element = joined(joined(first.element, second.element), Element::Int);
   using enum ast::BinaryOp;
   switch (op) {
@@ -135,8 +135,8 @@ constexpr std::array named_operators = std::to_array<std::pair<std::string_view,
 });
 
 /// A reduction of a whole array to one number.
-std::optional<Contents> reduced(std::string_view name, const Contents& contents) {
-  Contents result{joined(contents.element, Element::Int), Shape{}};
+std::optional<TensorFacts> reduced(std::string_view name, const TensorFacts& contents) {
+  TensorFacts result{joined(contents.element, Element::Int), Shape{}};
   const Numbers* const numbers =
       contents.numbers && !contents.numbers->empty() ? &*contents.numbers : nullptr;
   const auto with = [&](auto compute) {
@@ -154,8 +154,8 @@ std::optional<Contents> reduced(std::string_view name, const Contents& contents)
     return with([](const Numbers& all) { return std::ranges::max(all); });
   if (name == "min" || name == "amin")
     return with([](const Numbers& all) { return std::ranges::min(all); });
-  if (name == "mean" || name == "std" || name == "var") return Contents{Element::Float, Shape{}};
-  if (name == "argmax" || name == "argmin") return Contents{Element::Int, Shape{}};
+  if (name == "mean" || name == "std" || name == "var") return TensorFacts{Element::Float, Shape{}};
+  if (name == "argmax" || name == "argmin") return TensorFacts{Element::Int, Shape{}};
   return std::nullopt;
 }
 
@@ -184,8 +184,8 @@ std::optional<Shape> shape_from(Interpreter& in, const Arguments& arguments, siz
   return shape;
 }
 
-Contents evenly_spaced(Interpreter& in, Element element, std::optional<double> start,
-                       std::optional<double> step, Value count) {
+TensorFacts evenly_spaced(Interpreter& in, Element element, std::optional<double> start,
+                          std::optional<double> step, Value count) {
   const auto size = int_of(count);
   if (!size || !start || !step || *size > longest_vector || *size < 0) {
     return {element, Shape{size ? in.integer(size) : derived(in, Kind::Int, "count", {count})}};
@@ -196,7 +196,7 @@ Contents evenly_spaced(Interpreter& in, Element element, std::optional<double> s
   return vector_of(in, element, std::move(numbers));
 }
 
-Contents linspace(Interpreter& in, const Arguments& arguments) {
+TensorFacts linspace(Interpreter& in, const Arguments& arguments) {
   Value count = arguments.get(2, "steps") ? arguments.get(2, "steps") : arguments.keyword("num");
   if (count == nullptr) count = in.integer({});
   expect_kind(in, count, Kind::Int);
@@ -209,7 +209,7 @@ Contents linspace(Interpreter& in, const Arguments& arguments) {
   return evenly_spaced(in, Element::Float, start, step, count);
 }
 
-Contents arange(Interpreter& in, const Arguments& arguments) {
+TensorFacts arange(Interpreter& in, const Arguments& arguments) {
   const bool has_start = arguments.size() > 1 || arguments.keyword("start");
   Value start = has_start ? arguments[0] : in.integer(0);
   Value stop = arguments[has_start ? 1 : 0];
@@ -226,8 +226,8 @@ Contents arange(Interpreter& in, const Arguments& arguments) {
   return evenly_spaced(in, element, number_of(start), number_of(step), count);
 }
 
-std::optional<Contents> created(Interpreter& in, std::string_view name, bool is_torch,
-                                const Arguments& arguments) {
+std::optional<TensorFacts> created(Interpreter& in, std::string_view name, bool is_torch,
+                                   const Arguments& arguments) {
   if (name == "linspace") return linspace(in, arguments);
   if (name == "arange") return arange(in, arguments);
   if (name == "tensor" || name == "as_tensor" || name == "from_numpy" || name == "array" ||
@@ -235,18 +235,19 @@ std::optional<Contents> created(Interpreter& in, std::string_view name, bool is_
     return contents_from(in, arguments[0]);
   }
   if (name == "full")
-    return Contents{contents_from(in, arguments[1]).element, shape_from(in, arguments, 0, false)};
+    return TensorFacts{contents_from(in, arguments[1]).element,
+                       shape_from(in, arguments, 0, false)};
   if (name == "zeros" || name == "ones" || name == "empty" || name == "rand" || name == "randn") {
-    return Contents{Element::Float, shape_from(in, arguments, 0, is_torch)};
+    return TensorFacts{Element::Float, shape_from(in, arguments, 0, is_torch)};
   }
   return std::nullopt;
 }
 
-std::optional<Contents> reshaped(Interpreter& in, std::string_view name, Contents contents,
-                                 const Arguments& arguments) {
+std::optional<TensorFacts> reshaped(Interpreter& in, std::string_view name, TensorFacts contents,
+                                    const Arguments& arguments) {
   if (name == "view" || name == "reshape")
-    return Contents{contents.element, shape_from(in, arguments, 1, true)};
-  if (name.ends_with("_like")) return Contents{contents.element, contents.shape};
+    return TensorFacts{contents.element, shape_from(in, arguments, 1, true)};
+  if (name.ends_with("_like")) return TensorFacts{contents.element, contents.shape};
   if (name == "t" && contents.shape) std::ranges::reverse(*contents.shape);
   if (name == "cumsum" && contents.numbers) {
     std::partial_sum(contents.numbers->begin(), contents.numbers->end(), contents.numbers->begin());
@@ -263,11 +264,11 @@ std::optional<Contents> reshaped(Interpreter& in, std::string_view name, Content
   return contents;
 }
 
-std::optional<Contents> computed(Interpreter& in, std::string_view name, bool is_torch,
-                                 const Arguments& arguments) {
+std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool is_torch,
+                                    const Arguments& arguments) {
   if (auto made = created(in, name, is_torch, arguments)) return made;
   if (arguments.size() == 0) return std::nullopt;
-  Contents contents = contents_from(in, arguments[0]);
+  TensorFacts contents = contents_from(in, arguments[0]);
   const bool is_unary = arguments.size() == 1 && arguments.keywords.empty();
   if (const auto* entry = std::ranges::find(elementwise, name, &Elementwise::name);
       entry != elementwise.end()) {
@@ -285,7 +286,7 @@ std::optional<Contents> computed(Interpreter& in, std::string_view name, bool is
     return arithmetic(named->second, contents, contents_from(in, arguments[1]));
   }
   if ((name == "maximum" || name == "minimum") && arguments.size() == 2) {
-    const Contents other = contents_from(in, arguments[1]);
+    const TensorFacts other = contents_from(in, arguments[1]);
     return combined(
         contents, other, joined(contents.element, other.element),
         [&](double a, double b) { return name == "maximum" ? std::max(a, b) : std::min(a, b); });
@@ -294,7 +295,7 @@ std::optional<Contents> computed(Interpreter& in, std::string_view name, bool is
   return reshaped(in, name, std::move(contents), arguments);
 }
 
-Value numpy_number(Interpreter& in, const Contents& contents) {
+Value numpy_number(Interpreter& in, const TensorFacts& contents) {
   const bool is_known = contents.numbers && !contents.numbers->empty();
   Value number = python_number(in, contents.element,
                                is_known ? std::optional(contents.numbers->front()) : std::nullopt);
@@ -304,7 +305,7 @@ Value numpy_number(Interpreter& in, const Contents& contents) {
 
 }  // namespace
 
-Value array_like(Interpreter& in, Value like, Contents contents) {
+Value array_like(Interpreter& in, Value like, TensorFacts contents) {
   if (contents.numbers && contents.element == Element::Int) {
     for (double& number : *contents.numbers) number = std::trunc(number);
   }
@@ -316,11 +317,11 @@ Value array_like(Interpreter& in, Value like, Contents contents) {
   return array;
 }
 
-Contents contents_from(Interpreter& in, Value data) {
+TensorFacts contents_from(Interpreter& in, Value data) {
   const Nesting nesting(in);
-  if (const Contents* contents = contents_of(data)) return *contents;
+  if (const TensorFacts* contents = contents_of(data)) return *contents;
   if (is_number(data)) {
-    Contents contents{
+    TensorFacts contents{
         data->is<Float>() ? Element::Float : (data->is<Int>() ? Element::Int : Element::Bool),
         Shape{}};
     if (const auto number = number_of(data)) contents.numbers = Numbers{*number};
@@ -328,11 +329,11 @@ Contents contents_from(Interpreter& in, Value data) {
   }
   if (!data->is<List>() && !data->is<Tuple>() && !opaque_as<Range>(data)) return {};
   const Items items = iterate(in, data);
-  Contents result = vector_of(in, items.values.empty() ? Element::Float : Element::Bool, {});
+  TensorFacts result = vector_of(in, items.values.empty() ? Element::Float : Element::Bool, {});
   result.shape = Shape{length_of(in, data)};
   if (items.open || std::ssize(items.values) > longest_vector) result.numbers.reset();
   for (size_t index = 0; index < items.values.size(); ++index) {
-    const Contents row = contents_from(in, items.values[index]);
+    const TensorFacts row = contents_from(in, items.values[index]);
     result.element = joined(result.element, row.element);
     if (!row.shape) result.shape.reset();
     if (index == 0 && result.shape)
@@ -360,20 +361,20 @@ Element element_named_by(Value dtype, Element otherwise) {
 
 Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   const auto result = arithmetic(op, contents_from(in, left), contents_from(in, right));
-  return array_like(in, left->is<Tensor>() ? left : right, result.value_or(Contents{}));
+  return array_like(in, left->is<Tensor>() ? left : right, result.value_or(TensorFacts{}));
 }
 
 Value array_function(Interpreter& in, std::string_view name, Value like,
                      const Arguments& arguments) {
-  std::optional<Contents> contents = computed(in, name, like->is<Tensor>(), arguments);
+  std::optional<TensorFacts> contents = computed(in, name, like->is<Tensor>(), arguments);
   if (!contents) return nullptr;
   contents->element = element_named_by(arguments.keyword("dtype"), contents->element);
   return array_like(in, like, std::move(*contents));
 }
 
 Value array_item(Interpreter& in, Value array, Value index) {
-  const Contents& contents = *contents_of(array);
-  Contents result{contents.element};
+  const TensorFacts& contents = *contents_of(array);
+  TensorFacts result{contents.element};
   const bool has_rows = contents.shape && !contents.shape->empty();
   if (index->is<Int>() && has_rows) {
     result.shape = Shape(contents.shape->begin() + 1, contents.shape->end());
@@ -410,7 +411,7 @@ Items array_rows(Interpreter& in, Value array) {
 }
 
 Value array_number(Interpreter& in, Value array) {
-  const Contents& contents = *contents_of(array);
+  const TensorFacts& contents = *contents_of(array);
   const bool is_known = contents.numbers && contents.numbers->size() == 1;
   return python_number(in, contents.element,
                        is_known ? std::optional(contents.numbers->front()) : std::nullopt);

@@ -55,7 +55,7 @@ Value random_sample(Interpreter& in, const Arguments& arguments) {
 }
 
 Value unique(Interpreter& in, const Arguments& arguments) {
-  const Contents contents = contents_from(in, arguments[0]);
+  const TensorFacts contents = contents_from(in, arguments[0]);
   const bool with_counts = flag(in, arguments.keyword("return_counts"), false);
   if (arguments.keywords.size() > (with_counts ? 1 : 0)) throw NotKnown{arguments[0]};
   Value values = in.make<Array>();
@@ -71,16 +71,16 @@ Value unique(Interpreter& in, const Arguments& arguments) {
       times.push_back(static_cast<double>(std::ranges::count(sorted, number)));
     const std::vector<Value> shape{in.integer(std::ssize(distinct))};
     values = array_like(in, arguments[0], {contents.element, shape, distinct});
-    counts = array_like(in, arguments[0], {Contents::Element::Int, shape, times});
+    counts = array_like(in, arguments[0], {TensorFacts::Element::Int, shape, times});
   } else if (arguments[0]->is<Tensor>()) {
     values = in.tensor({contents.element});
-    counts = in.tensor({Contents::Element::Int});
+    counts = in.tensor({TensorFacts::Element::Int});
   }
   return with_counts ? in.tuple({values, counts}) : values;
 }
 
 Value to_list(Interpreter& in, const Arguments& arguments) {
-  const Contents* const contents = contents_of(arguments[0]);
+  const TensorFacts* const contents = contents_of(arguments[0]);
   if (contents == nullptr) {
     return arguments[0]->is<Int>() ? call(in, handler_value(in, "builtins.int"), arguments)
                                    : arguments[0];
@@ -96,13 +96,13 @@ Value item(Interpreter& in, const Arguments& arguments) {
   return contents_of(arguments[0]) ? array_number(in, arguments[0]) : to_list(in, arguments);
 }
 
-const Contents& need_contents(Value array) {
+const TensorFacts& need_contents(Value array) {
   if (contents_of(array) == nullptr) throw NotKnown{array};
   return *contents_of(array);
 }
 
 Value shape(Interpreter& in, const Arguments& arguments) {
-  const Contents& contents = need_contents(arguments[0]);
+  const TensorFacts& contents = need_contents(arguments[0]);
   Value sizes =
       contents.shape ? in.tuple(*contents.shape) : tuple_of(in, {{in.integer({})}, arguments[0]});
   Value dimension = arguments.get(1, "dim");

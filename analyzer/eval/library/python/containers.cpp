@@ -14,7 +14,7 @@ namespace scriptlint::eval {
 namespace {
 
 List& resized_list(Interpreter& in, const Arguments& arguments) {
-  List& list = need<List>(arguments[0]);
+  List& list = modify(in, need<List>(arguments[0]));
   in.spend(1);
   note_resize(in, &list);
   return list;
@@ -30,7 +30,7 @@ Value extend(Interpreter& in, const Arguments& arguments) {
   const Items items = iterate(in, arguments[1]);
   List& list = resized_list(in, arguments);
   list.items.insert(list.items.end(), items.values.begin(), items.values.end());
-  if (items.open) lose_length(&list, *items.open);
+  if (items.open) lose_length(in, &list, *items.open);
   return in.none();
 }
 
@@ -38,7 +38,7 @@ Value insert(Interpreter& in, const Arguments& arguments) {
   List& list = resized_list(in, arguments);
   const int64_t size = std::ssize(list.items);
   const int64_t index = int_of(arguments[1]).value_or(size);
-  if (!int_of(arguments[1])) lose_length(&list, *arguments[1]);
+  if (!int_of(arguments[1])) lose_length(in, &list, *arguments[1]);
   in.spend(size / 64);
   list.items.insert(
       list.items.begin() + std::clamp<int64_t>(index < 0 ? index + size : index, 0, size),
@@ -49,7 +49,7 @@ Value insert(Interpreter& in, const Arguments& arguments) {
 Value pop_item(Interpreter& in, const Arguments& arguments) {
   List& list = resized_list(in, arguments);
   const auto index = arguments.size() > 1 ? int_of(arguments[1]) : -1;
-  if (!index) lose_length(&list, *arguments[1]);
+  if (!index) lose_length(in, &list, *arguments[1]);
   if (!list.is_complete) return any_item(in, list.items, &list);
   const auto place =
       list.items.begin() + static_cast<ptrdiff_t>(position_of(in, *index, list.items.size()));
@@ -86,21 +86,21 @@ Value count(Interpreter& in, const Arguments& arguments) {
 
 Value sort(Interpreter& in, const Arguments& arguments) {
   const List& sorted = need<List>(call(in, handler_value(in, "builtins.sorted"), arguments));
-  need<List>(arguments[0]).items = sorted.items;
-  if (!sorted.is_complete) lose_length(&need<List>(arguments[0]), sorted);
+  modify(in, need<List>(arguments[0])).items = sorted.items;
+  if (!sorted.is_complete) lose_length(in, &need<List>(arguments[0]), sorted);
   return in.none();
 }
 
 Value reverse(Interpreter& in, const Arguments& arguments) {
   in.spend(need<List>(arguments[0]).items.size() / 16);
-  std::ranges::reverse(need<List>(arguments[0]).items);
+  std::ranges::reverse(modify(in, need<List>(arguments[0])).items);
   return in.none();
 }
 
 Value clear(Interpreter& in, const Arguments& arguments) {
   Value container = unwrap(arguments[0]);
   if (const auto* set = opaque_as<Set>(container)) container = set->members;
-  if (auto* list = container->as<List>()) list->items.clear();
+  if (auto* list = container->as<List>()) modify(in, *list).items.clear();
   if (auto* dict = container->as<Dict>()) {
     for (const Dict::Item& item : std::vector(dict->items)) dict_erase(in, *dict, item.key);
   }
@@ -116,7 +116,7 @@ void fill(Interpreter& in, Dict& dict, const Arguments& arguments, size_t source
   if (source < arguments.size()) dict_update(in, dict, arguments[source]);
   for (const Argument& keyword : arguments.keywords)
     dict_set(in, dict, keyword.name, keyword.value);
-  if (arguments.open_spread) lose_length(&dict, *arguments.open_spread);
+  if (arguments.open_spread) lose_length(in, &dict, *arguments.open_spread);
 }
 
 Value update(Interpreter& in, const Arguments& arguments) {

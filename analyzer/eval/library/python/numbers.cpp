@@ -89,8 +89,8 @@ Value item_getter(Interpreter& in, const Arguments& arguments) {
 }
 
 Value shuffle(Interpreter& in, const Arguments& arguments) {
-  if (arguments[0]->is<List>()) lose_length(arguments[0], *in.integer({}));
-  if (Contents* contents = contents_of(arguments[0])) contents->numbers.reset();
+  if (arguments[0]->is<List>()) lose_length(in, arguments[0], *in.integer({}));
+  if (TensorFacts* contents = contents_of(arguments[0])) contents->numbers.reset();
   return in.none();
 }
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -130,7 +130,7 @@ bool is_class_variable(Value annotation) {
 
 Value dataclass(Interpreter& in, const Arguments& arguments) {
   if (arguments.size() == 0) return handler_value(in, "dataclasses.dataclass");
-  Class& cls = need<Class>(arguments[0]);
+  Class& cls = modify(in, need<Class>(arguments[0]));
   cls.is_dataclass = true;
   for (size_t index = cls.mro.size(); index-- > 1;) {
     for (const Member& field : cls.mro[index]->fields.all) cls.fields.set(field);

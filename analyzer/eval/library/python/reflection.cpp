@@ -5,19 +5,20 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
 
 Scope& calling_scope(Interpreter& in) {
-  Scope* const scope = in.state().calling_scope;
+  Scope* const scope = in.frames().calling_scope;
   if (scope == nullptr) throw NotKnown{in.integer({})};
   return *scope;
 }
@@ -60,7 +61,7 @@ Value hasattr(Interpreter& in, const Arguments& arguments) {
 void set_unnamed_attribute(Interpreter& in, Value object, Value value) {
   auto* const instance = object->as<Instance>();
   if (instance == nullptr) return;
-  instance->doubt = {"the name of this attribute is not known", in.here};
+  modify(in, *instance).doubt = {"the name of this attribute is not known", in.here};
   if (as_module(value)) {
     store_attribute(in, *instance, fmt::format("<{}>", instance->attributes.all.size()), value);
   }

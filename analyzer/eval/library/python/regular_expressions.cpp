@@ -5,9 +5,9 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {

@@ -3,21 +3,27 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
 
 Value environment(Interpreter& in, const Arguments& /*arguments*/) {
-  Value& variables = in.state().environment;
-  if (variables == nullptr) variables = in.make<Dict>();
+  Value& variables = in.libraries().environment;
+  if (variables == nullptr) {
+    variables = in.make<Dict>();
+    variables->is_imported = true;
+  }
   return variables;
 }
 
@@ -33,8 +39,8 @@ Value on_environment(Interpreter& in, std::string_view method, const Arguments& 
 
 Value loaded_module(Interpreter& in, const Arguments& arguments) {
   const std::string& name = need_text(arguments[1]);
-  Scope* const scope = in.state().calling_scope;
-  for (SourceModule* module : in.state().modules) {
+  Scope* const scope = in.frames().calling_scope;
+  for (SourceModule* module : in.modules().all) {
     Value own_name = module->has_started ? find_local(in, *module->globals, "__name__") : nullptr;
     if (own_name && text_of(own_name) && *text_of(own_name) == name) return module;
   }

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/state.h"
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -80,12 +81,11 @@ Value call_graph_value(Interpreter& in, Value callee, const Arguments& arguments
   GraphValue* const symbolic = make_graph_value(in, function);
   symbolic->operands = {callee};
   symbolic->arguments = arguments;
-  State& state = in.state();
-  state.graph_calls.push_back(symbolic);
+  in.libraries().graph_calls.push_back(symbolic);
 
   const bool is_import = function.operation == "from_tensorflow";
-  if ((is_import || writes_graph(function.operation)) && state.on_compiler_call) {
-    state.on_compiler_call(
+  if ((is_import || writes_graph(function.operation)) && in.libraries().on_compiler_call) {
+    in.libraries().on_compiler_call(
         {CompilerCall::Stage::Graph, symbolic, symbolic, in.here, false, &arguments});
   }
   return symbolic;

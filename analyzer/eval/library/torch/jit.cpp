@@ -5,34 +5,31 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
 
-/// During an import it is a decorator, which marks what is still being made.
-void note_marking(Interpreter& in) {
-  if (!in.state().is_importing) ++in.state().patches;
-}
-
 using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
 
 void note_compiled(Interpreter& in, Value subject) {
-  State& state = in.state();
   if (Instance* module = as_module(subject))
-    (state.is_importing ? state.compiled_by_imports : state.path.compiled_modules)
+    (in.is_importing ? in.libraries().compiled_by_imports : in.path().compiled_modules)
         .push_back(module);
 }
 
 Value announce(Interpreter& in, const CompilerCall& compiler_call) {
-  if (in.state().on_compiler_call) in.state().on_compiler_call(compiler_call);
+  commit(in);
+  if (in.libraries().on_compiler_call) in.libraries().on_compiler_call(compiler_call);
   if (compiler_call.stage == Stage::Script) note_compiled(in, compiler_call.subject);
   return compiler_call.result;
 }
@@ -51,7 +48,8 @@ Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& d
   for (size_t index = 0; module && index < module->attributes.all.size(); ++index) {
     if (module->attributes.all[index].role != Member::Role::Submodule) continue;
     Value child = prepared(in, module->attributes.all[index].value, done);
-    if (index < module->attributes.all.size()) module->attributes.all[index].value = child;
+    if (index < module->attributes.all.size() && module->attributes.all[index].value != child)
+      modify(in, *module).attributes.all[index].value = child;
   }
   return result;
 }
@@ -59,8 +57,7 @@ Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& d
 /// What scripting gives back. A class is changed in place, and anything else is left as it was.
 Value scripted_form(Interpreter& in, Value subject) {
   if (auto* cls = subject->as<Class>()) {
-    cls->is_scripted = true;
-    note_marking(in);
+    modify(in, *cls).is_scripted = true;
   }
   if (const auto* function = subject->as<Function>()) {
     Function* const copy = shallow_copy(in, *function);
@@ -123,19 +120,17 @@ Value mark(Interpreter& in, const Arguments& arguments) {
     Value drop = target ? target : (arguments.keywords.empty() ? nullptr : arguments[0]);
     return handler_value(in, flag(in, drop, false) ? "torch.jit.unused" : "torch.jit.ignore");
   }
-  note_marking(in);
-  if (auto* function = target->as<Function>()) function->marking = marking;
-  if (auto* cls = target->as<Class>()) cls->is_ignored = true;
+  if (auto* function = target->as<Function>()) modify(in, *function).marking = marking;
+  if (auto* cls = target->as<Class>()) modify(in, *cls).is_ignored = true;
   if (const auto* property = target->as<Property>()) {
-    if (property->getter) property->getter->marking = marking;
-    if (property->setter) property->setter->marking = marking;
+    if (property->getter) modify(in, *property->getter).marking = marking;
+    if (property->setter) modify(in, *property->setter).marking = marking;
   }
   return target;
 }
 
 Value interface(Interpreter& in, const Arguments& arguments) {
-  note_marking(in);
-  need<Class>(arguments[0]).is_interface = true;
+  modify(in, need<Class>(arguments[0])).is_interface = true;
   return arguments[0];
 }
 
@@ -198,7 +193,7 @@ Value dimensions(Interpreter& in, const Arguments& arguments) {
 }
 
 Value register_pytree_node(Interpreter& in, const Arguments& arguments) {
-  need<Class>(arguments[0]).is_pytree_node = true;
+  modify(in, need<Class>(arguments[0])).is_pytree_node = true;
   return in.none();
 }
 

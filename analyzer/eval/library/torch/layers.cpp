@@ -7,7 +7,6 @@
 
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/torch/argument_kinds.h"
-#include "analyzer/eval/state.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -61,8 +60,8 @@ std::optional<int64_t> integer_in(const Recipe& recipe) {
   return std::strtoll(recipe.text->c_str(), nullptr, 10);
 }
 
-Contents contents_of(Construction& c, const Recipe& tensor) {
-  Contents contents;
+TensorFacts contents_of(Construction& c, const Recipe& tensor) {
+  TensorFacts contents;
   if (tensor.items.empty()) return contents;
   contents.shape = make_all(c, tensor.items);
   for (Value& size : *contents.shape) {
@@ -275,7 +274,7 @@ std::vector<std::string_view> expand(const Construction& c, const std::string& n
   for (int64_t index = 0; index < count; ++index) {
     c.in.spend(index);
     names.push_back(
-        c.in.state().intern(name.substr(0, open) + std::to_string(index) + name.substr(close + 1)));
+        c.in.intern(name.substr(0, open) + std::to_string(index) + name.substr(close + 1)));
   }
   return names;
 }

@@ -4,11 +4,11 @@
 #include <array>
 #include <string>
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -70,13 +70,13 @@ void add_child(Interpreter& in, Instance& container, std::string_view name, Valu
 void append_all(Interpreter& in, Instance& container, const Items& items) {
   size_t count = slots(in, container).size();
   for (Value child : items.values) add_child(in, container, std::to_string(count++), child);
-  if (items.open) lose_length(&container, *items.open);
+  if (items.open) lose_length(in, &container, *items.open);
 }
 
 /// Numbers the children afresh.
 void replace_all(Interpreter& in, Instance& container, const Items& items) {
   const Role role = item_role(container);
-  std::erase_if(container.attributes.all,
+  std::erase_if(modify(in, container).attributes.all,
                 [&](const Member& member) { return member.role == role; });
   append_all(in, container, items);
 }
@@ -86,7 +86,7 @@ void set_child(Interpreter& in, Instance& container, Value key, Value child) {
   add_child(in, container,
             name ? *name : "<" + std::to_string(container.attributes.all.size()) + ">", child);
   if (name) return;
-  lose_length(&container, *key);
+  lose_length(in, &container, *key);
   if (!container.cls->derives_from("torch.nn.Sequential"))
     container.doubt = {"this key is not known", in.here};
 }
@@ -96,7 +96,7 @@ void update_from(Interpreter& in, Instance& container, Value source) {
   dict_update(in, *dict, source);
   for (const auto& [key, child] : dict->items) set_child(in, container, key, child);
   if (dict->is_complete) return;
-  lose_length(&container, *dict);
+  lose_length(in, &container, *dict);
   if (dict->items.empty()) set_child(in, container, source, in.unknown_from(*source));
 }
 
@@ -187,7 +187,7 @@ Value set_child_at(Interpreter& in, const Arguments& arguments) {
               std::string(all[position_of(in, need_int(arguments[1]), all.size())]->name),
               arguments[2]);
   } else {
-    whole.doubt = {"which child this replaces is not known", in.here};
+    modify(in, whole).doubt = {"which child this replaces is not known", in.here};
   }
   return in.none();
 }

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -21,7 +22,7 @@ namespace {
 using Role = Member::Role;
 
 Value initialize(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_instance(arguments[0]);
+  Instance& module = modify(in, need_instance(arguments[0]));
   // torch starts its registries afresh, so a second call drops what the first was followed by.
   if (module.attributes.find("training")) {
     std::erase_if(module.attributes.all,
@@ -133,7 +134,7 @@ Value apply(Interpreter& in, const Arguments& arguments) {
 }
 
 Value train(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_instance(arguments[0]);
+  Instance& module = modify(in, need_instance(arguments[0]));
   Value mode = arguments.get(1, "mode") ? arguments.get(1, "mode") : in.boolean(true);
   if (Member* training = module.attributes.find("training"))
     training->value = negated(in, negated(in, mode));
@@ -155,11 +156,11 @@ Value get_submodule(Interpreter& in, const Arguments& arguments) {
 template <bool is_pre_hook>
 Value register_hook(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
-  module.hooks.push_back({arguments[1], in.here, is_pre_hook});
+  modify(in, module).hooks.push_back({arguments[1], in.here, is_pre_hook});
   Native* const handle = make_native(in, "torch.utils.hooks.RemovableHandle");
   handle->attributes.set(
       {"remove", make_native(in, "method", [&in, &module, hook = arguments[1]](const Arguments&) {
-         std::erase_if(module.hooks,
+         std::erase_if(modify(in, module).hooks,
                        [&](const Instance::Hook& other) { return other.callable == hook; });
          return in.none();
        })});
@@ -194,18 +195,19 @@ void give_lazy_layers_weights(Interpreter& in, Instance& module) {
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 Value call_module(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
-  if (!in.state().is_speculating) give_lazy_layers_weights(in, module);
+  if (!in.path().is_speculating) give_lazy_layers_weights(in, module);
   try {
-    const Override speculating(in.state().is_speculating, true);
+    const Override speculating(in.path().is_speculating, true);
     return call(in, get_attribute(in, &module, "forward"), arguments.without_first());
   } catch (const Undecided&) {
+    commit(in);
   } catch (const Raised&) {
   }
   Unknown* const result =
       in.unknown(fmt::format("what this call of `{}` does is not known", module.cls->name));
   for (Instance* part : modules_in(module)) {
     in.spend(5);
-    if (sets_attributes(*part->cls) && !part->doubt) part->doubt = result->doubt;
+    if (sets_attributes(*part->cls) && !part->doubt) modify(in, *part).doubt = result->doubt;
   }
   return result;
 }
@@ -222,8 +224,8 @@ Value reparametrize(Interpreter& in, const Arguments& arguments, const std::stri
                     role == Role::Parameter ? in.parameter() : in.tensor(), role);
   }
   const Member* const weight = module.attributes.find(name);
-  const Contents* const contents = weight ? contents_of(weight->value) : nullptr;
-  register_member(in, module, name, in.tensor(contents ? *contents : Contents{}), Role::Plain);
+  const TensorFacts* const contents = weight ? contents_of(weight->value) : nullptr;
+  register_member(in, module, name, in.tensor(contents ? *contents : TensorFacts{}), Role::Plain);
   module.hooks.push_back({in.opaque(hook), in.here, true});
   return &module;
 }
@@ -233,6 +235,7 @@ Value undo_reparametrize(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
   const std::string name =
       arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
+  modify(in, module);
   const auto hook = std::ranges::find_if(
       module.hooks, [](const Instance::Hook& h) { return h.callable->is<Opaque>(); });
   if (hook == module.hooks.end() && !module.doubt)

@@ -14,7 +14,7 @@
 namespace scriptlint::eval {
 namespace {
 
-using Element = Contents::Element;
+using Element = TensorFacts::Element;
 
 /// Whether Python could pass this value for a parameter of this type. It errs towards yes.
 bool may_pass(Value value, const Type& type) {
@@ -96,7 +96,7 @@ Value legacy_tensor(Interpreter& in, const Arguments& arguments) {
   if (arguments.size() == 0) return in.tensor({element});
   const bool takes_sizes = arguments.size() > 1 || arguments[0]->is<Int>();
   Value tensor = array_function(in, takes_sizes ? "empty" : "tensor", in.tensor(), arguments);
-  Contents& contents = tensor->as<Tensor>()->contents;
+  TensorFacts& contents = tensor->as<Tensor>()->contents;
   // A `torch.Size` gives sizes too, and we cannot tell one from a tuple.
   if (arguments[0]->is<Tuple>()) contents = {};
   contents.element = element;
@@ -105,14 +105,14 @@ Value legacy_tensor(Interpreter& in, const Arguments& arguments) {
 
 template <Element element>
 Value cast(Interpreter& in, const Arguments& arguments) {
-  Contents contents = contents_from(in, arguments[0]);
+  TensorFacts contents = contents_from(in, arguments[0]);
   contents.element = element;
   return array_like(in, in.tensor(), std::move(contents));
 }
 
-Contents wrapped_contents(const Arguments& arguments) {
+TensorFacts wrapped_contents(const Arguments& arguments) {
   Value data = arguments.get(0, "data");
-  return data && data->is<Tensor>() ? data->as<Tensor>()->contents : Contents{};
+  return data && data->is<Tensor>() ? data->as<Tensor>()->contents : TensorFacts{};
 }
 
 Value make_buffer(Interpreter& in, const Arguments& arguments) {
@@ -122,7 +122,7 @@ Value make_buffer(Interpreter& in, const Arguments& arguments) {
 }
 
 Value split(Interpreter& in, const Arguments& arguments) {
-  const Contents contents = contents_from(in, arguments[0]);
+  const TensorFacts contents = contents_from(in, arguments[0]);
   const auto* const sizes = sequence_of(arguments[1]);
   if (sizes == nullptr) return tuple_of(in, {{in.tensor({contents.element})}, in.integer({})});
   std::vector<Value> parts;

@@ -12,11 +12,11 @@ namespace scriptlint::eval {
 // arrays.cpp
 
 /// A tensor if `like` is one; otherwise a NumPy array, or a NumPy number if it has no dimensions.
-Value array_like(Interpreter& in, Value like, Contents contents);
+Value array_like(Interpreter& in, Value like, TensorFacts contents);
 /// What an array made from this number, nested sequence or array holds.
-Contents contents_from(Interpreter& in, Value data);
+TensorFacts contents_from(Interpreter& in, Value data);
 /// From a `dtype` argument, which may be null.
-Contents::Element element_named_by(Value dtype, Contents::Element otherwise);
+TensorFacts::Element element_named_by(Value dtype, TensorFacts::Element otherwise);
 /// An operator of which at least one operand is a tensor or an array.
 Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right);
 Value array_item(Interpreter& in, Value array, Value index);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "analyzer/eval/language/scope.h"
+#include "analyzer/syntax/parse.h"
+
+namespace scriptlint::eval {
+
+class Observer;
+
+/// A loop whose number of rounds is not known. Its body runs once for each kind of item.
+struct OpenLoop {
+  /// The value whose length is not known. Null outside such a loop.
+  Value cause = nullptr;
+  /// Objects older than this outlive a round.
+  uint32_t first_serial = 0;
+};
+
+/// The code that is running.
+struct Frames {
+  /// Outermost first.
+  std::vector<const Function*> call_stack;
+  /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
+  Scope* calling_scope = nullptr;
+  OpenLoop open_loop;
+  /// The exception that the innermost `except` block is handling.
+  const Raised* handled = nullptr;
+  /// A `try` block or the like is running, so an exception may not be the program's end.
+  bool is_trying = false;
+  Observer* observer = nullptr;
+
+  std::vector<std::unique_ptr<Scope>> captured_scopes;
+  /// Those of finished calls, kept for their memory.
+  std::vector<std::unique_ptr<Scope>> spare_scopes;
+  std::vector<Arguments> spare_arguments;
+  /// Source that the program has made itself.
+  std::vector<std::unique_ptr<syntax::Fragment>> fragments;
+};
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "analyzer/eval/library/torch/compiler_call.h"
+#include "analyzer/source/name_map.h"
+
+namespace scriptlint::eval {
+
+struct GraphValue;
+
+/// What the models of libraries keep for one interpreter.
+struct LibraryState {
+  /// By dotted name. Null for a name that does not exist.
+  NameMap<Value> values;
+  /// The models that have no name in Python, by their names in our table.
+  NameMap<Value> unnamed_models;
+  NameMap<Class*> classes;
+  /// Null for a name that is no builtin.
+  std::unordered_map<std::string_view, Value> builtins;
+  /// The `External` of each of our models that has been asked for.
+  std::unordered_map<const void*, Value> handlers;
+  /// A dict of the environment variables that the program itself has set. Null until it is needed.
+  Value environment = nullptr;
+
+  std::function<void(const CompilerCall&)> on_compiler_call;
+  /// The roots of what imports have scripted or traced. A run's own are in its `Path`.
+  std::vector<Instance*> compiled_by_imports;
+  /// Every call into TensorFlow or TVM so far.
+  std::vector<const GraphValue*> graph_calls;
+};
+
+}  // namespace scriptlint::eval
