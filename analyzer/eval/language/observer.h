@@ -30,6 +30,10 @@ class Observer {
   virtual void asserting(const ast::Assert& statement) = 0;
   /// Comes before the attribute is set.
   virtual void storing(Value object, std::string_view name, Value value) = 0;
+  /// Comes before `object[index] = value`.
+  virtual void storing_item(Value /*object*/, Value /*index*/, Value /*value*/) {}
+  /// One tensor that stands for two of like facts, where two arms of a branch meet. Otherwise null.
+  virtual Value joined(Value /*first*/, Value /*second*/) { return nullptr; }
 };
 
 /// Null if there is none, and during an import, which is no part of what is observed.
