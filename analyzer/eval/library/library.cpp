@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/torch/layer.h"
@@ -228,6 +229,7 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   if (const auto cached = cache.find(dotted_name); cached != cache.end()) return cached->second;
 
   std::string name = without_aliases(dotted_name);
+  if (Value value = find_stand_in(in, name)) return cache[std::string(dotted_name)] = value;
   if (const auto constant = library().attributes.find(name);
       constant != library().attributes.end()) {
     // A property of a class has no value without an instance.
@@ -282,6 +284,7 @@ bool is_known_to_exist(const External& external) {
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
   const std::string_view name = callee.name;
   if (callee.model) return run_model(in, *callee.model, arguments);
+  if (Value result = call_stand_in(in, name, arguments)) return result;
   if (callee.layer)
     return call_layer_method(in, *callee.layer, name.substr(name.rfind('.') + 1), arguments);
   if (is_exception_name(name)) return instantiate(in, *library_class(in, name), arguments);

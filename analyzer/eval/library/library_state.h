@@ -1,6 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <set>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -24,6 +27,15 @@ struct LibraryState {
   std::unordered_map<const void*, Value> handlers;
   /// A dict of the environment variables that the program itself has set. Null until it is needed.
   Value environment = nullptr;
+  /// The globals of the stand-ins that have run, by file.
+  NameMap<Scope*> stand_ins;
+
+  /// The file that runs as `__main__`, if any. Relative paths are also sought beside it.
+  std::string main_script;
+  /// The words after the script's name, if the user has said how it is run.
+  std::optional<std::vector<std::string>> command_line;
+  /// Every file or folder that was read, listed or looked for, as an absolute path.
+  std::set<std::string> files_read;
 
   std::function<void(const CompilerCall&)> on_compiler_call;
   /// The roots of what imports have scripted or traced. A run's own are in its `Path`.

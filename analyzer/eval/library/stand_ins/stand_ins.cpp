@@ -1,0 +1,138 @@
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
+#include "analyzer/source/memo.h"
+#include "embedded/stand_ins.h"
+
+namespace scriptlint::eval {
+namespace {
+
+struct Export {
+  /// One public name, or with a final dot all those of a module.
+  std::string_view name;
+  /// The file in `python`, without its suffix.
+  std::string_view file;
+
+  bool covers(std::string_view dotted_name) const {
+    return dotted_name == name || dotted_name.substr(0, dotted_name.rfind('.') + 1) == name;
+  }
+};
+
+/// A file's first row gives its classes their module.
+constexpr std::array exports = std::to_array<Export>({
+    {"string.", "string_model"},
+});
+
+/// Parsed when it is first needed, once for all threads.
+struct StandIn {
+  std::unique_ptr<SourceFile> source;
+  std::unique_ptr<syntax::Tree> tree;
+};
+
+/// Null if there is no such file.
+const syntax::Tree* stand_in_tree(std::string_view file) {
+  static Memo<StandIn> parsed;
+  const auto parse = [&]() -> StandIn {
+    const auto files = embedded::stand_ins();
+    const auto found = std::ranges::find(files, std::string(file) + ".py", &embedded::File::name);
+    if (found == files.end()) return {};
+    auto source = std::make_unique<SourceFile>(std::string(file), std::string(found->contents));
+    auto tree = syntax::parse(*source);
+    return {std::move(source), std::move(tree)};
+  };
+  return parsed.get(file, parse).tree.get();
+}
+
+Value stand_in_global(Interpreter& in, std::string_view file, std::string_view name);
+
+/// A stand-in imports only libraries, other stand-ins and the functions that `_host.pyi` declares.
+void bind_imports(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
+  const auto* const from = statement.as<ast::ImportFrom>();
+  for (const ast::ImportedName& imported : from ? from->names : statement.to<ast::Import>().names) {
+    const std::string_view name = from ? imported.name.text : name_bound_by(imported);
+    Value value = nullptr;
+    if (from == nullptr) {
+      value = find_library_value(in, name);
+    } else if (stand_in_tree(from->module)) {
+      value = stand_in_global(in, from->module, name);
+    } else {
+      value = find_library_value(in, from->module, name);
+    }
+    bind_name(in, globals, name_bound_by(imported), value);
+  }
+}
+
+/// Makes it a library's class, whose source is not the compiler's to read.
+void publish(Interpreter& in, Class& cls, std::string_view file) {
+  const auto row = std::ranges::find(exports, file, &Export::file);
+  const std::string_view home = row == exports.end() ? "builtins." : row->name;
+  cls.name.insert(0, home.substr(0, home.rfind('.') + 1));
+  cls.definition = nullptr;
+  in.libraries().classes[cls.name] = &cls;
+}
+
+/// Runs the file as an import, so that it serves every path.
+Scope& run_stand_in(Interpreter& in, std::string_view file) {
+  const Override nowhere(in.here, {});
+  const Override importing(in.is_importing, true);
+  const Override loop(in.frames().open_loop, {});
+  // It is never left half run.
+  const Override budget(in.budget(), {.step_limit = limits::steps_per_statement});
+  Scope& globals = *blank_module(in, std::string(file)).globals;
+  in.libraries().stand_ins.emplace(file, &globals);
+  globals.module->has_started = true;
+  for (const ast::Stmt* statement : stand_in_tree(file)->body) {
+    if (statement->is<ast::Import>() || statement->is<ast::ImportFrom>()) {
+      bind_imports(in, globals, *statement);
+      continue;
+    }
+    execute(in, globals, *statement);
+    if (const auto* definition = statement->as<ast::ClassDef>()) {
+      publish(in, need<Class>(find_local(in, globals, definition->name.text)), file);
+    }
+  }
+  return globals;
+}
+
+Value stand_in_global(Interpreter& in, std::string_view file, std::string_view name) {
+  const NameMap<Scope*>& running = in.libraries().stand_ins;
+  const auto found = running.find(file);
+  return find_local(in, found == running.end() ? run_stand_in(in, file) : *found->second, name);
+}
+
+Value exported(Interpreter& in, std::string_view dotted_name) {
+  const auto row = std::ranges::find_if(
+      exports, [&](const Export& candidate) { return candidate.covers(dotted_name); });
+  if (row == exports.end()) return nullptr;
+  Value value = stand_in_global(in, row->file, dotted_name.substr(dotted_name.rfind('.') + 1));
+  // What it imports for its own use is not its to give.
+  return value && !value->is<External>() ? value : nullptr;
+}
+
+}  // namespace
+
+bool has_stand_in(std::string_view package) {
+  if (is_standard_module(package) || is_modelled_package(package)) return false;
+  return std::ranges::any_of(exports,
+                             [&](const Export& row) { return package_of(row.name) == package; });
+}
+
+Value find_stand_in(Interpreter& in, std::string_view dotted_name) {
+  Value value = exported(in, dotted_name);
+  return value && !value->is<Function>() ? value : nullptr;
+}
+
+Value call_stand_in(Interpreter& in, std::string_view dotted_name, const Arguments& arguments) {
+  Value function = exported(in, dotted_name);
+  return function ? call(in, function, arguments) : nullptr;
+}
+
+}  // namespace scriptlint::eval

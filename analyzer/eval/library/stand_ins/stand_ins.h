@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "analyzer/eval/interpreter.h"
+
+/// A stand-in is a model of a library that is written in Python, in the folder `python`. Its syntax
+/// has no spans, so whatever it does happens at the user's call. A name that it lacks is unknown.
+namespace scriptlint::eval {
+
+/// Whether this top-level package, which is not of the standard library, is never read from source.
+bool has_stand_in(std::string_view package);
+
+/// The class or constant of this public name. Null if there is none, and for a function, which
+/// stays an `External` so that no compiler looks into it.
+Value find_stand_in(Interpreter& in, std::string_view dotted_name);
+/// Null if no stand-in has a function of this public name.
+Value call_stand_in(Interpreter& in, std::string_view dotted_name, const Arguments& arguments);
+
+}  // namespace scriptlint::eval
