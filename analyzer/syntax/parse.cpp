@@ -19,7 +19,7 @@ ast::Block lower_module(Lowering& l) {
 
 }  // namespace
 
-std::unique_ptr<Tree> parse(const SourceFile& file) {
+std::unique_ptr<Tree> parse(const SourceFile& file, std::optional<Span> place) {
   auto tree = std::make_unique<Tree>();
   tree->file = &file;
   try {
@@ -27,7 +27,7 @@ std::unique_ptr<Tree> parse(const SourceFile& file) {
     for (const Token& comment : tokens.comments) {
       tree->comments.push_back({&file, comment.begin, comment.end});
     }
-    Lowering lowering{tokens, tree->arena, &file};
+    Lowering lowering{tokens, tree->arena, &file, place};
     tree->body = lower_module(lowering);
   } catch (Refusal& refusal) {
     tree->error = {

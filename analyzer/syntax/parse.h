@@ -27,7 +27,8 @@ struct Tree {
   std::pmr::monotonic_buffer_resource arena;
 };
 
-std::unique_ptr<Tree> parse(const SourceFile& file);
+/// With a `place`, every node has that span.
+std::unique_ptr<Tree> parse(const SourceFile& file, std::optional<Span> place = {});
 
 /// An expression that stands inside a string or a comment, such as a quoted annotation.
 struct Fragment {
