@@ -8,6 +8,7 @@
 #include "analyzer/judge/parallel.h"
 #include "analyzer/source/file_system.h"
 #include "app/filter.h"
+#include "rules/evidence/index.h"
 #include "rules/rules.h"
 
 namespace scriptlint::app {
@@ -77,7 +78,7 @@ struct Worded {
   std::optional<std::string> fault;
 };
 
-Worded word(const EntryResult& result, const Project& project, torch::Version version) {
+Worded word(const EntryResult& result, rules::Index& index, torch::Version version) {
   Worded worded{{result.name, result.span, result.target, result.verdict}};
   ReportedEntry& entry = worded.entry;
   entry.assumptions = result.assumptions;
@@ -87,10 +88,10 @@ Worded word(const EntryResult& result, const Project& project, torch::Version ve
     }
   }
   for (const Finding& finding : result.outcome.findings) {
-    Diagnostic diagnostic = rules::diagnose(finding, result, project, version);
+    Diagnostic diagnostic = rules::diagnose(finding, result, index, version);
     if (!diagnostic.span) diagnostic.span = result.span;
     const auto edits_dependency = [&](const Edit& edit) {
-      return project.is_dependency(edit.span.file->path());
+      return index.project().is_dependency(edit.span.file->path());
     };
     if (diagnostic.fix && std::ranges::any_of(diagnostic.fix->edits, edits_dependency)) {
       diagnostic.fix.reset();
@@ -103,9 +104,10 @@ Worded word(const EntryResult& result, const Project& project, torch::Version ve
 void add_entries(Judgement& judgement, const Project& project, const JudgeOptions& options,
                  Report& report) {
   std::vector<Worded> all(judgement.entries.size());
+  rules::Index names(project);
   judging::for_each_index(all.size(), options.threads, [&](size_t index) {
     try {
-      all[index] = word(judgement.entries[index], project, options.torch_version);
+      all[index] = word(judgement.entries[index], names, options.torch_version);
     } catch (const std::exception& fault) {
       all[index].fault = fault.what();
     }

@@ -1,127 +1,251 @@
 #include "app/fixer.h"
 
 #include <algorithm>
-#include <optional>
+#include <set>
+#include <utility>
 
 #include "analyzer/source/encoding.h"
+#include "app/standing.h"
+#include "rules/orphans.h"
 
 namespace scriptlint::app {
 namespace {
 
-constexpr int most_rounds = 100;
+constexpr size_t most_rounds = 100;
 
-/// Edits that can be made together.
-class Batch {
+/// Fixes round by round. A fix often uncovers an error that the next round mends, so only the end
+/// is judged. If an entry is worse off there, the rounds are undone as far as the fix that began
+/// it, and run again without that fix.
+class Fixer {
  public:
-  /// False, with nothing added, when the fix collides with an earlier one.
-  bool add(const Fix& fix) {
-    std::vector<const Edit*> own;
-    for (const Edit& edit : fix.edits) {
-      const auto is_same = [&](const Edit* other) {
-        return other->span == edit.span && other->replacement == edit.replacement;
-      };
-      // Edits that only touch wait too: the order of two insertions may matter.
-      const auto touches = [&](const Edit* other) {
-        return other->span.file == edit.span.file && other->span.begin <= edit.span.end &&
-               edit.span.begin <= other->span.end;
-      };
-      if (std::ranges::any_of(edits_, is_same)) continue;
-      if (std::ranges::any_of(edits_, touches)) return false;
-      own.push_back(&edit);
-    }
-    edits_.insert(edits_.end(), own.begin(), own.end());
-    return true;
-  }
+  Fixer(const Workspace& workspace, Overlay& files, const Controls& controls)
+      : workspace_(workspace),
+        files_(files),
+        controls_(controls),
+        analysis_(analyze(workspace, files, controls)),
+        start_(analysis_.report) {}
 
-  /// Empty when any file would come to harm.
-  std::optional<std::map<std::string, FileChange>> apply(const FileSystem& files) const {
-    std::map<const SourceFile*, std::vector<Replacement>> by_file;
-    for (const Edit* edit : edits_) {
-      by_file[edit->span.file].push_back({edit->span.begin, edit->span.end, edit->replacement});
+  FixedProject run() && {
+    bool is_settled = false;
+    while ((is_settled = settle()) && !setbacks_.empty()) take_back();
+    if (is_settled) {
+      remove_orphaned_imports();
+    } else {
+      while (!history_.empty()) undo();
+      check();
+      analysis_.report.failures.push_back(
+          {"", "internal error in scriptlint: the fixes do not settle, so none was applied"});
     }
-    std::map<std::string, FileChange> changes;
-    for (auto& [file, replacements] : by_file) {
-      std::optional<FileChange> change = edited(*file, std::move(replacements), files);
-      if (!change) return std::nullopt;
-      if (change->before != change->after) changes.emplace(file->path(), std::move(*change));
-    }
-    return changes;
+    return finish();
   }
 
  private:
-  static std::optional<FileChange> edited(const SourceFile& file,
-                                          std::vector<Replacement> replacements,
-                                          const FileSystem& files) {
-    std::ranges::stable_sort(replacements, {}, [](const Replacement& replacement) {
-      return std::pair(replacement.begin, replacement.end);
-    });
-    const auto overlap = [](const Replacement& a, const Replacement& b) { return a.end > b.begin; };
-    if (std::ranges::adjacent_find(replacements, overlap) != replacements.end()) return {};
+  /// Tells a fix from the others when lines have moved.
+  using FixKey = std::pair<Fingerprint, std::string>;
+  using Changes = std::map<std::string, FileChange>;
 
-    std::string before = files.read(file.path()).value;
-    if (decode(before).text != file.text()) return {};
-    std::optional<std::string> after = rewrite(before, replacements);
-    if (!after) return {};
-    const SourceFile result(file.path(), decode(*after).text);
-    if (syntax::parse(result)->error) return {};
-    return FileChange{file.path(), std::move(before), std::move(*after)};
+  struct Step {
+    Changes changes;
+    size_t fixes = 0;
+    /// As they were before it.
+    std::set<Setback> setbacks;
+  };
+
+  FixKey key_of_fix(const Diagnostic& diagnostic) const {
+    return {fingerprint(diagnostic, *analysis_.project, workspace_.settings.root),
+            diagnostic.fix->title};
   }
 
-  std::vector<const Edit*> edits_;
-};
-
-std::vector<const Fix*> fixes_to_apply(const Analysis& analysis, const Settings& settings) {
-  std::vector<const Fix*> fixes;
-  for (const Diagnostic& diagnostic : analysis.report.diagnostics) {
+  bool is_wanted(const Diagnostic& diagnostic) const {
     const std::optional<Fix>& fix = diagnostic.fix;
-    if (fix && (fix->is_safe || settings.unsafe_fixes) && is_applicable(*fix, *analysis.project)) {
-      fixes.push_back(&*fix);
+    return fix && (fix->is_safe || workspace_.settings.unsafe_fixes) &&
+           is_applicable(*fix, *analysis_.project) && !dropped_.contains(key_of_fix(diagnostic));
+  }
+
+  std::vector<const Fix*> wanted_fixes() const {
+    std::vector<const Fix*> fixes;
+    for (const Diagnostic& diagnostic : analysis_.report.diagnostics) {
+      if (is_wanted(diagnostic)) fixes.push_back(&*diagnostic.fix);
+    }
+    return fixes;
+  }
+
+  void check() {
+    analysis_ = analyze(workspace_, files_, controls_);
+    setbacks_ = Standing(analysis_.report).setbacks_since(start_);
+  }
+
+  void advance(Changes changes, size_t fixes) {
+    for (const auto& [path, change] : changes) files_.set(path, change.after);
+    history_.push_back({std::move(changes), fixes, setbacks_});
+  }
+
+  void undo() {
+    for (const auto& [path, change] : history_.back().changes) files_.set(path, *change.before);
+    history_.pop_back();
+  }
+
+  bool settle() {
+    while (history_.size() < most_rounds) {
+      Round round = apply_fixes(wanted_fixes(), files_);
+      if (round.changes.empty()) return true;
+      advance(std::move(round.changes), round.applied.size());
+      check();
+    }
+    return false;
+  }
+
+  /// Undoes rounds until each setback is gone, and drops the fixes with which it came.
+  void take_back() {
+    for (std::set<Setback> unexplained = setbacks_; !unexplained.empty();) {
+      std::set<Setback> begun;
+      for (const Setback& each : unexplained) {
+        if (!history_.back().setbacks.contains(each)) begun.insert(each);
+      }
+      undo();
+      if (begun.empty()) continue;
+      check();
+      for (const Setback& each : begun) unexplained.erase(each);
+      drop_causes_of(begun);
     }
   }
-  return fixes;
-}
+
+  /// Those of the setbacks that come with these fixes alone.
+  std::set<Setback> caused_by(std::span<const Fix* const> fixes, const std::set<Setback>& sought) {
+    advance(apply_fixes(fixes, files_).changes, 0);
+    std::set<Setback> found =
+        Standing(analyze(workspace_, files_, controls_).report).setbacks_since(start_);
+    undo();
+    std::erase_if(found, [&](const Setback& each) { return !sought.contains(each); });
+    return found;
+  }
+
+  void drop_causes_of(const std::set<Setback>& setbacks) {
+    std::vector<const Fix*> suspects = apply_fixes(wanted_fixes(), files_).applied;
+    std::set<const Fix*> causes = own_causes(setbacks, {suspects.begin(), suspects.end()});
+    if (causes.empty() && !suspects.empty()) {
+      // The cause is another entry's fix, or takes several: find the first with which it comes.
+      const auto is_harmless = [&](const Fix* const& last) {
+        return caused_by({suspects.data(), &last + 1}, setbacks).empty();
+      };
+      causes.insert(*std::partition_point(suspects.begin(), suspects.end() - 1, is_harmless));
+    }
+    for (const Diagnostic& diagnostic : analysis_.report.diagnostics) {
+      if (diagnostic.fix && causes.contains(&*diagnostic.fix)) {
+        dropped_.insert(key_of_fix(diagnostic));
+      }
+    }
+  }
+
+  /// Tries the fixes of the entries' own diagnostics one by one, for all the entries at once.
+  std::set<const Fix*> own_causes(const std::set<Setback>& setbacks,
+                                  const std::set<const Fix*>& suspects) {
+    std::map<std::string, std::vector<const Fix*>> untried;
+    for (const Setback& each : setbacks) untried[each.entry];
+    for (const ReportedEntry& entry : analysis_.report.entries) {
+      const auto own = untried.find(key_of(entry));
+      if (own == untried.end()) continue;
+      for (const size_t index : entry.diagnostics) {
+        const std::optional<Fix>& fix = analysis_.report.diagnostics[index].fix;
+        if (fix && suspects.contains(&*fix)) own->second.push_back(&*fix);
+      }
+    }
+    std::set<const Fix*> causes;
+    for (;;) {
+      std::erase_if(untried, [](const auto& own) { return own.second.empty(); });
+      if (untried.empty()) return causes;
+      std::vector<const Fix*> trial;
+      for (const auto& [entry, fixes] : untried) trial.push_back(fixes.back());
+      for (const Setback& each : caused_by(trial, setbacks)) {
+        if (const auto own = untried.find(each.entry); own != untried.end()) {
+          causes.insert(own->second.back());
+        }
+      }
+      for (auto& [entry, fixes] : untried) fixes.pop_back();
+    }
+  }
+
+  Changes changes_so_far() const {
+    Changes all;
+    for (const Step& step : history_) {
+      for (const auto& [path, change] : step.changes) {
+        all.try_emplace(path, change).first->second.after = change.after;
+      }
+    }
+    return all;
+  }
+
+  void remove_orphaned_imports() {
+    for (;;) {
+      rules::Index index(*analysis_.project);
+      std::vector<Fix> fixes;
+      for (const auto& [path, change] : changes_so_far()) {
+        const ParsedFile before(path, decode(*change.before).text);
+        const syntax::Tree* after = analysis_.project->tree(path);
+        if (!after) continue;
+        if (auto fix = rules::remove_orphaned_import(before.tree(), *after, index)) {
+          fixes.push_back(std::move(*fix));
+        }
+      }
+      std::vector<const Fix*> pointers;
+      pointers.reserve(fixes.size());
+      for (const Fix& fix : fixes) pointers.push_back(&fix);
+      Round round = apply_fixes(pointers, files_);
+      if (round.changes.empty()) return;
+      advance(std::move(round.changes), 0);
+      check();
+      if (!setbacks_.empty()) {
+        undo();
+        return check();
+      }
+    }
+  }
+
+  FixedProject finish() {
+    Report& report = analysis_.report;
+    for (Diagnostic& diagnostic : report.diagnostics) {
+      if (diagnostic.fix && dropped_.contains(key_of_fix(diagnostic))) diagnostic.fix.reset();
+    }
+    for (const Step& step : history_) report.fixed += step.fixes;
+    report.safely_fixable = 0;
+    std::vector<FileChange> changes;
+    for (auto& [path, change] : changes_so_far()) changes.push_back(std::move(change));
+    return {std::move(analysis_), std::move(changes), !dropped_.empty()};
+  }
+
+  const Workspace& workspace_;
+  Overlay& files_;
+  const Controls& controls_;
+  /// Of the files as they are now.
+  Analysis analysis_;
+  const Standing start_;
+  std::set<Setback> setbacks_;
+  std::vector<Step> history_;
+  std::set<FixKey> dropped_;
+};
 
 }  // namespace
 
-Round apply_fixes(std::span<const Fix* const> fixes, const FileSystem& files) {
-  Batch all;
-  size_t applied = 0;
-  for (const Fix* fix : fixes) applied += all.add(*fix) ? 1 : 0;
-  if (auto changes = all.apply(files)) return {std::move(*changes), applied};
-  if (fixes.size() == 1) return {};
-
-  // Some fix does harm. Halving finds it, and the others go on: this round, or else the next.
-  const size_t half = fixes.size() / 2;
-  Round round = apply_fixes(fixes.first(half), files);
-  return round.changes.empty() ? apply_fixes(fixes.subspan(half), files) : round;
-}
-
 FixedProject fix_until_settled(const Workspace& workspace, Overlay& files,
                                const Controls& controls) {
-  std::map<std::string, FileChange> changes;
-  size_t fixed = 0;
-  for (int rounds = 0; rounds < most_rounds; ++rounds) {
-    Analysis analysis = analyze(workspace, files, controls);
-    Round round = apply_fixes(fixes_to_apply(analysis, workspace.settings), files);
-    if (round.changes.empty()) {
-      FixedProject result{std::move(analysis)};
-      result.analysis.report.fixed = fixed;
-      result.analysis.report.safely_fixable = 0;
-      for (auto& [path, change] : changes) result.changes.push_back(std::move(change));
-      return result;
+  FixedProject result = Fixer(workspace, files, controls).run();
+  // What was dropped from one starting point may do no harm from the next, and a second run must
+  // find nothing to do.
+  while (result.has_dropped_fixes && !result.changes.empty()) {
+    FixedProject more = Fixer(workspace, files, controls).run();
+    if (more.changes.empty()) break;
+    for (FileChange& change : result.changes) {
+      const auto later = std::ranges::find(more.changes, change.path, &FileChange::path);
+      if (later == more.changes.end()) {
+        more.changes.push_back(std::move(change));
+      } else {
+        later->before = std::move(change.before);
+      }
     }
-    fixed += round.applied;
-    for (auto& [path, change] : round.changes) {
-      files.set(path, change.after);
-      changes.try_emplace(path, change).first->second.after = std::move(change.after);
-    }
+    more.analysis.report.fixed += result.analysis.report.fixed;
+    result = std::move(more);
   }
-
-  for (const auto& [path, change] : changes) files.set(path, *change.before);
-  FixedProject unfixed{analyze(workspace, files, controls)};
-  unfixed.analysis.report.failures.push_back(
-      {"", "internal error in scriptlint: the fixes do not settle, so none was applied"});
-  return unfixed;
+  return result;
 }
 
 }  // namespace scriptlint::app

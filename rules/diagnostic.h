@@ -22,6 +22,8 @@ struct Note {
 struct Edit {
   Span span;
   std::string replacement;
+  /// For an insertion that declares a name. Those of different names may stand in any order.
+  std::string declares;
 };
 
 /// Edits that are applied all together or not at all. They may be in another file than the
@@ -29,7 +31,7 @@ struct Edit {
 struct Fix {
   std::string title;
   std::vector<Edit> edits;
-  /// It never changes what the model computes in Python.
+  /// For all known callers, Python computes the same, and the scripted model what Python does.
   bool is_safe = false;
 };
 
@@ -43,6 +45,8 @@ struct Diagnostic {
   std::vector<Note> notes;
   std::string help;
   std::optional<Fix> fix;
+  /// The code compiles, and quietly computes other numbers than Python does.
+  bool changes_result = false;
 };
 
 }  // namespace scriptlint

@@ -18,6 +18,8 @@ struct EntryResult;
 
 namespace scriptlint::rules {
 
+class Index;
+
 /// What a rule may consult beside its facts.
 struct Context {
   /// Where the finding is.
@@ -25,6 +27,7 @@ struct Context {
   const Finding& finding;
   const EntryResult& entry;
   const Project& project;
+  Index& index;
   torch::Version version;
 };
 
@@ -37,6 +40,8 @@ struct Wording {
   std::vector<Note> notes;
   /// A change that the compiler accepts.
   std::string help;
+  /// The code compiles, and quietly computes other numbers than Python does.
+  bool changes_result = false;
 };
 
 using MaybeFix = std::optional<Fix>;

@@ -8,6 +8,7 @@
 #include "analyzer/project/project.h"
 #include "embedded/rule_pages.h"
 #include "rules/chain.h"
+#include "rules/evidence/index.h"
 #include "rules/families.h"
 #include "rules/fixes/fixes.h"
 
@@ -77,10 +78,10 @@ std::string_view page(std::string_view rule) {
   return {};
 }
 
-Diagnostic diagnose(const Finding& finding, const EntryResult& entry, const Project& project,
+Diagnostic diagnose(const Finding& finding, const EntryResult& entry, Index& index,
                     torch::Version version) {
   const Rule& rule = rule_for(finding.facts);
-  const Context context{finding.span, finding, entry, project, version};
+  const Context context{finding.span, finding, entry, index.project(), index, version};
   Wording wording = rule.word(finding.facts, context);
 
   Diagnostic diagnostic;
@@ -91,6 +92,7 @@ Diagnostic diagnose(const Finding& finding, const EntryResult& entry, const Proj
   diagnostic.span = finding.span;
   diagnostic.label = std::move(wording.label);
   diagnostic.help = std::move(wording.help);
+  diagnostic.changes_result = wording.changes_result;
   add_notes(diagnostic, std::move(wording.notes));
   add_notes(diagnostic, chain_notes(context));
 

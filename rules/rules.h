@@ -8,15 +8,14 @@
 #include "rules/diagnostic.h"
 
 namespace scriptlint {
-class Project;
 struct EntryResult;
 struct FileProblem;
-namespace script {
 struct Finding;
-}
 }  // namespace scriptlint
 
 namespace scriptlint::rules {
+
+class Index;
 
 /// Sorted.
 std::span<const std::string_view> rule_names();
@@ -25,7 +24,7 @@ std::span<const std::string_view> rule_names();
 std::string_view page(std::string_view rule);
 
 /// Puts into words a finding of this entry, which was judged for `version`.
-Diagnostic diagnose(const Finding& finding, const EntryResult& entry, const Project& project,
+Diagnostic diagnose(const Finding& finding, const EntryResult& entry, Index& index,
                     torch::Version version);
 
 /// The `invalid-python` diagnostic for a problem that has a span.

@@ -1,4 +1,4 @@
-#include "rules/fixes/imports.h"
+#include "rules/editing/imports.h"
 
 #include <fmt/core.h>
 
@@ -23,8 +23,14 @@ std::string_view first_name(std::string_view dotted) { return dotted.substr(0, d
 /// What the imports at the top level, above the site, bind. The latest comes first.
 std::vector<Binding> bindings(const Site& site) {
   std::vector<Binding> found;
-  for (const Stmt* statement : site.tree->body) {
+  if (!site.tree) return found;
+  for (const Stmt* statement : site.context.index.of(*site.tree).imports) {
     if (statement->span.begin >= site.span.begin) break;
+    // One under `if` or `try` may not have run.
+    if (site.span.file->position(statement->span.begin).column > 1 &&
+        std::ranges::count(site.tree->body, statement) == 0) {
+      continue;
+    }
     if (const auto* plain = statement->as<Import>()) {
       for (const auto& [name, alias] : plain->names) {
         const std::string_view meaning = alias.text.empty() ? first_name(name.text) : name.text;
@@ -41,16 +47,18 @@ std::vector<Binding> bindings(const Site& site) {
   return found;
 }
 
-/// Whether the file, or the function or class at the site, gives the name a meaning of its own.
+/// Whether the file, or a scope around the site, gives the name a meaning of its own.
 bool is_redefined(const Site& site, std::string_view name) {
-  const auto defines = [&](const Stmt* statement) {
-    if (const auto* function = statement->as<FunctionDef>()) return function->name.text == name;
-    if (const auto* type = statement->as<ClassDef>()) return type->name.text == name;
-    return !assignments_to(name, {&statement, 1}).empty();
-  };
-  const auto* function = site.enclosing<FunctionDef>();
-  return std::ranges::any_of(site.tree->body, defines) || site.parameter(name) ||
-         (function && !assignments_to(name, function->body).empty());
+  return site.context.index.of(*site.tree).globals.others.contains(name) || is_local(site, name);
+}
+
+/// Whether an import further down gives the name another meaning by the time that functions run.
+bool is_imported_later(const Site& site, const Binding& binding) {
+  const auto end = static_cast<uint32_t>(site.span.file->text().size());
+  for (const Binding& last : bindings(Site(site.context, {site.span.file, end, end}))) {
+    if (last.name == binding.name) return binding.name != "*" && last.meaning != binding.meaning;
+  }
+  return false;
 }
 
 std::string_view imported_module(const Stmt& statement) {
@@ -107,27 +115,33 @@ std::string spelling_of(const Site& site, std::string_view dotted_name) {
     } else if (binding.meaning == dotted_name || dotted_name.starts_with(binding.meaning + ".")) {
       spelling = fmt::format("{}{}", binding.name, dotted_name.substr(binding.meaning.size()));
     }
-    if (spelling.empty() || is_redefined(site, first_name(spelling))) continue;
+    if (spelling.empty() || is_redefined(site, first_name(spelling)) ||
+        is_imported_later(site, binding)) {
+      continue;
+    }
     if (shortest.empty() || spelling.size() < shortest.size()) shortest = spelling;
   }
   return shortest;
 }
 
 bool is_free(const Site& site, std::string_view name) {
-  bool is_imported = false;
-  const auto look = [&](const Stmt& statement) {
+  const auto binds_it = [&](const Stmt* statement) {
     // `from typing import List` further down binds the same thing, and does no harm.
-    const std::string_view module = imported_module(statement);
-    is_imported |= !module.empty() && module != "typing" && module != name &&
-                   mentions(statement.span.text(), name);
-    return !statement.is<FunctionDef>();
+    const std::string_view module = imported_module(*statement);
+    return module != "typing" && module != name &&
+           names_bound_in({&statement, 1}).imported.contains(name);
   };
-  walk(site.tree->body, {look, [](const Expr&) { return false; }});
-  return !is_imported && !is_redefined(site, name);
+  return std::ranges::none_of(site.context.index.of(*site.tree).imports, binds_it) &&
+         !is_redefined(site, name);
 }
 
 bool has_string_annotations(const Site& site) {
   return std::ranges::count(bindings(site), "__future__.annotations", &Binding::meaning) > 0;
+}
+
+bool derives_only_from_module(const Site& site, const ClassDef& type) {
+  const std::string base = type.bases.size() == 1 ? imported_name(site, *type.bases[0]) : "";
+  return base.starts_with("torch.nn.") && base.ends_with(".Module");
 }
 
 Edit add_import(const Site& site, std::string_view line) {
@@ -161,9 +175,10 @@ Edit add_import(const Site& site, std::string_view line) {
 }
 
 Edit add_typing_import(const Site& site, const std::set<std::string>& names) {
-  for (const Stmt* statement : site.tree->body) {
+  for (const Stmt* statement : site.context.index.of(*site.tree).imports) {
     if (statement->span.begin >= site.span.begin) break;
     const auto* from = statement->as<ImportFrom>();
+    if (site.span.file->position(statement->span.begin).column > 1) continue;
     if (!from || from->level > 0 || from->module != "typing") continue;
     if (statement->span.text().find_first_of("(*\n") != std::string_view::npos) continue;
 

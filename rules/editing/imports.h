@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/fixes/site.h"
+#include "rules/editing/site.h"
 
 namespace scriptlint::rules::fixes {
 
@@ -21,6 +21,9 @@ std::string spelling_of(const Site& site, std::string_view dotted_name);
 bool is_free(const Site& site, std::string_view name);
 
 bool has_string_annotations(const Site& site);
+
+/// Whether `nn.Module` is the class's one base.
+bool derives_only_from_module(const Site& site, const ast::ClassDef& type);
 
 /// The edit that adds a line such as "import math" among the file's first imports.
 Edit add_import(const Site& site, std::string_view line);

@@ -1,10 +1,12 @@
-#include "rules/fixes/patch.h"
+#include "rules/editing/patch.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "rules/fixes/imports.h"
+#include "analyzer/source/text.h"
+#include "analyzer/syntax/walk.h"
+#include "rules/editing/imports.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
@@ -35,11 +37,56 @@ bool is_declaration(const Stmt* statement) {
 
 }  // namespace
 
+Span item_with_comma(Span item) {
+  const std::string_view text = item.file->text();
+  const size_t previous = text.find_last_not_of(blank, item.begin - 1);
+  const size_t next = text.find_first_not_of(blank, item.end);
+  if (text[previous] == ',') return point(item, previous).through(item);
+  if (next == text.npos || text[next] != ',') return item;
+  return item.through(point(item, text.find_first_not_of(blank, next + 1)));
+}
+
+Span whole_lines(Span span) {
+  Span lines = start_of_line(span).through(end_of_line(span));
+  const std::string_view rest = trimmed(point(span, span.end).through(lines).text());
+  if (!trimmed(lines.through(point(span, span.begin)).text()).empty() ||
+      !(rest.empty() || rest.starts_with('#'))) {
+    return {};
+  }
+  if (lines.end < span.file->text().size()) ++lines.end;
+  return lines;
+}
+
+std::string text_after(Span span, std::vector<Edit> edits) {
+  std::ranges::sort(edits, std::greater(), [](const Edit& edit) { return edit.span.begin; });
+  std::string text(span.text());
+  for (const Edit& edit : edits) {
+    text.replace(edit.span.begin - span.begin, edit.span.end - edit.span.begin, edit.replacement);
+  }
+  return text;
+}
+
+bool reads_annotations(const Site& site, const ClassDef& type) {
+  const auto is_record = [&](const Expr* base) {
+    const std::string name = imported_name(site, *base);
+    return name == "typing.NamedTuple" || name.starts_with("pydantic.");
+  };
+  // A registry's decorator leaves the class alone, but we cannot tell it from `@dataclass`.
+  const auto is_foreign = [&](const Expr* each) {
+    return !imported_name(site, *each).starts_with("torch.");
+  };
+  return std::ranges::any_of(type.decorators, is_foreign) || !type.keywords.empty() ||
+         std::ranges::any_of(type.bases, is_record);
+}
+
 Patch& Patch::replace(Span span, std::string text) {
   if (is_spoilt_) return *this;
-  is_spoilt_ = std::ranges::any_of(site_.tree->comments, [&](Span comment) {
-    return span.contains(comment) && span != comment && text.find(comment.text()) == text.npos;
-  });
+  const std::vector<Span>& comments = site_.tree->comments;
+  is_spoilt_ = !span;
+  for (auto comment = std::ranges::lower_bound(comments, span.begin, {}, &Span::begin);
+       comment != comments.end() && span.contains(*comment); ++comment) {
+    is_spoilt_ |= span != *comment && text.find(comment->text()) == text.npos;
+  }
   edits_.push_back({span, std::move(text)});
   return *this;
 }
@@ -53,7 +100,14 @@ Patch& Patch::after(Span span, std::string text) {
 }
 
 Patch& Patch::wrap(Span span, std::string_view function) {
-  return replace(span, fmt::format("{}({})", function, span.text()));
+  if (function.find('.') == function.npos && !is_spoilt_ &&
+      spelling_of(site_, fmt::format("torch.nn.{}", function)) != function) {
+    builtin(function);
+  }
+  const Site value(site_.context, span);
+  const bool is_bare = as<Tuple>(value.expression()) && !span.text().ends_with(')');
+  return replace(span, is_bare ? fmt::format("{}(({}))", function, span.text())
+                               : fmt::format("{}({})", function, span.text()));
 }
 
 Patch& Patch::make_optional(Span annotation) {
@@ -88,7 +142,10 @@ Patch& Patch::lines_after(const Stmt& statement, const std::vector<std::string>&
   for (const std::string& line : lines) {
     text += '\n';
     if (line.empty()) continue;
-    text += indentation(statement) + (line.starts_with('\t') ? step() + line.substr(1) : line);
+    const size_t levels = std::min(line.find_first_not_of('\t'), line.size());
+    text += indentation(statement);
+    for (size_t level = 0; level < levels; ++level) text += step();
+    text += line.substr(levels);
   }
   return replace(end, std::move(text));
 }
@@ -112,10 +169,16 @@ Patch& Patch::nest(Block block, std::string_view header) {
 
 Patch& Patch::declare(const ClassDef& type, std::string_view line) {
   const Stmt& first = *type.body.front();
+  const std::string_view declared = line.substr(0, line.find_first_of(": "));
+  is_spoilt_ |= line[declared.size()] == ':' && reads_annotations(site_, type);
   const bool has_docstring = is_docstring(first);
   const auto start = type.body.begin() + (has_docstring ? 1 : 0);
   const auto end = std::find_if_not(start, type.body.end(), is_declaration);
-  if (end != start) return lines_after(**(end - 1), {std::string(line)});
+  if (end != start) {
+    lines_after(**(end - 1), {std::string(line)});
+    if (!is_spoilt_) edits_.back().declares = declared;
+    return *this;
+  }
   if (has_docstring) return lines_after(first, {"", std::string(line)});
 
   const Span header_end = end_of_line(type.header);
@@ -124,15 +187,49 @@ Patch& Patch::declare(const ClassDef& type, std::string_view line) {
                  fmt::format("\n{}{}{}", indentation(first), line, has_gap ? "" : "\n"));
 }
 
-Patch& Patch::remove_item(Span item) {
-  const std::string_view text = item.file->text();
-  const size_t previous = text.find_last_not_of(blank, item.begin - 1);
-  const size_t next = text.find_first_not_of(blank, item.end);
-  if (text[previous] == ',') return replace(point(item, previous).through(item), "");
-  if (text[next] == ',') {
-    return replace(item.through(point(item, text.find_first_not_of(blank, next + 1))), "");
+Patch& Patch::add_method(const std::vector<std::string>& lines) {
+  is_spoilt_ |= site_.owner() == nullptr;
+  if (is_spoilt_) return *this;
+  std::vector<std::string> spaced{""};
+  spaced.insert(spaced.end(), lines.begin(), lines.end());
+  return lines_after(*site_.enclosing<FunctionDef>(), spaced);
+}
+
+Patch& Patch::add_to_init(const std::string& line, bool is_last) {
+  const FunctionDef* init = site_.owner() ? method(*site_.owner(), "__init__") : nullptr;
+  if (!init && site_.owner() && derives_only_from_module(site_, *site_.owner())) {
+    const FunctionDef& user = *site_.enclosing<FunctionDef>();
+    const Span start = user.decorators.empty() ? user.span : user.decorators.front()->span;
+    return replace(start_of_line(start),
+                   fmt::format("{0}def __init__(self):\n{0}{1}super().__init__()\n{0}{1}{2}\n\n",
+                               indentation(user), step(), line));
   }
-  return replace(item, "");
+  is_spoilt_ |= !init || init->parameters.empty() || init->parameters[0].name.text != "self" ||
+                (is_last && holds(init->body, StmtKind::Return));
+  if (is_spoilt_) return *this;
+  const auto base_call = std::ranges::find_if(init->body, [](const Stmt* statement) {
+    const auto* call =
+        statement->is<ExprStmt>() ? statement->to<ExprStmt>().value->as<Call>() : nullptr;
+    return call && called_name(*call) == "__init__";
+  });
+  is_spoilt_ |= base_call == init->body.end();
+  if (is_spoilt_) return *this;
+  lines_after(is_last ? *init->body.back() : **base_call, {line});
+  if (!is_spoilt_) edits_.back().declares = line.substr(0, line.find(' '));
+  return *this;
+}
+
+Patch& Patch::remove_statement(const Stmt& statement) {
+  const Site place(site_.context, statement.span);
+  if (place.block_of(&statement).size() == 1) return replace(statement.span, "pass");
+  return replace(whole_lines(statement.span), "");
+}
+
+Patch& Patch::remove_item(Span item) { return replace(item_with_comma(item), ""); }
+
+std::string Patch::builtin(std::string_view name) {
+  is_spoilt_ = is_spoilt_ || !is_free(site_, name);
+  return std::string(name);
 }
 
 std::string Patch::name(std::string_view dotted_name) {
@@ -157,12 +254,13 @@ std::string Patch::annotation(const Type& type) {
   };
   switch (type.kind()) {
     case TypeKind::None:
+      return type.str();
     case TypeKind::Bool:
     case TypeKind::Int:
     case TypeKind::Float:
     case TypeKind::Complex:
     case TypeKind::Str:
-      return type.str();
+      return builtin(type.str());
     case TypeKind::Tensor:
       return name("torch.Tensor");
     case TypeKind::Device:

@@ -1,4 +1,4 @@
-#include "rules/fixes/site.h"
+#include "rules/editing/site.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "analyzer/project/project.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::rules::fixes {
@@ -20,6 +21,11 @@ std::vector<Block> blocks_of(const Stmt& statement) {
   if (const auto* with = statement.as<With>()) return {with->body};
   if (const auto* function = statement.as<FunctionDef>()) return {function->body};
   if (const auto* type = statement.as<ClassDef>()) return {type->body};
+  if (const auto* attempt = statement.as<Try>()) {
+    std::vector<Block> blocks{attempt->body, attempt->otherwise, attempt->finally};
+    for (const Try::Handler& handler : attempt->handlers) blocks.push_back(handler.body);
+    return blocks;
+  }
   return {};
 }
 
@@ -30,17 +36,6 @@ void flatten(const Expr* target, std::vector<const Expr*>& targets) {
   if (items.empty())
     targets.push_back(target->is<Starred>() ? target->to<Starred>().value : target);
   for (const Expr* item : items) flatten(item, targets);
-}
-
-std::vector<const Expr*> targets_of(const Stmt& statement) {
-  std::vector<const Expr*> targets;
-  if (const auto* assign = statement.as<Assign>()) {
-    for (const Expr* target : assign->targets) flatten(target, targets);
-  }
-  if (const auto* assign = statement.as<AnnAssign>()) flatten(assign->target, targets);
-  if (const auto* assign = statement.as<AugAssign>()) flatten(assign->target, targets);
-  if (const auto* loop = statement.as<For>()) flatten(loop->target, targets);
-  return targets;
 }
 
 /// Unknown for anything but an int or a float.
@@ -64,9 +59,19 @@ bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || (c & 0x80) != 0;
 }
 
+bool has_parameter(std::span<const ast::Parameter> parameters, std::string_view name) {
+  return std::ranges::any_of(parameters,
+                             [&](const ast::Parameter& each) { return each.name.text == name; });
+}
+
+bool binds(Block block, std::string_view name) {
+  const BoundNames bound = names_bound_in(block);
+  return bound.imported.contains(name) || bound.others.contains(name);
+}
+
 }  // namespace
 
-Site::Site(const Context& context, Span place) : span(place) {
+Site::Site(const Context& context, Span place) : context(context), span(place) {
   if (place) tree = context.project.tree(place.file->path());
   if (!tree || tree->file != place.file) {
     tree = nullptr;
@@ -78,7 +83,9 @@ Site::Site(const Context& context, Span place) : span(place) {
       return node.span.contains(place);
     };
   };
-  walk(tree->body, {keep_in(statements), keep_in(expressions)});
+  const auto holder = std::ranges::lower_bound(tree->body, place.end, {},
+                                               [](const Stmt* each) { return each->span.end; });
+  if (holder != tree->body.end()) walk(**holder, {keep_in(statements), keep_in(expressions)});
 }
 
 const Expr* Site::expression() const {
@@ -93,6 +100,17 @@ const Expr* Site::parent_of(const Expr* child) const {
 const Call* Site::call_taking(const Expr* argument) const {
   const auto* call = as<Call>(parent_of(argument));
   return call && call->callee != argument ? call : nullptr;
+}
+
+const Call* Site::call_of(const Expr* callee) const {
+  const auto* call = as<Call>(parent_of(callee));
+  return call && call->callee == callee ? call : nullptr;
+}
+
+const ClassDef* Site::owner() const {
+  const auto function = std::ranges::find(statements, enclosing<FunctionDef>());
+  if (function == statements.end() || function == statements.begin()) return nullptr;
+  return (*(function - 1))->as<ClassDef>();
 }
 
 Block Site::block_of(const Stmt* statement) const {
@@ -150,6 +168,85 @@ const Keyword* keyword(const Call& call, std::string_view name) {
 
 bool has_star(Exprs items) {
   return std::ranges::any_of(items, [](const Expr* item) { return item->is<Starred>(); });
+}
+
+bool has_arguments(const Call& call, size_t count) {
+  return call.arguments.size() == count && call.keywords.empty() && !has_star(call.arguments);
+}
+
+const Expr* decorator(const FunctionDef& function, std::string_view name) {
+  for (const Expr* each : function.decorators) {
+    const Expr& named = each->is<Call>() ? *each->to<Call>().callee : *each;
+    if (scriptlint::last_name(dotted_name(named)) == name) return each;
+  }
+  return nullptr;
+}
+
+std::vector<const Expr*> targets_of(const Stmt& statement) {
+  std::vector<const Expr*> targets;
+  if (const auto* assign = statement.as<Assign>()) {
+    for (const Expr* target : assign->targets) flatten(target, targets);
+  }
+  if (const auto* assign = statement.as<AnnAssign>()) flatten(assign->target, targets);
+  if (const auto* assign = statement.as<AugAssign>()) flatten(assign->target, targets);
+  if (const auto* loop = statement.as<For>()) flatten(loop->target, targets);
+  return targets;
+}
+
+std::vector<const Expr*> uses_of_variable(Block block, std::string_view name) {
+  return find_all(block,
+                  [&](const Expr& each) { return each.is<Name>() && each.to<Name>().id == name; });
+}
+
+std::span<const Expr* const> uses_in_file(const Site& site, std::string_view name) {
+  const auto& uses = site.context.index.of(*site.tree).uses;
+  const auto found = uses.find(name);
+  return found == uses.end() ? std::span<const Expr* const>() : found->second;
+}
+
+bool is_local(const Site& site, std::string_view name) {
+  const auto binds_in_scope = [&](const Stmt* scope) {
+    if (const auto* function = scope->as<FunctionDef>()) {
+      return has_parameter(function->parameters, name) || binds(function->body, name);
+    }
+    // A method's body does not see its class's names, but its header does.
+    const auto* function = site.enclosing<FunctionDef>();
+    return scope->is<ClassDef>() && (!function || function->header.contains(site.span)) &&
+           binds(scope->to<ClassDef>().body, name);
+  };
+  const auto binds_in_expression = [&](const Expr* scope) {
+    if (const auto* lambda = scope->as<Lambda>()) return has_parameter(lambda->parameters, name);
+    const auto* built = scope->as<Comprehension>();
+    return built && std::ranges::any_of(built->clauses, [&](const Comprehension::Clause& clause) {
+             std::vector<const Expr*> targets;
+             flatten(clause.target, targets);
+             return std::ranges::any_of(
+                 targets, [&](const Expr* each) { return dotted_name(*each) == name; });
+           });
+  };
+  return std::ranges::any_of(site.statements, binds_in_scope) ||
+         std::ranges::any_of(site.expressions, binds_in_expression);
+}
+
+const Stmt* top_level_definition(const Site& site, const Expr& name) {
+  if (!site.tree || !name.is<Name>()) return nullptr;
+  const std::string_view id = name.to<Name>().id;
+  if (!site.context.index.of(*site.tree).globals.others.contains(id) || is_local(site, id)) {
+    return nullptr;
+  }
+  const Stmt* found = nullptr;
+  for (const Stmt* each : site.tree->body) {
+    // Code at the top level sees what stands above it, and a function's body the last of all.
+    if (found && !site.enclosing<FunctionDef>() && each->span.end >= site.span.begin) break;
+    const auto* function = each->as<FunctionDef>();
+    const auto* type = each->as<ClassDef>();
+    if (function || type
+            ? (function ? function->name : type->name).text == id
+            : each->is<Assign>() && dotted_name(*each->to<Assign>().targets[0]) == id) {
+      found = each;
+    }
+  }
+  return found;
 }
 
 bool is_int_literal(const Expr& expression) {
@@ -253,28 +350,13 @@ bool declares(const ClassDef& type, std::string_view name) {
   });
 }
 
-bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute) {
-  bool is_set = false;
-  const auto look = [&](const Stmt& statement) {
-    for (const Expr* target : targets_of(statement)) {
-      is_set |= target->is<Attribute>() && target->to<Attribute>().name.text == attribute;
-    }
-    return !statement.is<FunctionDef>() || statement.to<FunctionDef>().name.text != "__init__";
-  };
-  walk(tree.body, {look, [](const Expr&) { return false; }});
-  return !is_set;
-}
-
 std::string unused_name(const FunctionDef& function, std::string_view wish) {
   constexpr std::string_view keywords =
       "and as assert async await break class continue def del elif else except finally for from "
       "global if import in is lambda nonlocal not or pass raise return try while with yield";
   const auto is_taken = [&](const std::string& name) {
-    const auto is_it = [&](const Expr& each) {
-      return each.is<Name>() && each.to<Name>().id == name;
-    };
     return mentions(keywords, name) || mentions(function.header.text(), name) ||
-           !find_all(function.body, is_it).empty();
+           ast::mentions(function.body, name);
   };
   std::string name(wish);
   for (int attempt = 2; is_taken(name); ++attempt) name = fmt::format("{}_{}", wish, attempt);

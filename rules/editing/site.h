@@ -7,6 +7,7 @@
 
 #include "analyzer/syntax/parse.h"
 #include "analyzer/types/type.h"
+#include "rules/evidence/index.h"
 #include "rules/rule.h"
 
 namespace scriptlint::rules::fixes {
@@ -16,6 +17,7 @@ namespace scriptlint::rules::fixes {
 struct Site {
   Site(const Context& context, Span place);
 
+  const Context& context;
   Span span;
   const syntax::Tree* tree = nullptr;
   /// Those that hold the place, outermost first.
@@ -28,6 +30,10 @@ struct Site {
   const ast::Expr* parent_of(const ast::Expr* child) const;
   /// The call that has `argument`, one of `expressions`, as an argument.
   const ast::Call* call_taking(const ast::Expr* argument) const;
+  /// The call that has `callee`, one of `expressions`, as what it calls.
+  const ast::Call* call_of(const ast::Expr* callee) const;
+  /// The class of which the function that holds the place is a method.
+  const ast::ClassDef* owner() const;
   const ast::Stmt* statement() const { return statements.empty() ? nullptr : statements.back(); }
   /// The statements in which `statement`, one of `statements`, stands.
   ast::Block block_of(const ast::Stmt* statement) const;
@@ -75,6 +81,30 @@ const ast::Keyword* keyword(const ast::Call& call, std::string_view name);
 
 bool has_star(ast::Exprs items);
 
+/// Whether the call has just so many arguments, all plain and positional.
+bool has_arguments(const ast::Call& call, size_t count);
+
+/// The decorator whose last name, called or not, is this.
+const ast::Expr* decorator(const ast::FunctionDef& function, std::string_view name);
+
+/// The names, attributes and items that the statement assigns.
+std::vector<const ast::Expr*> targets_of(const ast::Stmt& statement);
+
+/// Each place where the block reads or assigns the variable.
+std::vector<const ast::Expr*> uses_of_variable(ast::Block block, std::string_view name);
+
+/// Each variable, attribute and string in the site's file that spells the name.
+std::span<const ast::Expr* const> uses_in_file(const Site& site, std::string_view name);
+
+/// Whether a function, class, lambda or comprehension around the site binds the name.
+bool is_local(const Site& site, std::string_view name);
+
+/// The definition at the top of the site's file that a plain name stands for there.
+const ast::Stmt* top_level_definition(const Site& site, const ast::Expr& name);
+inline const ast::FunctionDef* top_level_function(const Site& site, const ast::Expr& name) {
+  return as<ast::FunctionDef>(top_level_definition(site, name));
+}
+
 /// `3` or `-3`, in decimal digits.
 bool is_int_literal(const ast::Expr& expression);
 
@@ -107,9 +137,6 @@ const ast::FunctionDef* method(const ast::ClassDef& type, std::string_view name)
 
 /// Whether the class's body has a statement that annotates or assigns this name.
 bool declares(const ast::ClassDef& type, std::string_view name);
-
-/// Whether no statement of the file assigns to an attribute of this name, save in an `__init__`.
-bool is_only_set_in_init(const syntax::Tree& tree, std::string_view attribute);
 
 /// `wish`, or a variant of it, that the function does not yet use.
 std::string unused_name(const ast::FunctionDef& function, std::string_view wish);

@@ -61,7 +61,8 @@ Wording tensor_becomes_number(const TensorBecomesNumber& facts, const Context&) 
           .label = "loses its gradient, and fails if it has several elements",
           .notes = {note_at(facts.before.span,
                             fmt::format("it is {} from here on", a_type(facts.before.type)))},
-          .help = fmt::format("start it as a Tensor: `{} = torch.zeros([])`", facts.name)};
+          .help = fmt::format("start it as a Tensor: `{} = torch.zeros([])`", facts.name),
+          .changes_result = true};
 }
 
 Wording lost_mutation(const LostMutation& facts, const Context&) {
@@ -75,7 +76,8 @@ Wording lost_mutation(const LostMutation& facts, const Context&) {
       .message = fmt::format("in TorchScript this makes a new Tensor, where Python changes `{}` "
                              "in place",
                              facts.target),
-      .help = "call the in-place method: `bitwise_or_`, `bitwise_and_`, `bitwise_xor_` or `pow_`"};
+      .help = "call the in-place method: `bitwise_or_`, `bitwise_and_`, `bitwise_xor_` or `pow_`",
+      .changes_result = true};
 }
 
 Wording shared_module_state(const SharedModuleState& facts, const Context&) {
@@ -83,7 +85,8 @@ Wording shared_module_state(const SharedModuleState& facts, const Context&) {
                                  "of `{}` when scripted",
                                  facts.attribute),
           .notes = {note_at(facts.first_held, "it is first held here")},
-          .help = "hold it under one name, or keep the state in a buffer that is changed in place"};
+          .help = "hold it under one name, or keep the state in a buffer that is changed in place",
+          .changes_result = true};
 }
 
 Wording frozen_global(const FrozenGlobal& facts, const Context& context) {
@@ -98,10 +101,12 @@ Wording different_result(const DifferentResult& facts, const Context&) {
   switch (facts.kind) {
     case ModuloSign:
       return {.message = "in TorchScript `%=` keeps the sign of its left side, unlike in Python",
-              .help = "write `a = a % b`"};
+              .help = "write `a = a % b`",
+              .changes_result = true};
     case BoolOperator:
       return {.message = "in TorchScript `and` and `or` give a bool, not one of their operands",
-              .help = "use a conditional expression: `n if n != 0 else 8`"};
+              .help = "use a conditional expression: `n if n != 0 else 8`",
+              .changes_result = true};
     case ShapeAsList:
       return {
           .message = "this shape reaches Python as a list, not a `torch.Size`",
@@ -111,7 +116,8 @@ Wording different_result(const DifferentResult& facts, const Context&) {
               .help = "return a Tensor, and read its `.dtype` in Python"};
     case ViewAsDtype:
       return {.message = "in TorchScript a dtype is an int, so this `view` takes it for a size",
-              .help = "reinterpret the Tensor in Python; to convert its values, use `.to(dtype)`"};
+              .help = "reinterpret the Tensor in Python; to convert its values, use `.to(dtype)`",
+              .changes_result = true};
     case FormatSpec:
       return {.message = "TorchScript's `format` fills only a plain `{}`",
               .help = "use `{}`, and round the number first if need be"};

@@ -2,8 +2,9 @@
 
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
+#include "rules/editing/imports.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/imports.h"
 #include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 #include "rules/substitutes.h"
@@ -70,7 +71,7 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
   const script::Typed& argument = facts.argument;
   if (MaybeFix fix = annotate_from_defaults(context, {argument, facts.receiver})) return fix;
   if (facts.parameter.is_inferred && facts.parameter.span) {
-    return annotate_parameter(context, facts.parameter.span, argument.type, true);
+    return annotate_parameter(context, facts.parameter.span, argument.type, true, argument.span);
   }
   const Site site(context, argument.span);
   const Call* call = site.call_taking(site.expression());
@@ -106,9 +107,14 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
     return annotate_variable(context, argument.origin.span, wanted);
   }
 
-  // torch's functions take the number as a float anyway. The user's own may compute with the int.
+  // torch's functions take the number as a float anyway. Any other code may compute with the int.
+  const bool is_converted_anyway =
+      imported_name(site, *call->callee).starts_with("torch.nn.functional.") ||
+      (wanted.is(TypeKind::Float) && is_torchs &&
+       (receiver.type.is(TypeKind::Tensor) ||
+        imported_name(site, *call->callee).starts_with("torch.")));
   if (wanted.contains(TypeKind::Float) || facts.parameter.name == "scale_factor") {
-    if (MaybeFix fix = write_as_float(context, argument.span, is_torchs)) return fix;
+    if (MaybeFix fix = write_as_float(context, argument.span, is_converted_anyway)) return fix;
   }
   const bool is_int = argument.type.is(TypeKind::Int);
   if (is_int &&
@@ -143,7 +149,9 @@ MaybeFix mend_argument_list(const script::ArgumentList& facts, const Context& co
   const std::string_view spelling = torch_keyword(facts.name);
   if (!spelling.empty() && !keyword(*call, spelling)) {
     return patch.replace(given->name.span, std::string(spelling))
-        .safe(fmt::format("write `{}=`", spelling));
+        .finish(
+            fmt::format("write `{}=`", spelling),
+            imported_name(site, *call->callee).starts_with("torch.") || runs_only_on_tensors(site));
   }
   const std::string_view value = given->value->span.text();
   if (facts.name == "requires_grad" && value == "False") return remove_default(site, *given);
@@ -174,7 +182,7 @@ MaybeFix mend_operands(const script::OperandTypes& facts, const Context& context
         .replace(between, fmt::format("{}{}{}{}{}", before, before.ends_with(' ') ? "" : " ",
                                       spelling, after.starts_with(' ') ? "" : " ", after))
         .finish(fmt::format("write `{} None`", spelling),
-                without_none(left.type).kind() != TypeKind::Class);
+                without_none(left.type).kind() != TypeKind::Class && runs_only_on_tensors(site));
   }
   if (is_equality && right.type.is(TypeKind::Str))
     return annotate_from_use(context, left, right.type);

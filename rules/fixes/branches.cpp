@@ -4,8 +4,9 @@
 
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
+#include "rules/editing/imports.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/imports.h"
 #include "rules/fixes/shared.h"
 
 namespace scriptlint::rules::fixes {
@@ -43,15 +44,17 @@ MaybeFix make_final(const script::MissingAttribute& facts, const Context& contex
   const Site site(context, facts.assignment);
   const auto* assign = as<Assign>(site.statement());
   if (!assign || assign->targets.size() != 1 || !assign->targets[0]->is<Name>() ||
-      has_string_annotations(site) || !is_only_set_in_init(*site.tree, facts.name)) {
+      has_string_annotations(site) || !is_only_set_in_init(context, facts.name)) {
     return {};
   }
-  const Type type = literal_type(*assign->value);
-  if (type.is_unknown() || type.is(TypeKind::Tuple)) return {};
+  const Type type = evident_type(context, *assign->value);
+  if (type.is_unknown() || type.is(TypeKind::Tuple) || type.is(TypeKind::Tensor)) return {};
+  const auto* owner = site.enclosing<ClassDef>();
+  if (!owner || reads_annotations(site, *owner)) return {};
   Patch patch(site);
   return patch
       .after(assign->targets[0]->span,
-             fmt::format(": {}[{}]", patch.name("torch.jit.Final"), type.str()))
+             fmt::format(": {}[{}]", patch.name("torch.jit.Final"), patch.annotation(type)))
       .safe(fmt::format("declare `{}` Final", facts.name));
 }
 
@@ -108,7 +111,7 @@ MaybeFix copy_to_local(const Context& context, const Site& site, std::string_vie
     const Site check(context, find_all(stretch, is_check).front()->span);
     // A method that is called meanwhile might assign it.
     return patch.finish(fmt::format("copy `{}` to a local variable", attribute),
-                        is_only_set_in_init(*site.tree, name) && can_read_early(check, attribute));
+                        is_only_set_in_init(context, name) && can_read_early(check, attribute));
   }
   return {};
 }
@@ -186,7 +189,9 @@ MaybeFix guard_attribute(const script::MissingAttribute& facts, const Context& c
   const auto is_the_read = [&](const Expr* each) { return self_attribute(*each) == facts.name; };
   if (!is_in_a_branch(site) || std::ranges::none_of(site.expressions, is_the_read)) return {};
   // One that is set later, as a cache is, would never get past the assertion once compiled.
-  if (!is_only_set_in_init(*site.tree, facts.name)) return {};
+  if (!is_only_set_in_init(context, facts.name)) return {};
+  // Python mangles a private name in code but not in a string, and the compiler in neither.
+  if (facts.name.starts_with("__") || !is_free(site, "hasattr")) return {};
   return assert_before(site, fmt::format("hasattr(self, \"{}\")", facts.name));
 }
 
@@ -200,7 +205,7 @@ MaybeFix narrow_optional(const script::OptionalValue& facts, const Context& cont
   if (facts.value.type.is(TypeKind::None)) {
     if (MaybeFix fix = freeze_flags(site)) return fix;
     if (attribute.empty() || !is_in_a_branch(site) || !raises_on_none(facts)) return {};
-    return is_only_set_in_init(*site.tree, attribute) ? assert_before(site, test) : MaybeFix{};
+    return is_only_set_in_init(context, attribute) ? assert_before(site, test) : MaybeFix{};
   }
   if (!attribute.empty()) return copy_to_local(context, site, attribute);
   // A check that is spelt `!= None` narrows it once that has been mended.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "rules/editing/imports.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/imports.h"
 #include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 #include "rules/substitutes.h"
@@ -12,10 +13,6 @@ namespace scriptlint::rules::fixes {
 namespace {
 
 using namespace ast;
-
-bool has_arguments(const Call& call, size_t count) {
-  return call.arguments.size() == count && call.keywords.empty() && !has_star(call.arguments);
-}
 
 /// `Variable(x)` is `x.detach()`: it shares the data and cuts the graph.
 MaybeFix drop_variable(const Site& site, const Call& call) {
@@ -81,11 +78,6 @@ MaybeFix compare_by_identity(const Context& context, Span module) {
   return Patch(site).replace(compare->span, test).safe(fmt::format("write `{}`", test));
 }
 
-bool is_shape(const Expr& expression) {
-  const std::string_view text = expression.span.text();
-  return text.ends_with(".size()") || text.ends_with(".shape");
-}
-
 /// What `forward` of this layer of torch computes, with `{0}` for its input and `{1}` for
 /// `torch.nn.functional`.
 std::string_view forward_of(std::string_view layer) {
@@ -148,8 +140,9 @@ MaybeFix replace_function(const script::UnsupportedFunction& facts, const Contex
   }
   if (facts.name == "torch.is_tensor" && has_arguments(*call, 1)) {
     return patch
-        .replace(call->span, fmt::format("isinstance({}, {})", as_operand(*call->arguments[0]),
-                                         patch.name("torch.Tensor")))
+        .replace(call->span,
+                 fmt::format("{}({}, {})", patch.builtin("isinstance"),
+                             as_operand(*call->arguments[0]), patch.name("torch.Tensor")))
         .safe("use `isinstance`");
   }
   return use_factory(site, *call, facts);
@@ -181,7 +174,10 @@ MaybeFix replace_method(const script::UnknownMember& facts, const Context& conte
   const bool has_sizes = call->arguments.size() > 1 || has_star(call->arguments) ||
                          (call->arguments.size() == 1 && is_shape(*call->arguments[0]));
   if (facts.name == "new" && has_sizes && call->keywords.empty()) {
-    return patch.replace(member->name.span, "new_empty").safe("write `.new_empty`");
+    // A lone `*items` may hold one list, which is data too.
+    const auto* spread = call->arguments.size() == 1 ? call->arguments[0]->as<Starred>() : nullptr;
+    return patch.replace(member->name.span, "new_empty")
+        .finish("write `.new_empty`", !spread || is_shape(*spread->value));
   }
   if (facts.name == "new_tensor" && has_arguments(*call, 1) && is_pure(*member->value)) {
     return patch

@@ -2,7 +2,7 @@
 
 #include "analyzer/source/text.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/patch.h"
+#include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
@@ -28,7 +28,7 @@ MaybeFix make_annotation(const Context& context, Span comment) {
   const Site site(context, {gap.file, gap.begin - 1, gap.begin});
   const auto* assign = as<Assign>(site.statement());
   if (!assign || assign->span.end != gap.begin || assign->targets.size() != 1 ||
-      !assign->targets[0]->is<Name>()) {
+      !can_annotate(site, *assign->targets[0])) {
     return {};
   }
   // The compiler will enforce it, so it must be one that the value needs and that can compile.

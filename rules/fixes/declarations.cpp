@@ -2,35 +2,17 @@
 
 #include <algorithm>
 
+#include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
+#include "rules/editing/imports.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/imports.h"
 #include "rules/fixes/shared.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
 
 using namespace ast;
-
-/// Declares, in the class whose `__init__` holds the site, the attribute that is set there. An
-/// annotation on the assignment is the user's own word on the type, so it is preferred.
-MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& type) {
-  const auto* owner = site.enclosing<ClassDef>();
-  if (!owner || declares(*owner, name) || has_string_annotations(site)) return {};
-  Patch patch(site);
-  const auto* annotated = as<AnnAssign>(site.statement());
-  // Python never looks at it there, but would in the class body, so its names must exist.
-  const auto is_unimported = [&](const Expr& each) {
-    return each.is<Name>() && !mentions("int float bool str self", each.to<Name>().id) &&
-           annotated->annotation->span.contains(each.span) && imported_name(site, each).empty();
-  };
-  const Stmt* statement = site.statement();
-  const bool is_usable = annotated && annotated->annotation->is<Subscript>() &&
-                         find_all({&statement, 1}, is_unimported).empty();
-  const std::string line = fmt::format(
-      "{}: {}", name, is_usable ? annotated->annotation->span.text() : patch.annotation(type));
-  return patch.declare(*owner, line).safe(fmt::format("declare `{}` in the class", line));
-}
 
 bool is_identity(const Expr& expression) {
   const auto* lambda = expression.as<Lambda>();
@@ -80,13 +62,72 @@ Type appended_type(const ClassDef& owner, std::string_view name) {
   return Type(item.is<StringLiteral>() ? TypeKind::Str : TypeKind::Tensor);
 }
 
+/// Whether the value, which was first made at `origin`, is a container and not a number.
+bool holds_items(const Context& context, const Expr& value, Span origin) {
+  const auto is_one = [](const Expr* made) {
+    return is_container(made) ||
+           (as<Call>(made) && mentions("tuple list sorted", made->to<Call>().callee->span.text()));
+  };
+  return is_one(&value) || is_one(Site(context, origin).expression());
+}
+
 }  // namespace
+
+MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& type) {
+  const auto* owner = site.enclosing<ClassDef>();
+  if (!owner || declares(*owner, name) || has_string_annotations(site)) return {};
+  Patch patch(site);
+  // An annotation on the assignment is the user's own word on the type, so it is preferred.
+  const auto* annotated = as<AnnAssign>(site.statement());
+  // Python never looks at it there, but would in the class body, so its names must exist.
+  const auto is_unimported = [&](const Expr& each) {
+    return each.is<Name>() && !mentions("int float bool str self", each.to<Name>().id) &&
+           annotated->annotation->span.contains(each.span) && imported_name(site, each).empty();
+  };
+  const Stmt* statement = site.statement();
+  const bool is_usable = annotated && annotated->annotation->is<Subscript>() &&
+                         find_all({&statement, 1}, is_unimported).empty();
+  const std::string line = fmt::format(
+      "{}: {}", name, is_usable ? annotated->annotation->span.text() : patch.annotation(type));
+  return patch.declare(*owner, line).safe(fmt::format("declare `{}` in the class", line));
+}
+
+bool can_annotate(const Site& site, const Expr& target) {
+  const auto* function = site.enclosing<FunctionDef>();
+  if (!function || !target.is<Name>()) return false;
+  bool is_shared = false;
+  walk(function->body, {.statement = [&](const Stmt& statement) {
+         if (const auto* declared = statement.as<Global>()) {
+           is_shared |=
+               std::ranges::count(declared->names, target.to<Name>().id, &Identifier::text) > 0;
+         }
+         return true;
+       }});
+  return !is_shared;
+}
+
+std::string placeholder(Patch& patch, const Type& type) {
+  switch (type.kind()) {
+    case TypeKind::Tensor:
+      return patch.name("torch.empty") + "(0)";
+    case TypeKind::Bool:
+      return "False";
+    case TypeKind::Int:
+      return "0";
+    case TypeKind::Float:
+      return "0.0";
+    case TypeKind::Str:
+      return "\"\"";
+    default:
+      return type == Type::list(Type(TypeKind::Int)) ? "[0]" : "";
+  }
+}
 
 MaybeFix annotate_variable(const Context& context, Span value, const Type& type) {
   const Site site(context, value);
   const auto* assign = as<Assign>(site.statement());
-  if (!assign || !site.enclosing<FunctionDef>() || assign->value->span != value ||
-      assign->targets.size() != 1 || !assign->targets[0]->is<Name>()) {
+  if (!assign || assign->value->span != value || assign->targets.size() != 1 ||
+      !can_annotate(site, *assign->targets[0])) {
     return {};
   }
   const Span name = assign->targets[0]->span;
@@ -144,12 +185,15 @@ MaybeFix declare_assigned_attribute(const script::AttributeAssignment& facts,
   if (facts.problem == Untyped) return declare_attribute(first_set, facts.name, assigned);
   if (facts.problem != WrongType) return {};
 
-  const Expr* value = assigned_value(first_set.statement());
-  if (!value) return {};
   if (type.is(TypeKind::None) || assigned.is(TypeKind::None)) {
-    return declare_attribute(first_set, facts.name, unify_or_union(type, assigned));
+    const Type both = unify_or_union(type, assigned);
+    // A buffer that starts as None is registered by a call, and not assigned.
+    return declare_attribute(
+        first_set.enclosing<ClassDef>() ? first_set : Site(context, context.span), facts.name,
+        both);
   }
-  if (type.is(TypeKind::Int) && assigned.is(TypeKind::Float)) {
+  const Expr* value = assigned_value(first_set.statement());
+  if (value && type.is(TypeKind::Int) && assigned.is(TypeKind::Float)) {
     return write_as_float(context, value->span, false);
   }
   return {};
@@ -169,7 +213,7 @@ MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Cont
   const Site site(context, facts.assignment);
   const Expr* value = assigned_value(site.statement());
   const auto* owner = site.enclosing<ClassDef>();
-  if (!value || !owner) return {};
+  if (!value || !owner || !site.enclosing<FunctionDef>()) return {};
   Patch patch(site);
 
   if (facts.why == EmptyContainer && (value->is<List>() || value->is<Dict>())) {
@@ -192,9 +236,17 @@ MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Cont
         .unsafe("use `nn.Identity()`");
   }
   for (const std::string_view number : {"int", "float"}) {
-    if (facts.python_type.starts_with(fmt::format("numpy.{}", number))) {
+    if (!facts.python_type.starts_with(fmt::format("numpy.{}", number))) continue;
+    if (!holds_items(context, *value, facts.value))
       return convert(Site(context, value->span), number);
-    }
+    const std::string item = unused_name(*site.enclosing<FunctionDef>(), "item");
+    const bool is_copy = value->is<Call>() && has_arguments(value->to<Call>(), 1) &&
+                         mentions("tuple list", value->to<Call>().callee->span.text());
+    return patch
+        .replace(value->span,
+                 fmt::format("[{0}({1}) for {1} in {2}]", patch.builtin(number), item,
+                             as_operand(is_copy ? *value->to<Call>().arguments[0] : *value)))
+        .unsafe(fmt::format("convert each item with `{}(...)`", number));
   }
   return {};
 }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "rules/fixes/imports.h"
+#include "rules/editing/imports.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 
@@ -41,21 +42,40 @@ const Expr* constants_list(const ClassDef& type) {
   return nullptr;
 }
 
-bool can_freeze(const Site& site, const ClassDef& type, std::string_view flag) {
+/// The values that `__init__` gives the flag. None if anything else may set it.
+std::vector<const Expr*> values_of_flag(const Site& site, const ClassDef& type,
+                                        std::string_view flag) {
   const FunctionDef* init = method(type, "__init__");
   const Expr* constants = constants_list(type);
-  if (!init || declares(type, flag) || (constants && mentions(constants->span.text(), flag))) {
-    return false;
+  if (!init || flag == "training" || declares(type, flag) ||
+      (constants && mentions(constants->span.text(), flag)) ||
+      !is_only_set_in_init(site.context, flag)) {
+    return {};
   }
-  const auto assignments = assignments_to(fmt::format("self.{}", flag), init->body);
-  const auto assigns_bool = [&](const Stmt* statement) {
+  std::vector<const Expr*> values;
+  for (const Stmt* statement : assignments_to(fmt::format("self.{}", flag), init->body)) {
     // In `self.a = self.b = True`, each target is a flag.
     const auto* assign = statement->as<Assign>();
-    const Expr* value = assign ? assign->value : assigned_value(statement);
-    return value && is_bool(*value, *init);
-  };
-  return flag != "training" && !assignments.empty() &&
-         std::ranges::all_of(assignments, assigns_bool) && is_only_set_in_init(*site.tree, flag);
+    values.push_back(assign && is_bool(*assign->value, *init) ? assign->value
+                                                              : assigned_value(statement));
+    if (!values.back()) return {};
+  }
+  return values;
+}
+
+/// Whether nothing needs more of the attribute than its truth.
+bool is_only_a_flag(const Site& site, const ClassDef& type, std::string_view flag) {
+  const bool has_heirs = !site.context.index.subclasses_of(type).empty();
+  return std::ranges::all_of(site.context.index.uses_of(flag), [&](const Expr* use) {
+    const bool is_anothers =
+        !self_attribute(*use).empty() && !type.span.contains(use->span) && !has_heirs;
+    if (!use->is<Attribute>() || is_anothers) return true;
+    const Site place(site.context, use->span);
+    if (!place.statement() || is_only_tested(place)) return true;
+    // `self.flag = config.flag` has it on both sides.
+    return std::ranges::any_of(targets_of(*place.statement()),
+                               [&](const Expr* target) { return self_attribute(*target) == flag; });
+  });
 }
 
 /// The attributes that a test is made of with `not`, `and` and `or`.
@@ -95,16 +115,25 @@ MaybeFix freeze_flags(const Site& site) {
   const auto* type = site.enclosing<ClassDef>();
   if (!type) return {};
   for (const std::string_view flag : deciding_flags(site)) {
-    if (!can_freeze(site, *type, flag)) continue;
+    std::vector<const Expr*> values = values_of_flag(site, *type, flag);
+    if (values.empty()) continue;
+    std::erase_if(values,
+                  [&](const Expr* each) { return is_bool(*each, *method(*type, "__init__")); });
+    if (!values.empty() && !is_only_a_flag(site, *type, flag)) continue;
     Patch patch(site);
+    for (const Expr* value : values) patch.wrap(value->span, "bool");
     const auto* constants = as<List>(constants_list(*type));
     if (constants && !constants->items.empty()) {
       const Span last = constants->items.back()->span;
       patch.after(last, fmt::format(", {0}{1}{0}", last.text().ends_with('\'') ? '\'' : '"', flag));
-    } else if (!has_string_annotations(site)) {
-      patch.declare(*type, fmt::format("{}: {}[bool]", flag, patch.name("torch.jit.Final")));
-    } else if (!constants_list(*type)) {
+    } else if (!has_string_annotations(site) && !reads_annotations(site, *type)) {
+      patch.declare(*type, fmt::format("{}: {}[{}]", flag, patch.name("torch.jit.Final"),
+                                       patch.builtin("bool")));
+    } else if (!constants_list(*type) && derives_only_from_module(site, *type)) {
+      // Under any other base, the new list might hide one that the base needs.
       patch.declare(*type, fmt::format("__constants__ = [\"{}\"]", flag));
+    } else {
+      continue;
     }
     return patch.safe(fmt::format("make `{}` a constant, so that only one side is compiled", flag));
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analyzer/syntax/walk.h"
+#include "rules/editing/patch.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/patch.h"
 
 /// Rewrites `for i in range(n): self.layers[i](x)` as a loop over `enumerate(self.layers)`.
 /// A loop that indexes several lists gains one each round, in a `zip`.
@@ -82,7 +82,7 @@ bool replace_range(Patch& patch, const For& loop, const Call& range, std::string
 
   const std::string_view counter = loop.target->span.text();
   patch.after(loop.target->span, ", " + item)
-      .replace(range.span, fmt::format("enumerate({})", container));
+      .replace(range.span, fmt::format("{}({})", patch.builtin("enumerate"), container));
   const bool starts_late = bounds.size() == 2 && bounds[0]->span.text() != "0";
   if (starts_late || bounds.back()->span.text() != fmt::format("len({})", container)) {
     patch.nest(loop.body,
@@ -107,7 +107,8 @@ bool add_to_zip(Patch& patch, const For& loop, std::string_view container,
   };
   if (!target.is<Name>() || find_all(loop.body, calls_item).empty()) return false;
   patch.replace(target.span, fmt::format("({}, {})", target.span.text(), item))
-      .replace(walked.span, fmt::format("zip({}, {})", walked.span.text(), container));
+      .replace(walked.span,
+               fmt::format("{}({}, {})", patch.builtin("zip"), walked.span.text(), container));
   return true;
 }
 

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
+#include "rules/editing/imports.h"
+#include "rules/evidence/callers.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/shared.h"
 #include "rules/phrases.h"
@@ -58,6 +62,50 @@ bool is_used_as_object(const ast::FunctionDef& function, std::string_view name) 
   return assignments_to(name, function.body).empty() && !find_all(function.body, is_member).empty();
 }
 
+bool is_number(const Type& type) {
+  return type.is(TypeKind::Int) || type.is(TypeKind::Float) || type.is(TypeKind::Bool);
+}
+
+/// Annotates with `type`, or with the type that the known callers show to be the one meant. A
+/// number's annotation converts what it is given without a word: it cuts off a fraction, and takes
+/// a Tensor out of the graph.
+MaybeFix annotate_for_callers(const Site& site, const ast::Parameter& parameter, Type type,
+                              bool is_safe, Span argument = {}) {
+  for (const Type& passed : types_passed_to(parameter, site, argument)) {
+    const Type held = without_none(type);
+    if (passed.is_unknown()) {
+      is_safe &= !held.contains(TypeKind::Int) && !held.contains(TypeKind::Float) &&
+                 !held.contains(TypeKind::Bool);
+    } else if (passed.is(TypeKind::None) && !can_hold_none(type)) {
+      type = Type::optional(type);
+    } else if (held.is(TypeKind::Int) &&
+               (passed.is(TypeKind::Float) || passed.is(TypeKind::Scalar))) {
+      type = can_hold_none(type) ? Type::optional(Type(TypeKind::Float)) : Type(TypeKind::Float);
+      is_safe = false;
+    } else if (!is_subtype(passed, type)) {
+      if (!is_number(passed) || !is_number(held)) return {};
+      is_safe = false;
+    }
+  }
+  Patch patch(site);
+  return annotate(patch, parameter, patch.annotation(type), is_safe);
+}
+
+/// What a parameter that defaults to None is otherwise: what its callers or its function give it.
+Type type_beside_none(const Site& site, const ast::Parameter& parameter) {
+  std::vector<Type> types = types_passed_to(parameter, site);
+  for (const ast::Stmt* each :
+       assignments_to(parameter.name.text, site.enclosing<ast::FunctionDef>()->body)) {
+    if (const ast::Expr* value = assigned_value(each)) {
+      types.push_back(evident_type(site.context, *value));
+    }
+  }
+  std::erase_if(types, [](const Type& each) {
+    return each.is_unknown() || each.is(TypeKind::None) || each.is(TypeKind::Scalar);
+  });
+  return types.empty() ? Type(TypeKind::Tensor) : types.front();
+}
+
 }  // namespace
 
 MaybeFix annotate_from_defaults(const Context& context, const std::vector<script::Typed>& values) {
@@ -66,30 +114,42 @@ MaybeFix annotate_from_defaults(const Context& context, const std::vector<script
     const Site site(context, value.origin.span);
     const ast::Parameter* parameter = parameter_at(site);
     if (!parameter || parameter->annotation || !parameter->default_value) continue;
-    Patch patch(site);
-    const std::string annotation = patch.annotation(literal_type(*parameter->default_value));
-    if (MaybeFix fix = annotate(patch, *parameter, annotation, true)) return fix;
+    const Type type = literal_type(*parameter->default_value);
+    if (type.contains(TypeKind::Unknown)) continue;
+    if (MaybeFix fix = annotate_for_callers(site, *parameter, type, true)) return fix;
   }
   return {};
 }
 
-MaybeFix annotate_parameter(const Context& context, Span place, const Type& type, bool is_safe) {
+MaybeFix annotate_parameter(const Context& context, Span place, const Type& type, bool is_certain,
+                            Span argument) {
   const Site site(context, place);
   const ast::Parameter* parameter = parameter_at(site);
   if (!parameter || parameter->annotation) return {};
   if (parameter->kind == Kind::VarArgs || parameter->kind == Kind::VarKeywords) return {};
 
   const bool defaults_to_none = as<ast::NoneLiteral>(parameter->default_value) != nullptr;
-  Type declared = type.is(TypeKind::None) ? Type::optional(Type(TypeKind::Tensor)) : type;
+  Type declared =
+      type.is(TypeKind::None) ? Type::optional(type_beside_none(site, *parameter)) : type;
   if (parameter->default_value && !defaults_to_none) {
     // The default must fit too, and `gain: float = 1` does.
     const Type own = literal_type(*parameter->default_value);
     const bool widens = own.is(TypeKind::Int) && type.is(TypeKind::Float);
     if (!own.contains(TypeKind::Unknown) && !widens) declared = own;
+    is_certain &= own.contains(TypeKind::Unknown) || own == type;
   }
   if (defaults_to_none && !can_hold_none(declared)) declared = Type::optional(declared);
+  return annotate_for_callers(site, *parameter, declared, is_certain, argument);
+}
+
+MaybeFix retype_parameter(const Context& context, Span place, const Type& type) {
+  const Site site(context, place);
+  const ast::Parameter* parameter = parameter_at(site);
+  if (!parameter || !parameter->annotation) return {};
   Patch patch(site);
-  return annotate(patch, *parameter, patch.annotation(declared), is_safe);
+  const std::string annotation = patch.annotation(type);
+  return patch.replace(parameter->annotation->span, annotation)
+      .unsafe(fmt::format("annotate `{}` as `{}`", parameter->name.text, annotation));
 }
 
 MaybeFix annotate_from_use(const Context& context, const script::Typed& value, const Type& wanted) {
@@ -107,11 +167,11 @@ MaybeFix annotate_from_default(const script::UnannotatedDefault& facts, const Co
   const Site site(context, facts.parameter);
   const ast::Parameter* parameter = parameter_at(site);
   if (!parameter || parameter->annotation) return {};
+  if (facts.python_type != "torch.dtype") {
+    return annotate_for_callers(site, *parameter, facts.default_type, true);
+  }
   Patch patch(site);
-  return annotate(patch, *parameter,
-                  facts.python_type == "torch.dtype" ? patch.name("torch.dtype")
-                                                     : patch.annotation(facts.default_type),
-                  true);
+  return annotate(patch, *parameter, patch.name("torch.dtype"), true);
 }
 
 MaybeFix annotate_none_default(const script::NoneDefault& facts, const Context& context) {
@@ -121,7 +181,7 @@ MaybeFix annotate_none_default(const script::NoneDefault& facts, const Context& 
 }
 
 MaybeFix annotate_from_python_call(const script::NumberForTensor& facts, const Context& context) {
-  return annotate_parameter(context, context.span, facts.argument.type, true);
+  return annotate_parameter(context, context.span, facts.argument.type, true, facts.argument.span);
 }
 
 MaybeFix allow_none_default(const script::InvalidDefault& facts, const Context& context) {

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "analyzer/source/text.h"
+#include "rules/editing/imports.h"
+#include "rules/editing/patch.h"
+#include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
-#include "rules/fixes/imports.h"
-#include "rules/fixes/patch.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
@@ -36,7 +37,7 @@ bool goes_to_torch(const Site& site, const Expr* expression) {
 
 /// `[a, b] + list(rest) + [c]` for `a, b, *rest, c`. In Python a shape is a tuple, which `+` does
 /// not join with a list.
-std::string joined(Exprs items) {
+std::string joined(Patch& patch, Exprs items) {
   std::vector<std::string> lists;
   std::vector<std::string> singles;
   const auto flush = [&] {
@@ -47,8 +48,9 @@ std::string joined(Exprs items) {
     if (const auto* starred = item->as<Starred>()) {
       flush();
       const Span list = starred->value->span;
-      lists.push_back(starred->value->is<List>() ? std::string(list.text())
-                                                 : fmt::format("list({})", list.text()));
+      lists.push_back(starred->value->is<List>()
+                          ? std::string(list.text())
+                          : fmt::format("{}({})", patch.builtin("list"), list.text()));
     } else {
       singles.emplace_back(item->span.text());
     }
@@ -69,15 +71,36 @@ Span argument_span(const Call& call) {
   return is_bare && is_in_order ? span : Span{};
 }
 
+/// Whether it is a shape, or a local list, whose items the compiler has found to be ints.
+bool holds_sizes(const Site& site, const Expr& value) {
+  if (is_shape(value) || value.is<List>() || value.is<Binary>() || value.is<Comprehension>()) {
+    return true;
+  }
+  if (const auto* copy = value.as<Call>()) {
+    return has_arguments(*copy, 1) && holds_sizes(site, *copy->arguments[0]);
+  }
+  if (const auto* part = value.as<Subscript>()) return holds_sizes(site, *part->value);
+  const auto* function = site.enclosing<FunctionDef>();
+  if (!value.is<Name>() || !function || site.parameter(value.to<Name>().id)) return false;
+  return std::ranges::none_of(assignments_to(value.to<Name>().id, function->body),
+                              [](const Stmt* each) {
+                                const Expr* assigned = assigned_value(each);
+                                return assigned && !self_attribute(*assigned).empty();
+                              });
+}
+
 MaybeFix join_arguments(const Site& site) {
   const auto* call = as<Call>(site.expression());
   if (!call || !has_star(call->arguments) || !takes_sizes(site, *call)) return {};
   const Span arguments = argument_span(*call);
   if (!arguments) return {};
-  const std::string list = call->arguments.size() == 1
-                               ? std::string(trimmed(arguments.text().substr(1)))
-                               : joined(call->arguments);
-  return Patch(site).replace(arguments, list).safe("pass the sizes as one list");
+  Patch patch(site);
+  const bool is_alone = call->arguments.size() == 1;
+  const std::string list =
+      is_alone ? std::string(trimmed(arguments.text().substr(1))) : joined(patch, call->arguments);
+  // What is spread alone may hold one tuple of sizes, which these functions take too.
+  const bool is_flat = !is_alone || holds_sizes(site, *call->arguments[0]->to<Starred>().value);
+  return patch.replace(arguments, list).finish("pass the sizes as one list", is_flat);
 }
 
 MaybeFix join_items(const Site& site) {
@@ -92,11 +115,11 @@ MaybeFix join_items(const Site& site) {
   const Expr* parent = site.parent_of(literal);
   // As an index, a list means something else than a tuple.
   if (as<Subscript>(parent)) return {};
-  const std::string list = joined(items);
+  Patch patch(site);
+  const std::string list = joined(patch, items);
   const bool needs_parentheses =
       (parent && !site.call_taking(literal)) || (!parent && list.find('\n') != list.npos);
-  return Patch(site)
-      .replace(literal->span, needs_parentheses ? fmt::format("({})", list) : list)
+  return patch.replace(literal->span, needs_parentheses ? fmt::format("({})", list) : list)
       .finish("join the lists with `+`",
               literal->is<List>() || is_unpacked || goes_to_torch(site, literal));
 }
@@ -115,14 +138,15 @@ MaybeFix slice_for_targets(const Site& site) {
   const auto trailing = targets.end() - star - 1;
 
   const std::string list = as_operand(*assign->value);
+  Patch patch(site);
   std::vector<std::string> values;
   values.reserve(targets.size());
   for (int i = 0; i < leading; ++i) values.push_back(fmt::format("{}[{}]", list, i));
-  values.push_back(fmt::format("list({}[{}:{}])", list, leading ? std::to_string(leading) : "",
+  values.push_back(fmt::format("{}({}[{}:{}])", patch.builtin("list"), list,
+                               leading ? std::to_string(leading) : "",
                                trailing ? std::to_string(-trailing) : ""));
   for (auto i = -trailing; i < 0; ++i) values.push_back(fmt::format("{}[{}]", list, i));
-  return Patch(site)
-      .replace((*star)->span, std::string((*star)->to<Starred>().value->span.text()))
+  return patch.replace((*star)->span, std::string((*star)->to<Starred>().value->span.text()))
       .replace(assign->value->span, join(values, ", "))
       .unsafe("index and slice the list");
 }
@@ -134,8 +158,8 @@ MaybeFix keep_list(const Site& site) {
   const Expr* parent = site.parent_of(call);
   if (parent && !parent->is<Call>() && !parent->is<Tuple>()) return {};
   if (!parent && site.statement()->is<AnnAssign>()) return {};
-  return Patch(site)
-      .replace(call->callee->span, "list")
+  Patch patch(site);
+  return patch.replace(call->callee->span, patch.builtin("list"))
       .finish("make it a list", goes_to_torch(site, call));
 }
 

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/source/memo.h"
+#include "analyzer/syntax/parse.h"
+
+namespace scriptlint {
+class Project;
+}
+
+namespace scriptlint::rules {
+
+/// The names that a block binds in its own scope, by any statement or expression.
+struct BoundNames {
+  std::set<std::string_view> imported;
+  std::set<std::string_view> others;
+};
+
+BoundNames names_bound_in(ast::Block block);
+
+/// What one walk over a file tells of its names.
+struct FileIndex {
+  /// Each variable, attribute and string that spells a name, in source order.
+  NameMap<std::vector<const ast::Expr*>> uses;
+  /// At the top level, or from a function that declares them `global`.
+  BoundNames globals;
+  /// Those outside any function or class, under `if` and `try` too.
+  std::vector<const ast::Stmt*> imports;
+  std::vector<const ast::ClassDef*> classes;
+};
+
+FileIndex index_file(const syntax::Tree& tree);
+
+/// Finds where a project uses a name, so that a fix can see all the code that it may affect. It
+/// learns on demand, and is safe to share between threads.
+class Index {
+ public:
+  explicit Index(const Project& project) : project_(project) {}
+
+  const Project& project() const { return project_; }
+  const FileIndex& of(const syntax::Tree& tree);
+  /// Across the project's own files.
+  const std::vector<const ast::Expr*>& uses_of(std::string_view name);
+  /// The classes of the project that name this one as a base.
+  std::vector<const ast::ClassDef*> subclasses_of(const ast::ClassDef& type);
+
+ private:
+  const Project& project_;
+  Memo<FileIndex> files_;
+  Memo<std::vector<const ast::Expr*>> uses_;
+};
+
+}  // namespace scriptlint::rules
