@@ -47,6 +47,15 @@ bool was_compiled(Interpreter& interpreter, const Class& cls) {
          std::ranges::any_of(interpreter.libraries().compiled_by_imports, holds_one);
 }
 
+std::span<const Signature> defined_operators(Interpreter& interpreter) {
+  return interpreter.libraries().defined_operators;
+}
+
+Class* class_by_qualified_name(Interpreter& interpreter, std::string_view name) {
+  const auto found = interpreter.libraries().classes.find(name);
+  return found == interpreter.libraries().classes.end() ? nullptr : found->second;
+}
+
 Value library_value(Interpreter& interpreter, std::string_view dotted_name) {
   return answer(interpreter, {}, [&] { return find_library_value(interpreter, dotted_name); });
 }

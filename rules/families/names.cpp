@@ -154,6 +154,14 @@ Wording unsupported_function(const UnsupportedFunction& facts, const Context& co
     case AutogradFunction:
       wording.message = fmt::format("TorchScript cannot call `{}`, an `autograd.Function`", name);
       break;
+    case Overloaded:
+      return {
+          .message = fmt::format("`{}` has overloads, so it cannot be scripted by itself", name),
+          .help = "script a function that calls it"};
+    case Renamed:
+      return {
+          .message = fmt::format("the method `{}` is called by another name than its own", name),
+          .help = "define a method of that name, and call the function from it"};
     case Missing:
       wording.message = fmt::format("`{}` does not exist in this release", name);
       if (help_for_function(facts.name).empty()) {

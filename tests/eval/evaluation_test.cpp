@@ -60,7 +60,8 @@ void check_holds(Interpreter& in, Scope& scope, const ast::Expr& test) {
 }
 
 TEST_CASE("what holds in Python is known to hold") {
-  const std::string name = GENERATE("language.py", "standard_library.py", "modules.py");
+  const std::string name = GENERATE("language.py", "standard_library.py", "modules.py",
+                                    "object_model.py", "frameworks.py");
   const std::string source =
       disk().read(SCRIPTLINT_SOURCE_DIR "/tests/eval/fixtures/" + name).value;
   Program program(Files{{"main.py", ""}, {name, source}});

@@ -1,7 +1,9 @@
+// Reading attributes. One is absent only if Python certainly lacks it: what a library's class has
+// and we do not model is unknown.
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
@@ -10,7 +12,6 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
-#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -21,65 +22,64 @@ namespace {
 
 bool is_special(std::string_view name) { return name.starts_with("__") && name.ends_with("__"); }
 
-/// Whether our model of a library class lists every attribute that it gives its instances.
-bool is_fully_modelled(const Class& cls) {
-  constexpr std::array names = {
-      "abc.ABC",
-      "argparse.Namespace",
-      "builtins.dict",
-      "builtins.list",
-      "builtins.tuple",
-      "builtins.object",
-      "collections.OrderedDict",
-      "enum.Enum",
-      "typing.Generic",
-      "typing.NamedTuple",
-      "typing.Protocol",
-      "types.SimpleNamespace",
-      "torch.nn.Module",
-      "torch.jit.ScriptModule",
-  };
-  return cls.layer || std::ranges::find(names, cls.name) != names.end();
-}
+/// A member of a class, as its `__dict__` holds it.
+struct Found {
+  Value value = nullptr;
+  /// It is one of our handlers, which takes `self` as a function does.
+  bool is_handler = false;
+};
 
-/// Looks through the classes of `cls.mro` from position `first`. `self` may be null.
-/// Sets `is_method` for what a library defines and an instance must be bound to.
-Value find_in_classes(Interpreter& in, const Class& cls, std::string_view name, size_t first,
-                      Value self, bool& is_method) {
+/// Looks through the classes of `cls.mro` from position `first`, for what their source or our
+/// models define. `self` may be null.
+Found find_in_classes(Interpreter& in, const Class& cls, std::string_view name, Value self,
+                      size_t first = 0) {
   for (size_t index = first; index < cls.mro.size(); ++index) {
     const Class& base = *cls.mro[index];
-    if (const Member* member = base.members.find(name)) return member->value;
+    if (const Member* member = base.members.find(name)) return {member->value};
     Value method = nullptr;
-    if (base.is_dataclass) {
-      method = library_method(in, "dataclasses.dataclass", name);
-    } else if (base.is_named_tuple) {
+    if (base.is_named_tuple) {
       method = library_method(in, "typing.NamedTuple", name);
     } else if (is_library_class(base)) {
-      if (Value value = self ? library_property(in, base.name, name, self) : nullptr) {
-        return value;
-      }
+      if (Value value = self ? library_property(in, base.name, name, self) : nullptr)
+        return {value};
       method = library_method(in, base.name, name);
+      if (base.layer && name == "__constants__" && !base.layer->constants.empty()) {
+        List* const names = in.list({});
+        for (const std::string& constant : base.layer->constants)
+          names->items.push_back(in.string(constant));
+        return {names};
+      }
       if (method == nullptr && base.layer) method = layer_method(in, base, name);
     }
-    if (method) {
-      is_method = true;
-      return method;
-    }
+    if (method) return {method, true};
   }
-  Value method = library_method(in, "builtins.object", name);
-  is_method = method != nullptr;
-  return method;
+  return {};
+}
+
+/// The handlers that take the class, where the others take an instance.
+bool is_class_method(const External& handler) {
+  const std::string_view name = handler.name;
+  return name == "lightning.LightningModule.load_from_checkpoint" ||
+         name == "torch.autograd.Function.apply" || name == "typing.NamedTuple._make";
 }
 
 /// What a class's member becomes when it is read through `self`, or through the class alone.
-Value bound(Interpreter& in, Value member, bool is_method, Value self, Class& cls) {
+Value bound(Interpreter& in, Found found, Value self, Class& cls) {
+  Value member = found.value;
+  bool is_method = found.is_handler;
   if (const auto* function = member->as<Function>()) {
     if (function->binding == Function::Binding::Class) return bind_method(in, member, &cls);
     is_method = function->binding == Function::Binding::Instance;
   } else if (const auto* property = member->as<Property>()) {
     return self && property->getter ? call(in, property->getter, {self}) : member;
+  } else if (const auto* handler = member->as<External>()) {
+    if (is_class_method(*handler)) return bind_method(in, member, &cls);
+    // As in `__getattr__ = dict.__getitem__`.
+    const std::string_view owner =
+        std::string_view(handler->name).substr(0, handler->name.rfind('.'));
+    is_method = is_method || handler->layer || class_facts(owner);
   } else if (const auto* wrapper = opaque_as<StaticMethod>(member)) {
-    return wrapper->callable;
+    return wrapper->takes_class ? bind_method(in, wrapper->callable, &cls) : wrapper->callable;
   } else if (const auto* native = opaque_as<Native>(member)) {
     const Member* const getter = native->attributes.find("__get__");
     if (getter && self) return call(in, getter->value, {self});
@@ -93,143 +93,192 @@ Value bound(Interpreter& in, Value member, bool is_method, Value self, Class& cl
 
 Value class_member(Interpreter& in, Class& cls, std::string_view name, Value self,
                    size_t first = 0) {
-  bool is_method = false;
-  Value member = find_in_classes(in, cls, name, first, self, is_method);
-  return member ? bound(in, member, is_method, self, cls) : nullptr;
+  Found found = find_in_classes(in, cls, name, self, first);
+  if (!found.value && is_special(name)) found = {library_method(in, "builtins.object", name), true};
+  return found.value ? bound(in, found, self, cls) : nullptr;
 }
 
-/// For a name that we did not find: an unknown if the class may have it all the same, else null.
-Value unseen_member(Interpreter& in, const Class& cls, const std::optional<Doubt>& doubt,
-                    std::string_view name) {
-  if (doubt) {
-    Unknown* const unknown = in.unknown({});
-    unknown->doubt = *doubt;
-    return unknown;
+/// Whether a library's class has a member itself. Nothing if it may.
+std::optional<bool> library_class_has(const Class& cls, std::string_view name) {
+  if (cls.layer) return cls.layer->has_attribute(name) ? std::nullopt : std::optional(false);
+  if (cls.facts) {
+    if (cls.facts->methods.contains(name)) return true;
+    return cls.facts->may_have(name) ? std::nullopt : std::optional(false);
   }
-  for (const Class* base : cls.mro) {
-    if (!is_library_class(*base) || is_special(name)) continue;
-    if (!is_fully_modelled(*base) || (base->layer && base->layer->has_attribute(name))) {
-      return in.unknown(fmt::format("`{}.{}` is not modelled", base->name, name));
-    }
-  }
-  return nullptr;
+  if (cls.name == "typing.NamedTuple" || cls.name == "torch.jit.ScriptModule") return false;
+  // A stand-in has all the special methods of the class that it stands for.
+  return !cls.members.all.empty() && is_special(name) ? std::optional(false) : std::nullopt;
 }
 
-Dict* dict_of(Interpreter& in, const Members& members) {
-  auto* const dict = in.make<Dict>();
-  for (const Member& member : members.all) dict_set(in, *dict, member.name, member.value);
-  return dict;
+/// What stands for a member that a library's class has, or may have, and that we have no model of.
+Value unmodelled_member(Interpreter& in, const Class& cls, std::string_view name, Value self) {
+  const std::optional<bool> has = library_class_has(cls, name);
+  if (has == false) return nullptr;
+  const std::string dotted = fmt::format("{}.{}", cls.name, name);
+  if (!has) return in.unknown(fmt::format("`{}` is not modelled", dotted));
+  Value method = cls.name.starts_with("builtins.") || cls.derives_from("builtins.dict")
+                     ? library_method(in, "builtins.<operation>", name)
+                     : nullptr;
+  if (method == nullptr) method = handler_value(in, dotted);
+  return self ? bind_method(in, method, self) : method;
+}
+
+/// For a name that neither source nor model defines: null only if it is certainly not there.
+Value unseen_member(Interpreter& in, const Class& cls, std::string_view name, Value self,
+                    size_t first = 0) {
+  for (size_t index = first; index < cls.mro.size(); ++index) {
+    const Class& base = *cls.mro[index];
+    if (Value member = is_library_class(base) ? unmodelled_member(in, base, name, self) : nullptr)
+      return member;
+  }
+  if (cls.doubt) return in.unknown_because(*cls.doubt);
+  if (!is_special(name)) return nullptr;
+  return unmodelled_member(in, *library_class(in, "builtins.object"), name, self);
+}
+
+/// Only what source or a model defines. The operators of `dict` and its kin are left out, since
+/// their callers go to the instance's payload at once.
+Value special_member(Interpreter& in, Class& cls, std::string_view name, Value self) {
+  Found found = find_in_classes(in, cls, name, self);
+  if (!found.value && name == "__init__")
+    found = {library_method(in, "builtins.object", name), true};
+  return found.value ? bound(in, found, self, cls) : nullptr;
+}
+
+/// Calls `__getattr__` or its kin. Null if it says that there is no such attribute.
+Value ask_hook(Interpreter& in, Value hook, Value self, std::string_view name) {
+  try {
+    return call(in, hook, {self, in.string(std::string(name))});
+  } catch (const Raised& raised) {
+    if (!is_raised(in, raised, "AttributeError")) throw;
+    return nullptr;
+  }
+}
+
+Class& metaclass_of(Interpreter& in, const Class& cls) {
+  return cls.metaclass ? *cls.metaclass : *library_class(in, "builtins.type");
 }
 
 Value class_attribute(Interpreter& in, Class& cls, std::string_view name) {
-  if (name == "__name__" || name == "__qualname__") {
-    return in.string(cls.name.substr(cls.name.rfind('.') + 1));
-  }
-  if (name == "__module__") {
-    return in.string(cls.scope ? std::optional(cls.scope->module->name) : std::nullopt);
-  }
-  if (name == "__mro__") return in.tuple({cls.mro.begin(), cls.mro.end()});
-  if (name == "__dict__" || name == "__members__") return dict_of(in, cls.members);
-  if (name == "__annotations__") {
-    Dict* const annotations = dict_of(in, cls.annotations);
-    annotations->owner = &cls;
-    return annotations;
-  }
-  if (name == "__call__" && !cls.find(name)) return &cls;
-  if (name == "_fields" && named_tuple_base(cls)) {
-    return tuple_of(in, iterate(in, dict_of(in, named_tuple_base(cls)->fields)));
-  }
-  if (Value member = class_member(in, cls, name, nullptr)) {
-    const bool is_class_method =
-        is_external(member, "lightning.LightningModule.load_from_checkpoint") ||
-        is_external(member, "torch.autograd.Function.apply");
-    return is_class_method ? bind_method(in, member, &cls) : member;
-  }
-  if (name == "__doc__") return in.string({});
-  if (name == "__bases__" || name == "__subclasses__") {
-    return in.unknown(fmt::format("`{}` is not modelled", name));
-  }
-  return unseen_member(in, cls, cls.doubt, name);
+  if (Value value = name.starts_with('_') ? describe_class(in, cls, name) : nullptr) return value;
+  if (Value member = class_member(in, cls, name, nullptr)) return member;
+  Class& metaclass = metaclass_of(in, cls);
+  if (Value member = special_member(in, metaclass, name, &cls)) return member;
+  if (Value member = unseen_member(in, cls, name, nullptr)) return member;
+  if (const Member* hook = metaclass.find("__getattr__"))
+    return ask_hook(in, hook->value, &cls, name);
+  // The `__getattr__` that the metaclass of enums once had finds only their members.
+  if (!name.starts_with('_') && cls.derives_from("enum.Enum")) return nullptr;
+  return unseen_member(in, metaclass, name, &cls);
 }
 
 /// `save` and the other methods that scripting adds. Null if there is none of this name.
 Value compiled_method(Interpreter& in, Value self, std::string_view name) {
   Value method = library_method(in, "torch.jit.ScriptModule", name);
   if (method) return bind_method(in, method, self);
+  const torch::Symbol* const scripted = in.release().find("torch.jit.RecursiveScriptModule");
+  const bool may_exist = scripted && scripted->layer ? scripted->layer->has_attribute(name) : false;
   const bool is_listing =
       name == "code" || name == "graph" || name == "inlined_graph" || name == "_c";
-  return is_listing ? in.unknown("compiled code is not evaluated") : nullptr;
+  return may_exist || is_listing ? in.unknown("compiled code is not evaluated") : nullptr;
+}
+
+Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
+  if (const Member* own = instance.attributes.find(name)) return own->value;
+  if (instance.assigned_dict == nullptr) return nullptr;
+  // A dict that may hold any key is not taken to hide the methods of its class.
+  Value key = in.string(std::string(name));
+  const bool is_hidden =
+      !dict_has(in, *instance.assigned_dict, key) && class_has(in, *instance.cls, name) == true;
+  return is_hidden ? nullptr : dict_find(in, *instance.assigned_dict, key);
 }
 
 Value instance_attribute(Interpreter& in, Instance& instance, std::string_view name) {
-  Class& cls = *instance.cls;
-  if (const Member* own = instance.attributes.find(name)) return own->value;
-  if (name == "__dict__") return attribute_dict(in, instance, Member::Role::Plain);
-  if (Value member = class_member(in, cls, name, &instance)) return member;
-  if (Value method = instance.is_scripted || instance.is_traced
-                         ? compiled_method(in, &instance, name)
-                         : nullptr) {
-    return method;
+  const Class& cls = *instance.cls;
+  const Member* const interceptor = cls.intercepts_reads ? cls.find("__getattribute__") : nullptr;
+  try {
+    Value value = interceptor ? ask_hook(in, interceptor->value, &instance, name)
+                              : find_plain_attribute(in, instance, name);
+    if (value) return value;
+  } catch (const Raised& raised) {
+    if (!cls.find("__getattr__") || !is_raised(in, raised, "AttributeError")) throw;
   }
-  if (const Member* fallback = cls.find("__getattr__"); fallback && !is_special(name)) {
-    try {
-      return call(in, fallback->value, {&instance, in.string(std::string(name))});
-    } catch (const Raised& raised) {
-      if (raised.type != "AttributeError") throw;
-      return nullptr;
-    }
-  }
-  if (name == "__module__" || name == "__doc__") return class_attribute(in, cls, name);
-  return unseen_member(in, cls, instance.doubt, name);
+  const Member* const fallback = cls.find("__getattr__");
+  return fallback ? ask_hook(in, fallback->value, &instance, name) : nullptr;
 }
 
 Value super_attribute(Interpreter& in, const Super& super, std::string_view name) {
-  Value self = super.self->is<Class>() ? nullptr : super.self;
-  auto* const cls = (self ? type_of(in, self) : super.self)->as<Class>();
+  // In a class method, `self` is the class whose bases are searched.
+  auto* cls = super.self->as<Class>();
+  const bool is_own = cls && std::ranges::count(cls->mro, super.after) > 0;
+  Value self = is_own ? nullptr : super.self;
+  if (!is_own) cls = class_named_by(in, type_of(in, self));
   if (cls == nullptr) return in.unknown_from(*super.self);
   const auto after = std::ranges::find(cls->mro, super.after);
-  if (after == cls->mro.end()) raise(in, "TypeError", "`super` is given the wrong class");
-  // A base that we cannot see may be the one that answers.
-  Value member = class_member(in, *cls, name, self, after - cls->mro.begin() + 1);
-  return member ? member : unseen_member(in, *cls, cls->doubt, name);
+  if (after == cls->mro.end())
+    return in.unknown("the class that this `super` stands for is not known");
+  const size_t next = after - cls->mro.begin() + 1;
+  Value member = class_member(in, *cls, name, self, next);
+  return member ? member : unseen_member(in, *cls, name, self, next);
 }
 
 Value function_attribute(Interpreter& in, Function& function, std::string_view name) {
   if (const Member* member = function.attributes.find(name)) return member->value;
-  if (name == "__name__" || name == "__qualname__") return in.string(function.name);
-  if (name == "__module__") return in.string(function.scope->module->name);
+  if (Value value = describe_function(in, function, name)) return value;
   if (Value method = function.is_scripted ? compiled_method(in, &function, name) : nullptr)
     return method;
-  if (name == "__wrapped__") return function.wrapped;
-  if (name == "__call__" || name == "__func__") return &function;
-  if (name == "__doc__") return in.string({});
-  if (name == "__get__") {
-    return make_native(in, "method-wrapper", [&in, &function](const Arguments& arguments) {
-      return bind_method(in, &function, arguments[0]);
-    });
-  }
-  if (is_special(name) && name != "__iter__" && name != "__len__") {
-    return in.unknown(fmt::format("a function's `{}` is not modelled", name));
-  }
-  return nullptr;
+  return unseen_member(in, *library_class(in, "builtins.function"), name, &function);
 }
 
 Value external_attribute(Interpreter& in, External& external, std::string_view name) {
-  if (name == "__name__" || name == "__qualname__") {
-    return in.string(external.name.substr(external.name.rfind('.') + 1));
+  const bool is_module = external.symbol && external.symbol->kind == torch::Symbol::Kind::Module;
+  const size_t dot = external.name.rfind('.');
+  if (name == "__name__" || name == "__qualname__")
+    return in.string(is_module ? external.name : external.name.substr(dot + 1));
+  if (name == "__call__" && !is_module) return &external;
+  if (name == "__dict__" && is_module) return namespace_of(in, &external);
+  if (external.name.starts_with("typing.") && (name == "__origin__" || name == "_name")) {
+    const ClassFacts* const facts = class_facts(external.name);
+    if (name == "_name") return in.string(external.name.substr(dot + 1));
+    return facts && facts->name != external.name ? handler_value(in, facts->name) : nullptr;
   }
-  if (name == "__call__") return &external;
-  if (Value value = find_library_value(in, external.name, name)) return value;
-  return external.name.starts_with("builtins.") ? library_method(in, "builtins.object", name)
-                                                : nullptr;
+  const bool is_class = !is_module && class_facts(external.name) && external.name != "torch.Tensor";
+  if (is_class) return class_attribute(in, *library_class(in, external.name), name);
+  if (!is_module && is_special(name)) {
+    if (name == "__module__") return in.string(external.name.substr(0, dot));
+    if (external.symbol == nullptr && external.model == nullptr) return in.unknown_from(external);
+    return unseen_member(in, *library_class(in, "builtins.function"), name, &external);
+  }
+  return find_library_value(in, external.name, name);
 }
 
 Value named_tuple_attribute(Interpreter& in, Tuple& tuple, std::string_view name) {
   const std::vector<Member>& fields = named_tuple_base(*tuple.cls)->fields.all;
   const auto field = std::ranges::find(fields, name, &Member::name);
   if (field != fields.end()) return tuple.items[field - fields.begin()];
-  if (name == "_fields") return class_attribute(in, *tuple.cls, name);
-  return class_member(in, *tuple.cls, name, &tuple);
+  if (name.starts_with("_field")) return class_attribute(in, *tuple.cls, name);
+  Value member = class_member(in, *tuple.cls, name, &tuple);
+  return member ? member : unseen_member(in, *tuple.cls, name, &tuple);
+}
+
+Value generic_attribute(Interpreter& in, const Generic& generic, std::string_view name) {
+  const bool is_optional = generic.base == "typing.Optional";
+  if (name == "__args__") {
+    std::vector<Value> arguments = generic.arguments;
+    if (is_optional) arguments.push_back(in.none());
+    for (Value& argument : arguments) {
+      if (argument->is<None>()) argument = type_of(in, argument);
+    }
+    return in.tuple(std::move(arguments));
+  }
+  if (name == "__origin__") {
+    if (generic.base == "types.UnionType") return nullptr;
+    const ClassFacts* const facts = class_facts(generic.base);
+    return handler_value(in, is_optional ? "typing.Union" : (facts ? facts->name : generic.base));
+  }
+  if (name == "__module__" || name == "__name__" || name == "__qualname__" || name == "_name")
+    return find_attribute(in, handler_value(in, generic.base), name);
+  return in.unknown(fmt::format("`{}[...].{}` is not modelled", generic.base, name));
 }
 
 /// An attribute of a number, str, container or other value of a library's type.
@@ -241,42 +290,38 @@ Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
   if (!is_special(name) && (opaque_as<Array>(object) || (name == "astype" && is_number(object)))) {
     return bind_method(in, handler_value(in, fmt::format("numpy.ndarray.{}", name)), object);
   }
-
-  const bool is_sized = object->is<Str>() || object->is<List>() || object->is<Tuple>() ||
-                        object->is<Dict>() || opaque_as<Set>(object) || opaque_as<Range>(object) ||
-                        opaque_as<Array>(object);
-  if (name == "__iter__" && (is_sized || opaque_as<Iterator>(object))) {
-    return bind_method(in, handler_value(in, "builtins.iter"), object);
-  }
-  if (name == "__len__" && is_sized)
-    return bind_method(in, handler_value(in, "builtins.len"), object);
-  if (name == "__getitem__" && is_sized) {
-    return bind_method(in, handler_value(in, "operator.getitem"), object);
-  }
-  if (name == "__contains__" && is_sized) {
-    return bind_method(in, handler_value(in, "operator.contains"), object);
-  }
   // A type that was only assumed may be the wrong one.
   if (object->assumption && !is_special(name)) return derived(in, Kind::Unknown, name, {object});
-  if (is_special(name) || !(object->is<Opaque>() || object->is<Str>() || object->is<Generic>())) {
-    return nullptr;
-  }
-  return in.unknown(fmt::format("`{}.{}` is not modelled", python_type_name(*object), name));
-}
-
-Member::Role role_of(const Instance& module, std::string_view name, Value value) {
-  if (const auto* tensor = value->as<Tensor>()) {
-    if (tensor->is_parameter) return Member::Role::Parameter;
-    if (tensor->is_buffer) return Member::Role::Buffer;
-  }
-  if (as_module(value)) return Member::Role::Submodule;
-  const Member* const earlier = module.attributes.find(name);
-  return earlier ? earlier->role : Member::Role::Plain;
+  Class& cls = *class_named_by(in, type_of(in, object));
+  if (Value member = class_member(in, cls, name, object)) return member;
+  if (Value member = unseen_member(in, cls, name, object)) return member;
+  // We take NumPy's floats for Python's.
+  if (!object->is<Float>() || is_special(name)) return nullptr;
+  return unseen_member(in, *library_class(in, "numpy.float64"), name, object);
 }
 
 }  // namespace
 
+Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view name) {
+  Class& cls = *instance.cls;
+  if (Value own = stored_value(in, instance, name)) return own;
+  if (name == "__dict__") return instance_dict(in, instance);
+  if (name == "__class__") return type_of(in, &instance);
+  if (Value member = class_member(in, cls, name, &instance)) return member;
+  const bool is_compiled = instance.is_scripted || instance.is_traced;
+  if (Value method = is_compiled ? compiled_method(in, &instance, name) : nullptr) return method;
+  if (name == "__module__" || name == "__doc__") return class_attribute(in, cls, name);
+  if (name == "__annotations__") {
+    for (Class* base : cls.mro) {
+      if (!base->annotations.all.empty()) return class_attribute(in, *base, name);
+    }
+  }
+  if (Value member = unseen_member(in, cls, name, &instance)) return member;
+  return instance.doubt ? in.unknown_because(*instance.doubt) : nullptr;
+}
+
 Value find_attribute(Interpreter& in, Value object, std::string_view name) {
+  if (auto* instance = object->as<Instance>()) return instance_attribute(in, *instance, name);
   if (name == "__class__") return type_of(in, object);
   switch (object->kind) {
     case Kind::Unknown:
@@ -284,26 +329,29 @@ Value find_attribute(Interpreter& in, Value object, std::string_view name) {
         return bind_method(in, library_method(in, "lightning.LightningModule", name), object);
       }
       return derived(in, Kind::Unknown, name, {object});
-    case Kind::Instance:
-      return instance_attribute(in, *object->as<Instance>(), name);
     case Kind::Class:
       return class_attribute(in, *object->as<Class>(), name);
     case Kind::External:
       return external_attribute(in, *object->as<External>(), name);
     case Kind::Function:
       return function_attribute(in, *object->as<Function>(), name);
+    case Kind::Generic:
+      return generic_attribute(in, *object->as<Generic>(), name);
     case Kind::Module:
-      if (name != "__dict__")
-        return module_attribute(in, static_cast<SourceModule&>(*object), name);
-      return call(in, handler_value(in, "builtins.vars"), {object});
+      if (name == "__dict__") return namespace_of(in, object);
+      return module_attribute(in, static_cast<SourceModule&>(*object), name);
     case Kind::BoundMethod: {
       const auto& method = *object->as<BoundMethod>();
       if (name == "__self__") return method.self;
+      if (name == "__func__") return method.function;
       return name == "__call__" ? object : find_attribute(in, method.function, name);
     }
+    case Kind::JitAttribute:
+      if (name == "value") return object->as<JitAttribute>()->value;
+      if (name == "type") return object->as<JitAttribute>()->annotation;
+      break;
     case Kind::Tuple:
-      if (object->as<Tuple>()->cls == nullptr) break;
-      if (Value value = named_tuple_attribute(in, *object->as<Tuple>(), name)) return value;
+      if (object->as<Tuple>()->cls) return named_tuple_attribute(in, *object->as<Tuple>(), name);
       break;
     default:
       break;
@@ -329,106 +377,29 @@ Value get_attribute(Interpreter& in, Value object, std::string_view name) {
 
 Value find_special(Interpreter& in, Value object, std::string_view name) {
   if (auto* instance = object->as<Instance>())
-    return class_member(in, *instance->cls, name, object);
+    return special_member(in, *instance->cls, name, object);
+  Class* owner = nullptr;
+  if (const auto* cls = object->as<Class>()) owner = cls->metaclass;
+  if (const auto* tuple = object->as<Tuple>()) owner = tuple->cls;
+  if (owner) return special_member(in, *owner, name, object);
   if (!object->is<Opaque>()) return nullptr;
   Value method = library_method(in, qualified_type_name(*object), name);
   return method ? bind_method(in, method, object) : nullptr;
 }
 
-void register_member(Interpreter& in, Instance& module, std::string_view name, Value value,
-                     Member::Role role) {
-  in.spend(3 + module.attributes.all.size() / 16);
-  modify(in, module);
-  // torch keeps each role in a dict of its own, so a name that changes its role moves to the end.
-  Member member{std::string(name), value, in.here, role};
-  Member* const earlier = module.attributes.find(name);
-  if (earlier && earlier->role == role) {
-    *earlier = std::move(member);
-    return;
+std::optional<bool> class_has(Interpreter& in, const Class& cls, std::string_view name) {
+  if (Value member = find_in_classes(in, cls, name, nullptr).value) return !member->is<None>();
+  std::optional<bool> result = cls.doubt ? std::nullopt : std::optional(false);
+  for (const Class* base : cls.mro) {
+    if (!is_library_class(*base)) continue;
+    if (base->layer && base->layer->has_attribute(name)) return true;
+    const std::optional<bool> has = library_class_has(*base, name);
+    if (has == true) return true;
+    // A class that cannot be hashed sets `__hash__` to None.
+    if (!has && base->facts && name == "__hash__") return false;
+    if (!has) result.reset();
   }
-  if (earlier) module.attributes.erase(member.name);
-  module.attributes.all.push_back(std::move(member));
-}
-
-void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value) {
-  modify(in, instance);
-  if (name == "__class__") {
-    if (auto* cls = value->as<Class>()) instance.cls = cls;
-    return;
-  }
-  if (name == "__dict__") {
-    // `self.__dict__ = self` makes a dict whose keys are attributes.
-    instance.doubt = {"an assignment to `__dict__` is not evaluated", in.here};
-    if (const auto* dict = unwrap(value)->as<Dict>()) {
-      dict_update(in, *attribute_dict(in, instance, Member::Role::Plain), dict_copy(in, *dict));
-    }
-    return;
-  }
-  if (const Member* member = instance.cls->find(name); member && member->value->is<Property>()) {
-    if (Function* setter = member->value->as<Property>()->setter) {
-      call(in, setter, {&instance, value});
-      return;
-    }
-  }
-  register_member(in, instance, name, value,
-                  as_module(&instance) ? role_of(instance, name, value) : Member::Role::Plain);
-}
-
-void set_attribute(Interpreter& in, Value object, std::string_view name, Value value) {
-  if (Observer* observer = observer_of(in)) observer->storing(object, name, value);
-  if (auto* instance = object->as<Instance>()) {
-    if (const Member* setter = instance->cls->find("__setattr__")) {
-      call(in, setter->value, {object, in.string(std::string(name)), value});
-    } else {
-      store_attribute(in, *instance, name, value);
-    }
-    return;
-  }
-  if (in.is_importing && !object->is<Tensor>() && !object->is<Unknown>()) ++in.patches;
-  Member member{std::string(name), value, in.here};
-  if (auto* cls = object->as<Class>()) {
-    if (name == "__annotations__") {
-      set_annotations(in, modify(in, *cls), value);
-    } else if (name != "__doc__" && name != "__module__" && !name.ends_with("name__")) {
-      modify(in, *cls).members.set(std::move(member));
-    }
-  } else if (auto* function = object->as<Function>()) {
-    modify(in, *function).attributes.set(std::move(member));
-  } else if (auto* module = object->as<Module>()) {
-    load(in, static_cast<SourceModule&>(*module));
-    patch_name(in, *module->globals, in.intern(name), value);
-  } else if (auto* native = opaque_as<Native>(object)) {
-    modify(in, *native).attributes.set(std::move(member));
-  } else if (auto* tensor = object->as<Tensor>(); tensor && name == "data") {
-    tensor->contents = value->is<Tensor>() ? value->as<Tensor>()->contents : TensorFacts{};
-  } else if (const auto* external = object->as<External>()) {
-    find_library_value(in, external->name, name);
-    Value& slot = in.libraries().values[fmt::format("{}.{}", external->name, name)];
-    // What a program sets a library's flag to seldom matters, so it is no reason for a new path.
-    if (!is_number(value)) modify_global(in, [&slot, earlier = slot] { slot = earlier; });
-    slot = is_number(value) ? derived(in, value->kind, name, {value}) : value;
-  } else if (const auto* unknown = object->as<Unknown>(); unknown && !unknown->assumption) {
-    escape(in, value, unknown->doubt);
-  }
-}
-
-void delete_attribute(Interpreter& in, Value object, std::string_view name) {
-  if (auto* cls = object->as<Class>(); cls && modify(in, *cls).members.erase(name)) ++in.patches;
-  auto* const instance = object->as<Instance>();
-  if (instance && !modify(in, *instance).attributes.erase(name) && !instance->doubt) {
-    raise(in, "AttributeError", fmt::format("there is no attribute `{}` to delete", name));
-  }
-}
-
-Dict* attribute_dict(Interpreter& in, Instance& instance, Member::Role role) {
-  auto* const dict = in.make<Dict>();
-  for (const Member& member : instance.attributes.all) {
-    if (member.role == role) dict_set(in, *dict, member.name, member.value);
-  }
-  dict->is_complete = !instance.doubt && !instance.has_assumed_length;
-  dict->owner = &instance;
-  dict->owner_role = role;
-  return dict;
+  return class_facts("builtins.object")->methods.contains(name) ? true : result;
 }
 
 }  // namespace scriptlint::eval

@@ -82,19 +82,6 @@ void match_arguments(Interpreter& in, const Function& function, const Arguments&
   }
 }
 
-void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
-                     const Arguments& arguments) {
-  match_arguments(in, function, arguments, scope.variables);
-  Value open = arguments.open_spread;
-  for (size_t index = 0; index < scope.variables.size(); ++index) {
-    const std::string_view name = scope.variables.begin()[index].first;
-    Value& value = scope.variables.begin()[index].second.value;
-    if (value == nullptr && (open == nullptr || open->assumption)) value = function.defaults[index];
-    if (value == nullptr && open) value = derived(in, Kind::Unknown, name, {open});
-    if (value == nullptr) reject(in, function, fmt::format("needs a value for `{}`", name));
-  }
-}
-
 Value run_generator(Interpreter& in, Scope& scope, const ast::FunctionDef& definition) {
   Items items;
   const OpenLoop outer = in.frames().open_loop;
@@ -109,6 +96,19 @@ Value run_generator(Interpreter& in, Scope& scope, const ast::FunctionDef& defin
 }
 
 }  // namespace
+
+void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
+                     const Arguments& arguments) {
+  match_arguments(in, function, arguments, scope.variables);
+  Value open = arguments.open_spread;
+  for (size_t index = 0; index < scope.variables.size(); ++index) {
+    const std::string_view name = scope.variables.begin()[index].first;
+    Value& value = scope.variables.begin()[index].second.value;
+    if (value == nullptr && (open == nullptr || open->assumption)) value = function.defaults[index];
+    if (value == nullptr && open) value = derived(in, Kind::Unknown, name, {open});
+    if (value == nullptr) reject(in, function, fmt::format("needs a value for `{}`", name));
+  }
+}
 
 Function* make_function(Interpreter& in, Scope& scope, std::span<const ast::Parameter> parameters) {
   auto* const function = in.make<Function>();

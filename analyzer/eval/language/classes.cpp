@@ -6,59 +6,25 @@
 #include <array>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
-#include "analyzer/eval/values/text.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::eval {
 namespace {
 
-using NamePair = std::pair<std::string_view, std::string_view>;
-
-/// Library classes and their bases. Torch's layers bring their own.
-constexpr std::array library_bases = std::to_array<NamePair>({
-    {"builtins.bool", "builtins.int"},
-    {"builtins.Exception", "builtins.BaseException"},
-    {"builtins.FloatingPointError", "builtins.ArithmeticError"},
-    {"builtins.IndexError", "builtins.LookupError"},
-    {"builtins.KeyError", "builtins.LookupError"},
-    {"builtins.KeyboardInterrupt", "builtins.BaseException"},
-    {"builtins.FileNotFoundError", "builtins.OSError"},
-    {"builtins.ModuleNotFoundError", "builtins.ImportError"},
-    {"builtins.NotImplementedError", "builtins.RuntimeError"},
-    {"builtins.StopIteration", "builtins.Exception"},
-    {"builtins.SystemExit", "builtins.BaseException"},
-    {"builtins.ZeroDivisionError", "builtins.ArithmeticError"},
-    {"collections.Counter", "builtins.dict"},
-    {"collections.OrderedDict", "builtins.dict"},
-    {"collections.defaultdict", "builtins.dict"},
-    {"collections.deque", "builtins.list"},
-    {"enum.Flag", "enum.Enum"},
-    {"enum.IntEnum", "builtins.int"},
-    {"enum.IntEnum", "enum.Enum"},
-    {"enum.IntFlag", "builtins.int"},
-    {"enum.IntFlag", "enum.Enum"},
-    {"enum.StrEnum", "builtins.str"},
-    {"enum.StrEnum", "enum.Enum"},
+/// The base of each class that we model although no installation shows it as such.
+constexpr std::array modelled_bases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"lightning.LightningModule", "torch.nn.Module"},
     {"torch.jit.ScriptModule", "torch.nn.Module"},
-    {"torch.nn.Parameter", "torch.Tensor"},
     {"typing.NamedTuple", "builtins.tuple"},
-});
-
-/// Abstract classes, and the method whose presence makes a value one.
-constexpr std::array protocols = std::to_array<NamePair>({
-    {"Callable", "__call__"},
-    {"Collection", "__len__"},
-    {"Container", "__contains__"},
-    {"Iterable", "__iter__"},
-    {"Iterator", "__next__"},
-    {"Sized", "__len__"},
 });
 
 /// Python's C3 merge. Where the orders conflict, the first one wins.
@@ -80,107 +46,83 @@ std::vector<Class*> merge_orders(Interpreter& in, std::vector<std::vector<Class*
   }
 }
 
-/// The class that a value stands for in a list of bases or in `isinstance`, or null.
-Class* class_named_by(Interpreter& in, Value value) {
-  if (auto* cls = value->as<Class>()) return cls;
-  std::string name;
-  if (const auto* external = value->as<External>()) name = external->name;
-  if (const auto* generic = value->as<Generic>()) name = generic->base;
-  if (name == "typing.Dict") name = "builtins.dict";
-  if (name == "typing.List") name = "builtins.list";
-  if (name == "typing.Tuple") name = "builtins.tuple";
-  if (name == "typing.OrderedDict") name = "collections.OrderedDict";
-  return name.empty() ? nullptr : library_class(in, name);
+bool has_base(const Class& cls, const Class* base) { return std::ranges::count(cls.mro, base) > 0; }
+
+/// Of the metaclasses that a class is offered, it takes the most derived.
+void offer_metaclass(Class& cls, Class* metaclass) {
+  if (metaclass == nullptr || metaclass->name == "builtins.type") return;
+  if (cls.metaclass == nullptr || has_base(*metaclass, cls.metaclass)) cls.metaclass = metaclass;
+  if (metaclass->doubt) cls.doubt = metaclass->doubt;
 }
 
-/// A metaclass matters to us only if it takes part in making classes or instances.
-void apply_metaclass(Class& cls, Value metaclass, Span span) {
-  const auto* const user_class = metaclass->as<Class>();
-  const bool is_harmless = user_class
-                               ? !user_class->find("__new__") && !user_class->find("__init__") &&
-                                     !user_class->find("__call__") && !user_class->doubt
-                               : metaclass->is<External>();
-  if (!is_harmless) {
-    cls.doubt = {fmt::format("the metaclass {} is not evaluated", quoted(span.text())), span};
+/// What `type.__new__` does once the class has its members.
+void finish_class(Interpreter& in, Class& cls, const Arguments& keywords) {
+  for (const char* name :
+       {"__name__", "__qualname__", "__module__", "__doc__", "__annotations__"}) {
+    const Member* const written = cls.members.find(name);
+    if (written == nullptr || written->value->is<Property>()) continue;
+    store_attribute(in, cls, name, written->value);
+    cls.members.erase(name);
   }
-}
-
-void call_subclass_hook(Interpreter& in, Class& cls, const Arguments& keywords) {
-  for (size_t index = 1; index < cls.mro.size(); ++index) {
-    if (const Member* hook = cls.mro[index]->members.find("__init_subclass__")) {
-      call(in, hook->value, keywords.with_first(&cls));
-      return;
+  for (size_t index = 0; index < cls.members.all.size(); ++index) {
+    const Member& member = cls.members.all[index];
+    const auto* const descriptor = member.value->as<Instance>();
+    if (descriptor && descriptor->cls->find("__set_name__")) {
+      call_method(in, member.value, "__set_name__", {&cls, in.string(member.name)});
+    } else if (const auto* function = member.value->as<Function>();
+               function && function->binding == Function::Binding::Instance &&
+               (member.name == "__init_subclass__" || member.name == "__class_getitem__")) {
+      cls.members.all[index].value =
+          call(in, handler_value(in, "builtins.classmethod"), {member.value});
     }
   }
+  cls.intercepts_reads = cls.find("__getattribute__") != nullptr;
+  if (cls.derives_from("enum.Enum")) finish_enum(in, cls);
+  if (cls.mro.size() > 1 && cls.mro[1]->name == "typing.NamedTuple") finish_named_tuple(cls);
+
+  for (size_t index = 1; index < cls.mro.size(); ++index) {
+    const Member* const hook = cls.mro[index]->members.find("__init_subclass__");
+    if (hook == nullptr) continue;
+    // A hook that we cannot follow costs this class alone, and not its name.
+    try {
+      call(in, hook->value, keywords.with_first(&cls));
+    } catch (const CannotEvaluate& failure) {
+      cls.doubt = failure.doubt;
+    }
+    return;
+  }
 }
 
-std::optional<bool> is_abstract_instance(Interpreter& in, Value value, std::string_view name) {
-  const Value inner = unwrap(value);
-  if (name == "Number" || name == "Real" || name == "Complex") return is_number(inner);
-  if (name == "Integral" || name == "Rational") return inner->is<Int>() || inner->is<Bool>();
-  if (name == "Mapping" || name == "MutableMapping") return inner->is<Dict>();
-  if (name == "MutableSequence") return inner->is<List>();
-  if (name == "Set") return opaque_as<Set>(inner) != nullptr;
-  if (name == "Sequence") {
-    return inner->is<List>() || inner->is<Tuple>() || inner->is<Str>() || opaque_as<Range>(inner);
+/// Hands the name, bases and members of a class to a metaclass that has code of its own.
+Value call_metaclass(Interpreter& in, Value metaclass, Class& cls, std::vector<Value> bases,
+                     Arguments arguments) {
+  Dict* const members = dict_of(in, cls.members);
+  for (const char* name : {"__module__", "__qualname__"}) {
+    dict_set(in, *members, name, describe_class(in, cls, name));
   }
-  const auto* const protocol = std::ranges::find(protocols, name, &NamePair::first);
-  if (protocol == protocols.end()) return std::nullopt;
-  if (value->is<External>() && name != "Callable") return std::nullopt;
-  Value method = find_attribute(in, value, protocol->second);
-  if (method && method->is<Unknown>()) return std::nullopt;
-  return method != nullptr;
+  if (!cls.annotations.all.empty())
+    dict_set(in, *members, "__annotations__", dict_of(in, cls.annotations));
+  arguments.positional = {{in.string(cls.name)}, {in.tuple(std::move(bases))}, {members}};
+  const Override unfinished(in.libraries().unfinished_class, &cls);
+  Value made = call(in, metaclass, arguments);
+  if (!made->is<Unknown>()) return made;
+  // A class stays of use behind a metaclass that we cannot follow.
+  cls.doubt = made->as<Unknown>()->doubt;
+  return &cls;
 }
 
-std::optional<bool> is_library_instance(Interpreter& in, Value value, const Class& cls) {
-  const std::string_view name = cls.name;
-  const std::string_view last = name.substr(name.rfind('.') + 1);
-  if (name == "builtins.object") return true;
-  if (name.starts_with("collections.abc.") || name.starts_with("numbers.") ||
-      name.starts_with("typing.") || name == "collections.Iterable" ||
-      name == "collections.Sequence" || name == "collections.Mapping") {
-    return is_abstract_instance(in, value, last);
+void add_class_keyword(Interpreter& in, const ast::Keyword& keyword, Value value,
+                       Arguments& keywords) {
+  if (!keyword.name.text.empty()) {
+    keywords.keywords.push_back({value, keyword.span, keyword.name.text});
+    return;
   }
-  if (name == "builtins.type" && value->is<External>()) {
-    const torch::Symbol* const symbol = value->as<External>()->symbol;
-    return symbol ? std::optional(symbol->is_class) : std::nullopt;
+  auto* const spread = in.make<Dict>();
+  dict_update(in, *spread, value);
+  if (!spread->is_complete) keywords.open_spread = value;
+  for (const auto& [key, item] : spread->items) {
+    if (const std::string* name = text_of(key)) keywords.keywords.push_back({item, {}, *name});
   }
-  if (name == "types.FunctionType") return value->is<Function>();
-  if (name == "types.MethodType") return value->is<BoundMethod>();
-  if (name == "types.ModuleType") return value->is<Module>();
-  if (name == "numpy.integer") return value->is<Int>() && value->as<Int>()->is_numpy;
-  if (name == "torch.jit.ScriptModule" && value->is<Instance>()) {
-    return value->as<Instance>()->is_scripted || value->as<Instance>()->is_traced;
-  }
-  // We do not keep a tensor's legacy type, and take a `torch.Size` for a plain tuple.
-  if (value->is<Tensor>() && last.ends_with("Tensor") && last != "Tensor") return std::nullopt;
-  return false;
-}
-
-/// Python's `any` over the classes in a tuple or union.
-template <class Test>
-std::optional<bool> any_class(Interpreter& in, Value classes, const Test& test) {
-  const Nesting nesting(in);
-  const auto* const generic = classes->as<Generic>();
-  const bool is_union =
-      generic && (generic->base == "types.UnionType" || generic->base == "typing.Union");
-  const std::vector<Value>* const options = is_union ? &generic->arguments : sequence_of(classes);
-  if (options == nullptr) {
-    const Class* const cls =
-        classes->is<None>() ? library_class(in, "builtins.NoneType") : class_named_by(in, classes);
-    return cls ? test(*cls) : std::nullopt;
-  }
-  std::optional<bool> result = false;
-  for (Value option : *options) {
-    const std::optional<bool> matches = any_class(in, option, test);
-    if (matches == true) return true;
-    if (!matches) result.reset();
-  }
-  return result;
-}
-
-bool has_base(const Class& cls, const Class& base) {
-  return std::ranges::find(cls.mro, &base) != cls.mro.end();
 }
 
 }  // namespace
@@ -190,77 +132,137 @@ bool is_library_class(const Class& cls) { return cls.name.find('.') != std::stri
 Class* library_class(Interpreter& in, std::string_view name) {
   NameMap<Class*>& classes = in.libraries().classes;
   if (const auto known = classes.find(name); known != classes.end()) return known->second;
+  const ClassFacts* const facts = class_facts(name);
+  if (facts && facts->name != name) {
+    Class* const same = library_class(in, facts->name);
+    return classes[std::string(name)] = same;
+  }
+  if (Value stand_in = find_stand_in(in, name); stand_in && stand_in->is<Class>())
+    return classes[std::string(name)] = stand_in->as<Class>();
   const Override nowhere(in.here, {});
   Class* const cls = classes[std::string(name)] = in.make<Class>();
   cls->name = name;
+  cls->facts = facts;
   cls->is_imported = true;
   cls->mro = {cls};
-  const torch::Symbol* const symbol =
-      name.starts_with("torch.") ? in.release().find(name) : nullptr;
+  const torch::Symbol* const symbol = facts ? nullptr : in.release().find(name);
   if (symbol && symbol->layer) {
     cls->layer = symbol->layer;
     for (const std::string& base : cls->layer->bases) cls->mro.push_back(library_class(in, base));
+    if (cls->mro.size() > 1) cls->bases = {cls->mro[1]};
     return cls;
   }
+  WordList base_names = facts ? facts->bases : WordList{};
+  if (symbol && symbol->is_exception) base_names = {"builtins.Exception"};
+  for (const auto& [derived, base] : modelled_bases) {
+    if (derived == name) base_names = {base};
+  }
   std::vector<Value> bases;
-  for (const auto& [derived, base] : library_bases) {
-    if (derived == name) bases.push_back(library_class(in, base));
-  }
-  if (bases.empty() && (name.ends_with("Error") || name.ends_with("Warning"))) {
-    bases.push_back(library_class(in, "builtins.Exception"));
-  }
+  for (const std::string_view base : base_names.words()) bases.push_back(library_class(in, base));
   inherit(in, *cls, bases);
+  if (facts && !facts->metaclass.empty()) cls->metaclass = library_class(in, facts->metaclass);
   return cls;
+}
+
+Class* class_named_by(Interpreter& in, Value value) {
+  if (auto* cls = value->as<Class>()) return cls;
+  if (const auto* external = value->as<External>()) return library_class(in, external->name);
+  const auto* const generic = value->as<Generic>();
+  return generic ? library_class(in, generic->base) : nullptr;
+}
+
+Value class_value(Interpreter& in, Class& cls) {
+  if (!is_library_class(cls) || cls.layer || !cls.members.all.empty()) return &cls;
+  return handler_value(in, cls.name);
 }
 
 void inherit(Interpreter& in, Class& cls, const std::vector<Value>& bases) {
   std::vector<std::vector<Class*>> orders;
-  std::vector<Class*> direct;
+  cls.bases.clear();
   for (Value value : bases) {
     Class* const base = class_named_by(in, value);
     if (base == nullptr) {
       cls.doubt = in.unknown_from(*value)->doubt;
     } else if (base->name != "builtins.object") {
       if (base->doubt) cls.doubt = base->doubt;
+      offer_metaclass(cls, base->metaclass);
       orders.push_back(base->mro);
-      direct.push_back(base);
+      cls.bases.push_back(base);
     }
   }
   in.spend(orders.empty() ? 0 : orders[0].size());
-  if (direct.size() > 1) orders.push_back(direct);
-  cls.mro = direct.size() == 1 ? orders[0] : merge_orders(in, std::move(orders));
+  if (cls.bases.size() > 1) orders.push_back(cls.bases);
+  cls.mro = cls.bases.size() == 1 ? orders[0] : merge_orders(in, std::move(orders));
+  std::erase(cls.mro, &cls);
   cls.mro.insert(cls.mro.begin(), &cls);
 }
 
-Class* define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definition) {
+Value define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definition) {
   auto* const cls = in.make<Class>();
   cls->name = definition.name.text;
   cls->definition = &definition;
   cls->scope = capture(scope);
   std::vector<Value> bases;
-  for (const ast::Expr* base : definition.bases) bases.push_back(evaluate(in, scope, *base));
+  for (const ast::Expr* base : definition.bases) {
+    const auto* const starred = base->as<ast::Starred>();
+    const Items items = starred ? iterate(in, evaluate(in, scope, *starred->value))
+                                : Items{{evaluate(in, scope, *base)}};
+    bases.insert(bases.end(), items.values.begin(), items.values.end());
+    if (items.open) cls->doubt = in.unknown_from(*items.open)->doubt;
+  }
   inherit(in, *cls, bases);
 
   Arguments keywords{.call = in.here};
+  Value maker = nullptr;
   for (const ast::Keyword& keyword : definition.keywords) {
     Value value = evaluate(in, scope, *keyword.value);
-    if (keyword.name.text == "metaclass") {
-      apply_metaclass(*cls, value, keyword.value->span);
+    if (keyword.name.text != "metaclass") {
+      add_class_keyword(in, keyword, value, keywords);
+    } else if (Class* metaclass = class_named_by(in, value)) {
+      offer_metaclass(*cls, metaclass);
     } else {
-      keywords.keywords.push_back({value, keyword.span, keyword.name.text});
+      maker = value;
     }
   }
 
   const LocalScope body(in, Scope::Kind::Class, *cls->scope);
   body->owner = cls;
   execute(in, *body, definition.body);
-  if (const Member* written = cls->members.find("__annotations__")) {
-    set_annotations(in, *cls, written->value);
-    cls->members.erase("__annotations__");
+
+  if (Class* metaclass = cls->metaclass; metaclass && maker == nullptr) {
+    if (metaclass->find("__prepare__"))
+      cls->doubt = {"a metaclass's `__prepare__` is not evaluated", definition.header};
+    if (metaclass->find("__new__") || metaclass->find("__init__")) maker = metaclass;
   }
-  if (cls->derives_from("enum.Enum")) finish_enum(in, *cls);
-  if (cls->mro.size() > 1 && cls->mro[1]->name == "typing.NamedTuple") finish_named_tuple(*cls);
-  call_subclass_hook(in, *cls, keywords);
+  if (maker) return call_metaclass(in, maker, *cls, std::move(bases), std::move(keywords));
+  finish_class(in, *cls, keywords);
+  return cls;
+}
+
+Value new_class(Interpreter& in, const Arguments& arguments) {
+  const std::vector<Value> bases = need_items(in, arguments[2]);
+  const Dict& members = need<Dict>(arguments[3]);
+  // The methods of a class statement already refer to its class, so that object is used.
+  Class*& unfinished = in.libraries().unfinished_class;
+  const std::string* const name = text_of(arguments[1]);
+  const bool is_stated = unfinished && name && unfinished->name == *name;
+  Class* const cls = is_stated ? std::exchange(unfinished, nullptr) : in.make<Class>();
+  if (!is_stated) {
+    cls->name = name ? *name : "type";
+    std::ranges::replace(cls->name, '.', '_');
+    cls->identity.set({"__name__", arguments[1]});
+    if (Scope* caller = in.frames().calling_scope) cls->scope = caller->module->globals;
+  }
+  const Members stated = std::exchange(cls->members, {});
+  for (const auto& [key, value] : members.items) {
+    const std::string* const member = text_of(key);
+    const Member* const earlier = member ? stated.find(*member) : nullptr;
+    if (member) cls->members.set({*member, value, earlier ? earlier->assigned_at : in.here});
+  }
+  if (!members.is_complete) cls->doubt = in.unknown_from(members)->doubt;
+  offer_metaclass(*cls, class_named_by(in, arguments[0]));
+  inherit(in, *cls, bases);
+  finish_class(in, *cls, {{}, arguments.keywords, arguments.call, arguments.open_spread});
   return cls;
 }
 
@@ -270,11 +272,13 @@ void set_annotations(Interpreter& in, Class& cls, Value annotations) {
     cls.doubt = {"the class's `__annotations__` are not known", annotations->origin};
     return;
   }
-  cls.annotations = {};
+  const Members stated = std::exchange(cls.annotations, {});
   for (const auto& [key, annotation] : dict->items) {
     in.spend(1 + dict->items.size() / 16);
-    if (const std::string* name = text_of(key))
-      cls.annotations.set({*name, annotation, key->origin});
+    const std::string* const name = text_of(key);
+    const Member* const earlier = name ? stated.find(*name) : nullptr;
+    if (name)
+      cls.annotations.set({*name, annotation, earlier ? earlier->assigned_at : key->origin});
   }
 }
 
@@ -284,66 +288,39 @@ Instance* allocate(Interpreter& in, Class& cls) {
   instance->doubt = cls.doubt;
   if (cls.definition) instance->attributes.all.reserve(8);
   for (const Class* base : cls.mro) {
+    if (base->facts == nullptr) continue;
     if (base->name == "builtins.dict") instance->payload = in.make<Dict>();
     if (base->name == "builtins.list") instance->payload = in.list({});
+    if (base->name == "builtins.set") instance->payload = set_of(in, {});
   }
   return instance;
 }
 
 Value instantiate(Interpreter& in, Class& cls, const Arguments& arguments) {
-  if (named_tuple_base(cls)) return make_named_tuple(in, cls, arguments);
-  if (cls.derives_from("enum.Enum")) return enum_member_with(in, cls, arguments[0]);
+  const Member* const own = cls.metaclass ? cls.metaclass->find("__call__") : nullptr;
+  return own ? call(in, own->value, arguments.with_first(&cls)) : construct(in, cls, arguments);
+}
+
+Value construct(Interpreter& in, Class& cls, const Arguments& arguments) {
+  if (cls.metaclass && cls.derives_from("enum.Enum")) return call_enum(in, cls, arguments);
   if (cls.derives_from("typing.TypedDict")) {
     return call(in, handler_value(in, "builtins.dict"), arguments);
   }
-  if (cls.derives_from("torch.Tensor") || cls.derives_from("builtins.type")) {
+  if (cls.derives_from("torch.Tensor")) {
     return in.unknown(fmt::format("an instance of `{}` is not evaluated", cls.name));
   }
-  const Member* const maker = cls.find("__new__");
-  Value made = maker ? call(in, maker->value, arguments.with_first(&cls)) : allocate(in, cls);
+  const bool is_plain = cls.mro.back()->layer && !cls.find("__new__");
+  Value made = is_plain ? allocate(in, cls)
+                        : call(in, get_attribute(in, &cls, "__new__"), arguments.with_first(&cls));
+  const Class* const made_class = class_named_by(in, type_of(in, made));
+  if (made_class == nullptr || !has_base(*made_class, &cls)) return made;
+
+  if (Value initializer = find_special(in, made, "__init__")) {
+    call(in, initializer, initializer->is<Unknown>() ? arguments.with_first(made) : arguments);
+  }
   auto* const instance = made->as<Instance>();
-  if (instance == nullptr || !has_base(*instance->cls, cls)) return made;
-
-  Value initializer = find_special(in, instance, "__init__");
-  call(in, initializer, initializer->is<Unknown>() ? arguments.with_first(instance) : arguments);
-  if (cls.derives_from("torch.jit.ScriptModule")) script_constructed(in, *instance);
-  return instance;
-}
-
-Value type_of(Interpreter& in, Value value) {
-  if (const auto* instance = value->as<Instance>()) return instance->cls;
-  if (const auto* tuple = value->as<Tuple>(); tuple && tuple->cls) return tuple->cls;
-  if (value->is<Unknown>()) return in.unknown_from(*value);
-  if (value->is<External>()) {
-    const torch::Symbol* const symbol = value->as<External>()->symbol;
-    if (!symbol || !symbol->is_class) return in.unknown_from(*value);
-    return handler_value(in, "builtins.type");
-  }
-  if (const auto* dict = value->as<Dict>()) return handler_value(in, dict->type_name);
-  if (value->is<Tensor>() && value->as<Tensor>()->is_parameter) {
-    return handler_value(in, "torch.nn.Parameter");
-  }
-  const bool is_numpy = value->is<Int>() && value->as<Int>()->is_numpy;
-  return handler_value(in, is_numpy ? "numpy.int64" : qualified_type_name(*value));
-}
-
-std::optional<bool> is_instance(Interpreter& in, Value value, Value classes) {
-  if (value->is<Unknown>()) return std::nullopt;
-  const Class* const own = class_named_by(in, type_of(in, value));
-  return any_class(in, classes, [&](const Class& cls) -> std::optional<bool> {
-    if (own && has_base(*own, cls)) return true;
-    if (own && own->doubt) return std::nullopt;
-    return is_library_class(cls) ? is_library_instance(in, value, cls) : false;
-  });
-}
-
-std::optional<bool> is_subclass(Interpreter& in, Value cls, Value classes) {
-  const Class* const own = class_named_by(in, cls);
-  if (own == nullptr) return std::nullopt;
-  return any_class(in, classes, [&](const Class& base) -> std::optional<bool> {
-    if (has_base(*own, base) || base.name == "builtins.object") return true;
-    return own->doubt ? std::nullopt : std::optional(false);
-  });
+  if (instance && cls.derives_from("torch.jit.ScriptModule")) script_constructed(in, *instance);
+  return made;
 }
 
 }  // namespace scriptlint::eval

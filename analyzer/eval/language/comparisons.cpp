@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -29,6 +30,27 @@ const std::string* library_name(Value value) {
   if (const auto* external = value->as<External>()) return &external->name;
   const auto* const cls = value->as<Class>();
   return cls && is_library_class(*cls) ? &cls->name : nullptr;
+}
+
+/// `typing.List` stands for `list` in a list of bases, but is another object.
+bool is_same_library_name(const std::string& first, const std::string& second) {
+  if (first == second) return true;
+  if (first.starts_with("typing.") || second.starts_with("typing.")) return false;
+  const ClassFacts* const a = class_facts(first);
+  const ClassFacts* const b = a ? class_facts(second) : nullptr;
+  return b && a->name == b->name;
+}
+
+/// Tries `left`'s own method for a comparison, then `right`'s mirror of it. Null if neither has one
+/// that answers.
+Value call_comparison(Interpreter& in, std::string_view method, std::string_view mirror, Value left,
+                      Value right) {
+  for (const bool is_mirrored : {false, true}) {
+    Value own = find_special(in, is_mirrored ? right : left, is_mirrored ? mirror : method);
+    Value result = own ? call(in, own, {is_mirrored ? left : right}) : nullptr;
+    if (result && !is_external(result, "builtins.NotImplemented")) return result;
+  }
+  return nullptr;
 }
 
 std::optional<bool> all_equal(Interpreter& in, const std::vector<Value>& left,
@@ -93,15 +115,13 @@ std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
   }
 }
 
-/// A dataclass compares as the tuple of its fields.
-std::optional<bool> instances_equal(Interpreter& in, const Instance& left, const Instance& right) {
-  if (left.cls != right.cls || !left.cls->is_dataclass) return false;
-  const auto fields = [](const Instance& instance) {
-    std::vector<Value> values;
-    for (const Member& member : instance.attributes.all) values.push_back(member.value);
-    return values;
-  };
-  return all_equal(in, fields(left), fields(right));
+/// Instances are equal only to themselves, unless their class says otherwise.
+std::optional<bool> instances_equal(Interpreter& in, Instance& left, Instance& right) {
+  if (left.cls != right.cls) return false;
+  if (left.cls->derives_from("argparse.Namespace") ||
+      left.cls->derives_from("types.SimpleNamespace"))
+    return dicts_equal(in, *instance_dict(in, left), *instance_dict(in, right));
+  return false;
 }
 
 std::optional<bool> is_identical(Interpreter& in, Value left, Value right) {
@@ -111,7 +131,7 @@ std::optional<bool> is_identical(Interpreter& in, Value left, Value right) {
     const auto* const sentinel = (left->is<Unknown>() ? right : left)->as<Opaque>();
     return sentinel && sentinel->type_name == "object" ? std::optional(false) : std::nullopt;
   }
-  if (library_name(left)) return equals(in, left, right);
+  if (library_name(left) && !right->is<Instance>()) return equals(in, left, right);
   if (left->kind != right->kind) return false;
   if (left->is<None>() || is_number(left) || left->is<Str>()) return equals(in, left, right);
   return false;
@@ -148,15 +168,18 @@ Value equality(Interpreter& in, Value left, Value right) {
 Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   constexpr std::array methods = {"__lt__", "__le__", "__gt__", "__ge__"};
   const size_t index = static_cast<size_t>(op) - static_cast<size_t>(Lt);
-  if (Value method = find_special(in, left, methods.at(index))) {
-    return call(in, method, {right});
-  }
+  if (Value result = call_comparison(in, methods.at(index), methods.at(index ^ 2), left, right))
+    return result;
   if (const auto known = order(in, left, right)) {
     const std::array answers = {std::is_lt(*known), std::is_lteq(*known), std::is_gt(*known),
                                 std::is_gteq(*known)};
     return in.boolean(answers.at(index));
   }
-  if (left->is<None>() || right->is<None>()) raise(in, "TypeError", "None has no order");
+  if (opaque_as<Set>(left) && opaque_as<Set>(right) && (op == LtEq || op == GtEq))
+    return call_method(in, op == LtEq ? left : right, "issubset", {op == LtEq ? right : left});
+  const auto is_none = [](Value value) { return value->is<None>() && !value->assumption; };
+  if ((is_none(left) || is_none(right)) && !left->is<Unknown>() && !right->is<Unknown>())
+    raise(in, "TypeError", "None has no order");
   // All four are put as `<`, so that a path answers `a < b` and `a >= b` consistently.
   if (op == Gt || op == LtEq) std::swap(left, right);
   Value less = derived(in, Kind::Bool, "<", {left, right});
@@ -166,6 +189,15 @@ Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
 std::optional<bool> has_items(size_t count, bool is_complete, const Object& container) {
   if (is_complete) return count > 0;
   return count > 0 && container.assumption ? std::optional(true) : std::nullopt;
+}
+
+std::optional<bool> own_method_truth(Interpreter& in, Value value) {
+  for (const char* name : {"__bool__", "__len__"}) {
+    if (Value method = find_special(in, value, name)) {
+      return known_truth(in, call(in, method, Arguments{.call = in.here}));
+    }
+  }
+  return true;
 }
 
 std::optional<bool> own_truth(Interpreter& in, Value value) {
@@ -189,15 +221,11 @@ std::optional<bool> own_truth(Interpreter& in, Value value) {
   }
   if (const auto* external = value->as<External>()) {
     // A library's variable that we have no facts about may hold anything.
-    return external->symbol || external->name.starts_with("builtins.") ? std::optional(true)
-                                                                       : std::nullopt;
+    return is_known_to_exist(*external) || external->name.starts_with("builtins.")
+               ? std::optional(true)
+               : std::nullopt;
   }
-  for (const char* name : {"__bool__", "__len__"}) {
-    if (Value method = find_special(in, value, name)) {
-      return known_truth(in, call(in, method, Arguments{.call = in.here}));
-    }
-  }
-  return true;
+  return own_method_truth(in, value);
 }
 
 }  // namespace
@@ -207,9 +235,9 @@ std::optional<bool> equals(Interpreter& in, Value left, Value right) {
   const Nesting nesting(in);
   if (const auto* a = left->as<Int>(), *b = right->as<Int>(); a && b && a->value && b->value)
     return a->value == b->value;
-  if (const auto* instance = left->as<Instance>(); instance && instance->cls->find("__eq__")) {
-    Value result = call_method(in, left, "__eq__", {right});
-    return is_external(result, "builtins.NotImplemented") ? false : known_truth(in, result);
+  if (left->is<Instance>() || right->is<Instance>()) {
+    if (Value result = call_comparison(in, "__eq__", "__eq__", left, right))
+      return known_truth(in, result);
   }
   left = solved(in, unwrap(left));
   right = solved(in, unwrap(right));
@@ -221,17 +249,18 @@ std::optional<bool> equals(Interpreter& in, Value left, Value right) {
     const auto known = order(in, left, right);
     return known ? std::optional(std::is_eq(*known)) : std::nullopt;
   }
-  if (const auto* a = library_name(left), *b = library_name(right); a && b) return *a == *b;
+  if (const auto* a = library_name(left), *b = library_name(right); a && b)
+    return is_same_library_name(*a, *b);
   if (left->kind != right->kind) {
     Value other = left->is<External>() ? right : left;
     const auto* const external = (left->is<External>() ? left : right)->as<External>();
     const bool may_be_constant =
-        external && !external->symbol && !external->name.starts_with("builtins.");
+        external && !is_known_to_exist(*external) && !external->name.starts_with("builtins.");
     return may_be_constant && (is_number(other) || other->is<Str>()) ? std::nullopt
                                                                      : std::optional(false);
   }
   if (is_open(*left) || is_open(*right)) return std::nullopt;
-  if (const auto* instance = left->as<Instance>()) {
+  if (auto* instance = left->as<Instance>()) {
     return instances_equal(in, *instance, *right->as<Instance>());
   }
   return same_kind_equal(in, left, right);
@@ -263,7 +292,12 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
 
 std::optional<bool> known_truth(Interpreter& in, Value value) {
   if (const auto* boolean = value->as<Bool>(); boolean && boolean->value) return boolean->value;
-  if (const auto known = own_truth(in, solved(in, unwrap(value)))) return known;
+  const auto* const instance = value->as<Instance>();
+  const bool decides_itself =
+      instance && (instance->cls->find("__bool__") || instance->cls->find("__len__"));
+  const auto known =
+      decides_itself ? own_method_truth(in, value) : own_truth(in, solved(in, unwrap(value)));
+  if (known) return known;
   value->fingerprint = fingerprint_of(value);
   return earlier_answer(in, *value);
 }

@@ -172,7 +172,7 @@ bool is_live(Value iterable) {
 
 Value exception_of(Interpreter& in, const Raised& raised) {
   if (raised.exception) return raised.exception;
-  Instance* const exception = allocate(in, *library_class(in, "builtins." + raised.type));
+  Instance* const exception = allocate(in, exception_class(in, raised));
   exception->attributes.set({"args", in.tuple({in.string({})}), raised.span});
   return exception;
 }

@@ -146,7 +146,8 @@ void dict_update(Interpreter& in, Dict& dict, Value source) {
   } else if (source->is<Unknown>()) {
     open = source;
   } else {
-    const bool has_keys = source->is<Instance>() && find_attribute(in, source, "keys");
+    const bool has_keys = source->is<Instance>() ? find_attribute(in, source, "keys")
+                                                 : find_special(in, source, "keys");
     const Items items = iterate(in, has_keys ? call_method(in, source, "keys") : source);
     open = items.open;
     for (Value item : items.values) {

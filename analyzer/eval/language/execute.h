@@ -51,6 +51,9 @@ std::span<const ast::Parameter> parameters_of(const Function& function);
 
 /// The function under all its wrappers, as `inspect.unwrap` finds it.
 const Function& unwrapped(const Function& function);
+/// Gives the scope of a call a variable for each parameter.
+void bind_parameters(Interpreter& in, Scope& scope, const Function& function,
+                     const Arguments& arguments);
 /// With `on_yield`, a generator's items go there as it runs.
 Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
                     const std::function<void(Value)>* on_yield = nullptr);

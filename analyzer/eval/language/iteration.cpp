@@ -9,7 +9,6 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/observer.h"
-#include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
@@ -64,7 +63,8 @@ Items take(Interpreter& in, Iterator& iterator, size_t limit) {
 
 /// Calls `next` with 0, 1, 2 and so on until it raises `last_exception`.
 template <class Next>
-Items collect_until(std::string_view last_exception, size_t limit, const Next& next) {
+Items collect_until(Interpreter& in, std::string_view last_exception, size_t limit,
+                    const Next& next) {
   Items items;
   try {
     while (items.values.size() < limit) {
@@ -72,22 +72,28 @@ Items collect_until(std::string_view last_exception, size_t limit, const Next& n
       if (items.values.back()->template is<Unknown>()) return {items.values, items.values.back()};
     }
   } catch (const Raised& raised) {
-    if (raised.type != last_exception) throw;
+    if (!is_raised(in, raised, last_exception)) throw;
   }
   return items;
 }
 
 Items instance_items(Interpreter& in, Instance& instance, size_t limit) {
+  if (Value method = find_special(in, &instance, "__iter__")) {
+    Value iterator = call(in, method, Arguments{.call = in.here});
+    if (iterator != &instance) return iterate(in, iterator, limit);
+  }
   if (instance.cls->find("__next__")) {
-    return collect_until("StopIteration", limit,
+    return collect_until(in, "StopIteration", limit,
                          [&](int64_t) { return call_method(in, &instance, "__next__"); });
   }
-  if (Value method = find_special(in, &instance, "__iter__")) {
-    return iterate(in, call(in, method, Arguments{.call = in.here}), limit);
-  }
   if (instance.payload) return iterate(in, instance.payload, limit);
-  if (instance.doubt || !instance.cls->find("__getitem__")) return unknown_items(in, &instance);
-  return collect_until("IndexError", limit,
+  if (instance.doubt || !instance.cls->find("__getitem__")) {
+    if (class_has(in, *instance.cls, "__iter__") == false &&
+        class_has(in, *instance.cls, "__getitem__") == false)
+      raise(in, "TypeError", fmt::format("`{}` is not iterable", instance.cls->name));
+    return unknown_items(in, &instance);
+  }
+  return collect_until(in, "IndexError", limit,
                        [&](int64_t index) { return get_item(in, &instance, in.integer(index)); });
 }
 
@@ -104,7 +110,8 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
   if (const auto* list = iterable->as<List>()) {
     return stored_items(in, iterable, list->items, list->is_complete);
   }
-  if (const auto* tuple = iterable->as<Tuple>()) {
+  if (const auto* tuple = iterable->as<Tuple>();
+      tuple && !(tuple->cls && tuple->cls->find("__iter__"))) {
     return stored_items(in, iterable, tuple->items, tuple->is_complete);
   }
   if (auto* dict = iterable->as<Dict>()) return keys_of(in, *dict);
@@ -124,9 +131,8 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
     for (const char character : *text) items.values.push_back(in.string(std::string(1, character)));
     return items;
   }
-  if (const auto* cls = iterable->as<Class>(); cls && cls->derives_from("enum.Enum")) {
-    return {enum_members(*cls)};
-  }
+  if (Value method = find_special(in, iterable, "__iter__"))
+    return iterate(in, call(in, method, Arguments{.call = in.here}), limit);
   if ((iterable->is<None>() || is_number(iterable)) && !iterable->assumption) {
     raise(in, "TypeError", fmt::format("`{}` is not iterable", python_type_name(*iterable)));
   }
@@ -163,7 +169,6 @@ Value length_of(Interpreter& in, Value value) {
       contents && contents->shape && !contents->shape->empty()) {
     return contents->shape->front();
   }
-  if (const auto* cls = value->as<Class>()) return known(enum_members(*cls).size());
   if ((value->is<None>() || is_number(value)) && !value->assumption) {
     raise(in, "TypeError", fmt::format("`{}` has no length", python_type_name(*value)));
   }

@@ -25,7 +25,9 @@ constexpr std::array method_stems = {"add",      "sub", "mul", "matmul", "truedi
 
 /// The object's `__add__`, or with the prefix "r" its `__radd__`, and so on. May be null.
 Value operator_method(Interpreter& in, Value object, std::string_view prefix, ast::BinaryOp op) {
-  if (!object->is<Instance>() && !object->is<Opaque>()) return nullptr;
+  if (!object->is<Instance>() && !object->is<Opaque>() && !object->is<Class>() &&
+      !(object->is<Tuple>() && object->as<Tuple>()->cls))
+    return nullptr;
   return find_special(in, object,
                       fmt::format("__{}{}__", prefix, method_stems.at(static_cast<size_t>(op))));
 }
@@ -94,6 +96,8 @@ Value arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   const auto a = number_of(left);
   const auto b = number_of(right);
   if (b == 0.0 && (op == Div || op == FloorDiv || op == Mod)) {
+    // NumPy only warns.
+    if (is_numpy_int(left) || is_numpy_int(right)) return in.unknown("NumPy divides by zero");
     raise(in, "ZeroDivisionError", "division by zero");
   }
   const bool is_real =
@@ -211,20 +215,22 @@ Value open_operation(Interpreter& in, ast::BinaryOp op, Value left, Value right)
   return derived(in, kind, spelling(op), {left, right});
 }
 
-Value call_operator_method(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
-  if (Value method = operator_method(in, left, "", op)) {
-    return call(in, method, {right});
-  }
-  Value reflected = operator_method(in, right, "r", op);
-  return reflected ? call(in, reflected, {left}) : nullptr;
+/// Null if there is no such method, or if it gives `NotImplemented`.
+Value call_operator_method(Interpreter& in, std::string_view prefix, ast::BinaryOp op, Value self,
+                           Value other) {
+  Value method = operator_method(in, self, prefix, op);
+  Value result = method ? call(in, method, {other}) : nullptr;
+  return result && !is_external(result, "builtins.NotImplemented") ? result : nullptr;
 }
 
 }  // namespace
 
 Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   if (is_number(left) && is_number(right)) return arithmetic(in, op, left, right);
-  if (left->is<Str>() && (op == Mod || op == Add)) return string_operation(in, op, left, right);
-  if (Value result = call_operator_method(in, op, left, right)) return result;
+  if (left->is<Str>() && (op == Mod || (op == Add && !right->is<Instance>())))
+    return string_operation(in, op, left, right);
+  if (Value result = call_operator_method(in, "", op, left, right)) return result;
+  if (Value result = call_operator_method(in, "r", op, right, left)) return result;
   if (unwrap(left) != left || unwrap(right) != right) {
     return binary(in, op, unwrap(left), unwrap(right));
   }
@@ -251,14 +257,17 @@ Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   }
   const std::string operation =
       fmt::format("`{} {} {}`", python_type_name(*left), spelling(op), python_type_name(*right));
-  if (left->is<None>() || right->is<None>()) raise(in, "TypeError", operation);
+  // A library's object that we do not model may well take None.
+  const auto is_modelled = [](Value value) {
+    return !value->is<Opaque>() && !value->is<External>() && !value->is<Instance>();
+  };
+  if ((left->is<None>() || right->is<None>()) && is_modelled(left) && is_modelled(right))
+    raise(in, "TypeError", operation);
   return in.unknown(operation + " is not evaluated");
 }
 
 Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
-  if (Value method = operator_method(in, left, "i", op)) {
-    return call(in, method, {right});
-  }
+  if (Value result = call_operator_method(in, "i", op, left, right)) return result;
   Value inner = unwrap(left);
   if (op == Add && inner->is<List>()) {
     call_method(in, inner, "extend", {right});
@@ -276,6 +285,11 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
 Value unary(Interpreter& in, ast::UnaryOp op, Value operand) {
   if (op == ast::UnaryOp::Not) return negated(in, operand);
   if (operand->is<Unknown>()) return derived(in, Kind::Unknown, spelling(op), {operand});
+  const char* const name = op == ast::UnaryOp::Invert
+                               ? "__invert__"
+                               : (op == ast::UnaryOp::Minus ? "__neg__" : "__pos__");
+  if (Value method = operand->is<Instance>() ? find_special(in, operand, name) : nullptr)
+    return call(in, method, Arguments{.call = in.here});
   if (op == ast::UnaryOp::Invert) return binary(in, Sub, in.integer(-1), operand);
   return binary(in, Mul, operand, in.integer(op == ast::UnaryOp::Minus ? -1 : 1));
 }

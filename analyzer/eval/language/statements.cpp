@@ -139,6 +139,8 @@ void define(Interpreter& in, Scope& scope, const Definition& definition, const M
     const Override place(in.here, definition.decorators[index]->span);
     const Override caller(in.frames().calling_scope, &scope);
     Value decorated = call(in, decorators[index], {value});
+    if (auto* wrapper = decorated->as<Function>(); wrapper && wrapper->wrapped == value)
+      wrapper->decorated_at = in.here;
     // A class stays of use behind a decorator that we cannot follow, which mostly registers it.
     if (auto* cls = value->as<Class>(); cls && decorated->is<Unknown>()) {
       cls->doubt = decorated->as<Unknown>()->doubt;

@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
@@ -17,6 +18,8 @@ namespace {
 
 std::optional<int64_t> index_of(Interpreter& in, Value index) {
   expect_kind(in, index, Kind::Int);
+  if (Value method = index->is<Instance>() ? find_special(in, index, "__index__") : nullptr)
+    index = call(in, method, Arguments{.call = in.here});
   return int_of(contents_of(index) ? array_number(in, index) : index);
 }
 
@@ -24,7 +27,8 @@ Value generic_alias(Interpreter& in, std::string base, Value index) {
   auto* const generic = in.make<Generic>();
   generic->base = std::move(base);
   generic->arguments = index->is<Tuple>() ? index->as<Tuple>()->items : std::vector{index};
-  return generic;
+  const bool is_sole_member = generic->base == "typing.Union" && generic->arguments.size() == 1;
+  return is_sole_member && !generic->arguments[0]->is<Str>() ? generic->arguments[0] : generic;
 }
 
 Value sequence_item(Interpreter& in, Value sequence, Value index) {
@@ -136,6 +140,9 @@ std::optional<std::vector<size_t>> slice_positions(Interpreter& in, const Slice&
 }
 
 Value get_item(Interpreter& in, Value object, Value index) {
+  if (const auto* tuple = object->as<Tuple>();
+      tuple && tuple->cls && tuple->cls->find("__getitem__"))
+    return call_method(in, object, "__getitem__", {index});
   if (object->is<List>() || object->is<Tuple>()) return sequence_item(in, object, index);
   if (auto* dict = object->as<Dict>()) return dict_item(in, *dict, index);
   if (object->is<Str>()) return string_item(in, object, index);
@@ -146,10 +153,9 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if (Value method = find_special(in, object, "__getitem__")) return call(in, method, {index});
   if (unwrap(object) != object) return get_item(in, unwrap(object), index);
   if (const auto* cls = object->as<Class>()) {
-    if (!cls->derives_from("enum.Enum")) return object;
-    if (text_of(index) == nullptr) return in.unknown_from(*index);
-    if (const Member* member = cls->members.find(*text_of(index))) return member->value;
-    raise(in, "KeyError", *text_of(index));
+    if (is_library_class(*cls)) return generic_alias(in, cls->name, index);
+    return cls->find("__class_getitem__") ? call_method(in, object, "__class_getitem__", {index})
+                                          : object;
   }
   if (object->is<Generic>()) return object;
   if ((object->is<None>() || is_number(object)) && !object->assumption) {
@@ -160,6 +166,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
 }
 
 void set_item(Interpreter& in, Value object, Value index, Value value) {
+  if (Observer* observer = observer_of(in)) observer->storing_item(object, index, value);
   if (Value method = find_special(in, object, "__setitem__")) {
     call(in, method, {index, value});
   } else if (auto* dict = unwrap(object)->as<Dict>()) {

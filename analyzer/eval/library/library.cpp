@@ -17,44 +17,11 @@
 namespace scriptlint::eval {
 namespace {
 
-/// Whether a name is among those of a list that has a space on each side of every name.
-bool is_listed(std::string_view list, std::string_view name) {
-  for (size_t at = list.find(name, 1); at != std::string_view::npos; at = list.find(name, at + 1)) {
-    if (list[at - 1] == ' ' && list[at + name.size()] == ' ') return !name.empty();
-  }
-  return false;
-}
-
-constexpr std::string_view modelled_packages =
-    " torch numpy typing typing_extensions collections math functools itertools os sys re abc copy"
+/// The packages that are never read from source.
+constexpr WordList modelled_packages{
+    "torch numpy typing typing_extensions collections math functools itertools os sys re abc copy"
     " enum dataclasses warnings builtins operator contextlib inspect types numbers argparse logging"
-    " time random __future__ lightning pytorch_lightning ";
-
-constexpr std::string_view other_standard_modules =
-    " array ast asyncio atexit base64 binascii bisect bz2 calendar cmath cmd code codecs colorsys"
-    " concurrent configparser contextvars cProfile csv ctypes datetime decimal difflib dis"
-    " distutils email errno faulthandler fcntl filecmp fileinput fnmatch fractions gc getopt"
-    " getpass gettext glob graphlib gzip hashlib heapq hmac html http imp importlib io ipaddress"
-    " json keyword linecache locale lzma marshal mimetypes mmap multiprocessing ntpath optparse"
-    " pathlib pdb pickle pkgutil platform posixpath pprint profile pstats pydoc queue reprlib"
-    " resource runpy sched secrets select shelve shlex shutil signal site socket sqlite3 ssl stat"
-    " statistics string struct subprocess sysconfig tarfile tempfile textwrap threading timeit"
-    " tkinter token tokenize tomllib traceback tracemalloc unicodedata unittest urllib uuid wave"
-    " weakref webbrowser xml zipfile zipimport zlib zoneinfo ";
-
-/// The builtins that have no handler.
-constexpr std::string_view other_builtins =
-    " ArithmeticError AssertionError AttributeError BaseException BrokenPipeError BufferError"
-    " BytesWarning ConnectionError DeprecationWarning EOFError Ellipsis EnvironmentError Exception"
-    " FileExistsError FileNotFoundError FloatingPointError FutureWarning GeneratorExit IOError"
-    " ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError"
-    " KeyError KeyboardInterrupt LookupError MemoryError ModuleNotFoundError NameError"
-    " NotADirectoryError NotImplemented NotImplementedError OSError OverflowError"
-    " PendingDeprecationWarning PermissionError RecursionError ReferenceError ResourceWarning"
-    " RuntimeError RuntimeWarning StopAsyncIteration StopIteration SyntaxError SyntaxWarning"
-    " SystemError SystemExit TabError TimeoutError TypeError UnboundLocalError UnicodeDecodeError"
-    " UnicodeEncodeError UnicodeError UnicodeWarning UserWarning ValueError Warning"
-    " ZeroDivisionError aiter anext ascii breakpoint bytearray compile help memoryview ";
+    " time random __future__ lightning pytorch_lightning"};
 
 /// Names that stand for another in every release, with all that is under them.
 constexpr std::array aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -77,10 +44,10 @@ std::string without_aliases(std::string_view written) {
   return name;
 }
 
-bool is_exception_name(std::string_view name) {
-  return name.ends_with("Error") || name.ends_with("Exception") || name.ends_with("Warning") ||
-         name == "builtins.StopIteration" || name == "builtins.SystemExit" ||
-         name == "builtins.KeyboardInterrupt";
+bool is_exception(Interpreter& in, const External& callee) {
+  if (callee.symbol) return callee.symbol->is_exception;
+  return class_facts(callee.name) &&
+         library_class(in, callee.name)->derives_from("builtins.BaseException");
 }
 
 Value run_model(Interpreter& in, const Model& model, const Arguments& arguments) {
@@ -129,11 +96,9 @@ bool is_certainly_missing(Interpreter& in, std::string_view name) {
   if (dot == std::string_view::npos) return false;
   const std::string_view owner = name.substr(0, dot);
   const std::string_view member = name.substr(dot + 1);
-  if (owner == "builtins")
-    return !library().functions.contains(name) && !is_listed(other_builtins, member);
+  if (owner == "builtins") return !is_builtin_name(member);
   if (owner == "torch.Tensor") return !in.release().is_eager_tensor_attribute(member);
-  if (member.starts_with("__"))
-    return owner.starts_with("builtins.") && !library().functions.contains(name);
+  if (member.starts_with("__")) return false;
   const torch::Symbol* const module = in.release().find(owner);
   return module && module->is_complete;
 }
@@ -202,10 +167,31 @@ const Library& library() {
   static const Library all = [] {
     Library filled;
     filled.functions.reserve(1024);
-    for (const auto add_family :
-         {add_builtins, add_reflection, add_iteration_tools, add_numbers, add_strings,
-          add_regular_expressions, add_containers, add_function_tools, add_records, add_system,
-          add_numpy, add_tensors, add_modules, add_module_containers, add_jit}) {
+    for (const auto add_family : {add_builtins,
+                                  add_reflection,
+                                  add_namespaces,
+                                  add_class_tools,
+                                  add_operations,
+                                  add_copying,
+                                  add_enums,
+                                  add_dataclasses,
+                                  add_inspection,
+                                  add_module_hooks,
+                                  add_custom_operators,
+                                  add_module_changes,
+                                  add_iteration_tools,
+                                  add_numbers,
+                                  add_strings,
+                                  add_regular_expressions,
+                                  add_containers,
+                                  add_function_tools,
+                                  add_records,
+                                  add_system,
+                                  add_numpy,
+                                  add_tensors,
+                                  add_modules,
+                                  add_module_containers,
+                                  add_jit}) {
       add_family(filled);
     }
     for (const auto* table : {&filled.functions, &filled.attributes}) {
@@ -220,9 +206,7 @@ const Library& library() {
   return all;
 }
 
-bool is_modelled_package(std::string_view name) { return is_listed(modelled_packages, name); }
-
-bool is_standard_module(std::string_view name) { return is_listed(other_standard_modules, name); }
+bool is_modelled_package(std::string_view name) { return modelled_packages.contains(name); }
 
 Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   auto& cache = in.libraries().values;
@@ -233,7 +217,8 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   if (const auto constant = library().attributes.find(name);
       constant != library().attributes.end()) {
     // A property of a class has no value without an instance.
-    if (name.starts_with("torch.Tensor.")) return make_external(in, name, nullptr);
+    const std::string_view owner = std::string_view(name).substr(0, name.rfind('.'));
+    if (owner != "builtins" && class_facts(owner)) return make_external(in, name, nullptr);
     return run_model(in, constant->second, {.call = in.here});
   }
   const torch::Symbol* const symbol = in.release().find(name);
@@ -274,11 +259,7 @@ Value handler_value(Interpreter& in, std::string_view name) {
 }
 
 bool is_known_to_exist(const External& external) {
-  constexpr std::string_view typing_names =
-      " Any Annotated Callable ClassVar Dict Final Generic Iterable Iterator List Literal Mapping"
-      " NamedTuple Optional OrderedDict Protocol Sequence Set Tuple Type TypedDict Union ";
-  return external.symbol || external.model ||
-         (external.name.starts_with("typing.") && is_listed(typing_names, external.name.substr(7)));
+  return external.symbol || external.model || class_facts(external.name);
 }
 
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
@@ -287,7 +268,7 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
   if (Value result = call_stand_in(in, name, arguments)) return result;
   if (callee.layer)
     return call_layer_method(in, *callee.layer, name.substr(name.rfind('.') + 1), arguments);
-  if (is_exception_name(name)) return instantiate(in, *library_class(in, name), arguments);
+  if (is_exception(in, callee)) return instantiate(in, *library_class(in, name), arguments);
   if (name.starts_with("torch.")) {
     if (Value result = call_torch(in, callee, arguments)) return result;
   }

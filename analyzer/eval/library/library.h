@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
+#include "analyzer/eval/library/class_facts.h"
 #include "analyzer/eval/values/objects.h"
 
 /// Our models of Python's builtins, the standard library, NumPy and torch: a table of handlers by
@@ -56,6 +57,13 @@ const Library& library();
 
 void add_builtins(Library& library);
 void add_reflection(Library& library);
+void add_namespaces(Library& library);
+void add_class_tools(Library& library);
+void add_operations(Library& library);
+void add_copying(Library& library);
+void add_enums(Library& library);
+void add_dataclasses(Library& library);
+void add_inspection(Library& library);
 void add_iteration_tools(Library& library);
 void add_numbers(Library& library);
 void add_strings(Library& library);
@@ -67,12 +75,14 @@ void add_system(Library& library);
 void add_numpy(Library& library);
 void add_tensors(Library& library);
 void add_modules(Library& library);
+void add_module_hooks(Library& library);
+void add_module_changes(Library& library);
+void add_custom_operators(Library& library);
 void add_module_containers(Library& library);
 void add_jit(Library& library);
 
 /// Whether a top-level module is one that is never read from source.
 bool is_modelled_package(std::string_view name);
-bool is_standard_module(std::string_view name);
 
 /// Null if it certainly does not exist.
 Value find_library_value(Interpreter& in, std::string_view dotted_name);

@@ -21,6 +21,10 @@ struct LibraryState {
   /// The models that have no name in Python, by their names in our table.
   NameMap<Value> unnamed_models;
   NameMap<Class*> classes;
+  /// The class whose body has run, and that its metaclass has yet to pass to `type.__new__`.
+  Class* unfinished_class = nullptr;
+  /// The schemas that the program has given to `torch.library`.
+  std::vector<Signature> defined_operators;
   /// Null for a name that is no builtin.
   std::unordered_map<std::string_view, Value> builtins;
   /// The `External` of each of our models that has been asked for.

@@ -28,6 +28,15 @@ BoundMethod* bind_method(Interpreter& in, Value function, Value self) {
   return method;
 }
 
+Function* library_wrapper(Interpreter& in, Function& inner, std::string_view module) {
+  Function* const wrapper = shallow_copy(in, inner);
+  wrapper->definition = nullptr;
+  wrapper->lambda = nullptr;
+  wrapper->wrapped = &inner;
+  wrapper->wrapper_module = module;
+  return wrapper;
+}
+
 bool is_external(Value value, std::string_view name) {
   const auto* const external = value->as<External>();
   return external && external->name == name;

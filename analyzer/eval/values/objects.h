@@ -66,10 +66,11 @@ struct Native : Opaque {
   bool is_method = false;
 };
 
-/// `staticmethod` around something that is not a plain function.
+/// `staticmethod` or `classmethod` around something that is not a plain function.
 struct StaticMethod : Opaque {
   StaticMethod() { type_name = "staticmethod"; }
   Value callable = nullptr;
+  bool takes_class = false;
 };
 
 /// The call of a `contextlib.contextmanager`, which `with` makes around its body.
@@ -77,6 +78,8 @@ struct PendingContext : Opaque {
   PendingContext() { type_name = "contextlib._GeneratorContextManager"; }
   Function* generator = nullptr;
   Arguments arguments;
+  /// Once `__enter__` has run it up to its `yield`: runs the rest. See language/contexts.h.
+  std::function<void(const Raised*)> resume;
 };
 
 struct Super : Opaque {
@@ -85,7 +88,8 @@ struct Super : Opaque {
   Value self = nullptr;
 };
 
-/// `globals()` or a module's `__dict__`. Its items are the attributes of `owner`.
+/// `globals()`, or the `__dict__` of a module or a function. Its items are the attributes of
+/// `owner`.
 struct Namespace : Opaque {
   Namespace() { type_name = "mappingproxy"; }
   Value owner = nullptr;
@@ -101,6 +105,8 @@ Iterator* make_iterator(Interpreter& in, Items items);
 Native* make_native(Interpreter& in, std::string type_name,
                     std::function<Value(const Arguments&)> call = {});
 BoundMethod* bind_method(Interpreter& in, Value function, Value self);
+/// What a decorator of torch makes of a function. `module` is the one that defines the wrapper.
+Function* library_wrapper(Interpreter& in, Function& inner, std::string_view module);
 
 /// A new object with the same fields and origin.
 template <class T>

@@ -113,6 +113,7 @@ struct Str : ObjectOf<Kind::Str> {
 };
 
 struct Class;
+struct ClassFacts;
 
 /// A name bound in a class or on an instance.
 struct Member {
@@ -168,6 +169,8 @@ struct Tensor : ObjectOf<Kind::Tensor> {
   bool is_parameter = false;
   /// Made by `nn.Buffer`, so assigning it registers a buffer.
   bool is_buffer = false;
+  /// A lazy layer has yet to give it a shape.
+  bool is_uninitialized = false;
   TensorFacts contents;
 };
 
@@ -195,6 +198,10 @@ struct Function : ObjectOf<Kind::Function> {
   std::vector<Value> defaults;
   /// Set by `functools.wraps`. The compiler reads that function's source with this one's globals.
   Function* wrapped = nullptr;
+  /// The decorator that gave it back in place of `wrapped`, if one did.
+  Span decorated_at;
+  /// For a static or class method: what `staticmethod` or `classmethod` was given.
+  Function* unbound = nullptr;
   /// For a wrapper that torch made: the module whose globals it has.
   std::string wrapper_module;
   /// The declarations that `torch.jit._overload` or `_overload_method` made for it.
@@ -216,6 +223,7 @@ struct BoundMethod : ObjectOf<Kind::BoundMethod> {
 struct Property : ObjectOf<Kind::Property> {
   Function* getter = nullptr;
   Function* setter = nullptr;
+  Function* deleter = nullptr;
 };
 
 struct Class : ObjectOf<Kind::Class> {
@@ -226,14 +234,25 @@ struct Class : ObjectOf<Kind::Class> {
   /// Where the class statement ran.
   Scope* scope = nullptr;
   const torch::Layer* layer = nullptr;
-  /// Itself first; `object` is left out.
+  /// What real installations say of a library's class. May be null.
+  const ClassFacts* facts = nullptr;
+  /// Null for `type`.
+  Class* metaclass = nullptr;
+  /// `object` is left out of both, and the class itself is first in `mro`.
+  std::vector<Class*> bases;
   std::vector<Class*> mro;
+  /// What `register` has made its virtual subclasses.
+  std::vector<Class*> registered;
+  /// `__name__`, `__module__` and the like, where code has set them. They are not inherited.
+  Members identity;
   /// Its own, not those it inherits. An enum's are its members, as instances with a `value`.
   Members members;
   /// Its own annotations: each a `Str` under `from __future__ import annotations`.
   Members annotations;
   /// The fields of a named tuple or dataclass, with their defaults or null.
   Members fields;
+  /// It has a `__getattribute__`, which every read of an attribute goes through.
+  bool intercepts_reads = false;
   bool is_named_tuple = false;
   bool is_dataclass = false;
   /// Decorated with `torch.jit.script`, `interface` or `ignore`.
@@ -260,10 +279,13 @@ struct ArgumentType {
 
 struct Instance : ObjectOf<Kind::Instance> {
   struct Hook {
-    /// A function or a callable instance. `weight_norm` and its kin register an `Opaque`.
+    /// A function or a callable instance.
     Value callable = nullptr;
     Span registered_at;
     bool is_pre_hook = false;
+    /// Its key in `_forward_hooks` or `_forward_pre_hooks`.
+    int64_t id = 0;
+    bool takes_keywords = false;
   };
   /// A constructor argument with which torch's own `forward` of this layer does not compile.
   struct BadArgument {
@@ -279,6 +301,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   /// A container's children are submodules named "0", "1" and so on, or by their keys.
   Members attributes;
   std::vector<Hook> hooks;
+  /// Where a backward hook was registered, if it has one.
+  Span backward_hook;
   std::vector<BadArgument> bad_arguments;
   /// Each attribute that the constructor of one of torch's layers set, with its type then.
   std::vector<std::pair<std::string_view, ArgumentType>> built_attributes;
@@ -289,6 +313,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   bool is_traced = false;
   /// The dict, list, tuple, str or number that an instance of a subclass of one of these holds.
   Value payload = nullptr;
+  /// What was assigned to its `__dict__`, which then stands in for `attributes`.
+  Dict* assigned_dict = nullptr;
   /// Set when code that we could not follow may have changed it.
   std::optional<Doubt> doubt;
 };

@@ -88,8 +88,8 @@ class Walk {
     if (is_certain) {
       reached_.push_back({&report, frames_of(chain_)});
     } else if (report.finding.is_refusal) {
-      add_doubt(
-          {"this is refused unless a test that we cannot decide drops it", report.finding.span});
+      add_doubt({"this is refused unless a test that we cannot decide drops it",
+                 report.finding.span, Doubt::Kind::PossibleRefusal});
     }
   }
 

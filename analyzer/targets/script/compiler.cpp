@@ -7,6 +7,7 @@
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
 #include "analyzer/targets/script/expressions/python_objects.h"
+#include "analyzer/targets/script/findings/names.h"
 #include "analyzer/targets/script/findings/syntax.h"
 #include "analyzer/targets/script/modules/module_methods.h"
 #include "analyzer/targets/script/python_callers.h"
@@ -61,6 +62,11 @@ std::vector<const Unit*> script_subject(Context& context, eval::Object& subject,
   auto* instance = subject.as<eval::Instance>();
   if (instance && is_module_class(*instance->cls)) return script_module(context, *instance, call);
   if (const auto* function = subject.as<eval::Function>()) {
+    if (!function->overloads.empty()) {
+      refuse(context, call,
+             UnsupportedFunction{function->name, UnsupportedFunction::Why::Overloaded});
+      return {};
+    }
     const Unit& unit = compile_function(context.program, *function);
     reach(context, unit, {});
     check_python_callers(context, call, nullptr, {&unit});

@@ -36,7 +36,7 @@ Report& add_report(Context& context, Span span, std::any facts, bool is_refusal)
   });
   if (same != context.unit.reports.end()) return *same;
   if (context.program.reports_made >= max_reports)
-    throw OverBudget{{"there are too many findings to list", span}};
+    throw OverBudget("there are too many findings to list", span);
   Report& report = context.unit.reports.emplace_back();
   report.finding = {.facts = std::move(facts), .span = place, .is_refusal = is_refusal};
   report.order = context.program.reports_made++;
@@ -57,9 +57,9 @@ Unit& Program::add_unit(std::string name, Span header) {
 
 Nesting::Nesting(Program& program, Span place) : program_(program) {
   if (program.depth >= max_depth)
-    throw OverBudget{{"calls, submodules and expressions nest too deeply to check", place}};
+    throw OverBudget("calls, submodules and expressions nest too deeply to check", place);
   if (++program.steps > max_steps)
-    throw OverBudget{{"the unrolled code is too large to check", place}};
+    throw OverBudget("the unrolled code is too large to check", place);
   ++program.depth;
 }
 
@@ -73,6 +73,7 @@ Conversions Context::conversions() const {
 Report* refuse(Context& context, Span span, std::any facts, Cause cause) {
   if (context.is_speculative) {
     doubt(context, "this is refused unless a test that we cannot decide drops it", span);
+    context.unit.doubts.back().kind = Doubt::Kind::PossibleRefusal;
     return nullptr;
   }
   Report& report = add_report(context, span, std::move(facts), true);
@@ -102,7 +103,8 @@ void doubt(Context& context, std::string reason, Span span) {
 
 void doubt(Context& context, const eval::Unknown& value, Span place) {
   if (value.assumption) return;
-  doubt(context, value.doubt.reason, value.doubt.span ? value.doubt.span : place);
+  Doubt& passed = context.unit.doubts.emplace_back(value.doubt);
+  passed.span = clipped(passed.span ? passed.span : place);
 }
 
 void note_use(Context& context, Use::Kind kind, Span span) {

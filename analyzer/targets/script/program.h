@@ -78,6 +78,8 @@ struct Unit {
   std::vector<Doubt> doubts;
   std::vector<Use> uses;
   std::vector<Edge> edges;
+  /// The exception classes that its `raise` statements name.
+  std::vector<const eval::Object*> raised;
 };
 
 struct ClassType;
@@ -87,6 +89,13 @@ struct ModuleType;
 struct DeclaredModule {
   ModuleType* type = nullptr;
   Unit* unit = nullptr;
+};
+
+/// An attribute of one of the user's Python modules, whose value has become a constant.
+struct FrozenRead {
+  const eval::Object* module = nullptr;
+  std::string name;
+  Span place;
 };
 
 /// Everything that a call of `torch.jit.script` compiles, and what it keeps from earlier calls.
@@ -111,8 +120,7 @@ struct Program {
   std::deque<Signature> signatures;
   std::deque<std::vector<Signature>> overload_sets;
   std::vector<TypedName> typed_names;
-  /// Where the value of an attribute of one of the user's Python modules became a constant.
-  std::vector<Span> frozen_reads;
+  std::vector<FrozenRead> frozen_reads;
 
   // See reuse.h.
   size_t call = 0;
@@ -129,6 +137,8 @@ struct Program {
 
 /// Thrown when a program is too large or too deep to check.
 struct OverBudget {
+  OverBudget(std::string reason, Span place)
+      : doubt{std::move(reason), place, Doubt::Kind::ExhaustedBudget} {}
   Doubt doubt;
 };
 

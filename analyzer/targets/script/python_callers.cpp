@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/interpreter.h"
 #include "analyzer/project/project.h"
@@ -73,15 +74,33 @@ void check_literal_arguments(Context& context, const ast::Call& call, const Sign
   }
 }
 
+/// What a dotted name stands for among the globals of the file that it is in. May be null.
+eval::Value global_named(Program& program, const ast::Expr& node) {
+  if (const auto* attribute = node.as<ast::Attribute>()) {
+    const eval::Value owner = global_named(program, *attribute->value);
+    const bool is_module = owner && (owner->is<eval::Module>() || owner->is<eval::External>());
+    return is_module
+               ? eval::attribute_of(program.interpreter, owner, attribute->name.text, node.span)
+               : nullptr;
+  }
+  const auto* name = node.as<ast::Name>();
+  return name ? eval::look_up(
+                    program.interpreter,
+                    *eval::module_in_file(program.interpreter, node.span.file->path()).globals,
+                    name->id)
+              : nullptr;
+}
+
 /// A handler for an exception class that the compiled code raises, which arrives as another class.
 void check_handlers(Context& context, const ast::Try& attempt, const Unit& callee) {
-  const std::string_view source = callee.span.text();
   for (const ast::Try::Handler& handler : attempt.handlers) {
-    const std::string caught = handler.type ? ast::dotted_name(*handler.type) : "";
-    if (caught.empty() || caught == "Exception" || caught == "BaseException") continue;
-    if (source.find("raise " + caught) != std::string_view::npos) {
+    const eval::Value caught =
+        handler.type ? global_named(context.program, *handler.type) : nullptr;
+    if (!caught || library_name(*caught) == "builtins.Exception" ||
+        library_name(*caught) == "builtins.BaseException")
+      continue;
+    if (std::ranges::count(callee.raised, caught) > 0)
       warn(context, handler.header, DifferentResult{DifferentResult::Kind::ExceptionType});
-    }
   }
 }
 
@@ -102,9 +121,11 @@ void check_method_exists(Context& context, const ModuleType& module, std::string
 
 /// A module's attribute that compiled code has read, and that Python assigns to afterwards.
 void check_frozen_globals(Context& context, const ast::Assign& assign) {
-  const std::string target = ast::dotted_name(*assign.targets.front());
-  for (const Span read : context.program.frozen_reads) {
-    if (read.text() == target) warn(context, read, FrozenGlobal{assign.span});
+  const auto* target = assign.targets.front()->as<ast::Attribute>();
+  for (const FrozenRead& read : context.program.frozen_reads) {
+    if (target && target->name.text == read.name &&
+        global_named(context.program, *target->value) == read.module)
+      warn(context, read.place, FrozenGlobal{assign.span});
   }
 }
 

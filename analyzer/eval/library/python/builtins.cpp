@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include <cctype>
+#include <charconv>
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -17,28 +19,65 @@
 namespace scriptlint::eval {
 namespace {
 
-/// Parses all of a string but for blanks around it, as `int` and `float` do.
-template <class Parse>
-auto parse_number(Interpreter& in, const std::string& text, const Parse& parse) {
-  std::string digits = text;
-  std::erase(digits, '_');
-  digits.erase(digits.find_last_not_of(" \t\n") + 1);
-  char* end = nullptr;
-  const auto number = parse(digits.c_str(), &end);
-  if (digits.empty() || *end != '\0') raise(in, "ValueError", quoted(text) + " is not a number");
-  return number;
+/// The text without the blanks around it and the underscores between its digits.
+std::string bare_number(Value value) {
+  std::string text = need_text(value);
+  // Python also takes the digits and blanks of other scripts.
+  if (!is_ascii(text)) throw NotKnown{value};
+  constexpr std::string_view blanks = " \t\n\r\f\v";
+  text.erase(text.find_last_not_of(blanks) + 1);
+  text.erase(0, text.find_first_not_of(blanks));
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '_' && std::isalnum(text[at - 1]) != 0 && std::isalnum(text[at + 1]) != 0)
+      text.erase(at, 1);
+  }
+  return text;
+}
+
+[[noreturn]] void refuse_number(Interpreter& in, Value text) {
+  raise(in, "ValueError", quoted(need_text(text)) + " is not a number");
+}
+
+Value parse_integer(Interpreter& in, Value given, int64_t base) {
+  if (base < 0 || base == 1 || base > 36)
+    raise(in, "ValueError", "the base must be 0, or from 2 to 36");
+  const std::string text = bare_number(given);
+  std::string_view digits = text;
+  const bool is_negative = digits.starts_with('-');
+  if (is_negative || digits.starts_with('+')) digits.remove_prefix(1);
+  for (const auto& [letter, prefixed] : {std::pair{'b', 2}, {'o', 8}, {'x', 16}}) {
+    if (digits.size() > 2 && digits[0] == '0' && std::tolower(digits[1]) == letter &&
+        (base == 0 || base == prefixed)) {
+      base = prefixed;
+      digits.remove_prefix(2);
+    }
+  }
+  uint64_t size = 0;
+  const char* const end = digits.data() + digits.size();
+  const auto parsed =
+      std::from_chars(digits.data(), end, size, base == 0 ? 10 : static_cast<int>(base));
+  if (digits.empty() || parsed.ptr != end) refuse_number(in, given);
+  if (parsed.ec != std::errc{} || size > INT64_MAX) return in.integer({});
+  return in.integer(is_negative ? -static_cast<int64_t>(size) : static_cast<int64_t>(size));
+}
+
+/// What an instance's own `__int__` or the like gives. Null for any other value.
+Value own_conversion(Interpreter& in, Value value, std::initializer_list<const char*> methods) {
+  for (const char* name : methods) {
+    if (Value method = value->is<Instance>() ? find_special(in, value, name) : nullptr)
+      return call(in, method, Arguments{.call = in.here});
+  }
+  if ((value->is<None>() || items_of(*value) || value->is<Dict>()) && !value->assumption)
+    raise(in, "TypeError", "it is no number");
+  return nullptr;
 }
 
 Value to_int(Interpreter& in, const Arguments& arguments) {
   if (arguments.size() == 0) return in.integer(0);
-  if (const std::string* text = text_of(arguments[0])) {
-    const auto base = static_cast<int>(arguments.get(1, "base") ? need_int(arguments[1]) : 10);
-    return in.integer(parse_number(
-        in, *text, [&](const char* start, char** end) { return std::strtoll(start, end, base); }));
-  }
+  if (Value own = own_conversion(in, arguments[0], {"__int__", "__index__"})) return own;
+  if (text_of(arguments[0]))
+    return parse_integer(in, arguments[0], arguments.get(1, "base") ? need_int(arguments[1]) : 10);
   if (const auto integer = int_of(arguments[0])) return in.integer(integer);
-  if (arguments[0]->is<None>() || sequence_of(arguments[0]))
-    raise(in, "TypeError", "it is no number");
   const double number = need_number(arguments[0]);
   return in.integer(std::abs(number) < 9e18 ? std::optional(static_cast<int64_t>(number))
                                             : std::nullopt);
@@ -46,12 +85,16 @@ Value to_int(Interpreter& in, const Arguments& arguments) {
 
 Value to_float(Interpreter& in, const Arguments& arguments) {
   if (arguments.size() == 0) return in.real(0);
-  if (const std::string* text = text_of(arguments[0])) {
-    return in.real(parse_number(in, *text, std::strtod));
-  }
-  if (arguments[0]->is<None>() || sequence_of(arguments[0]))
-    raise(in, "TypeError", "it is no number");
-  return in.real(need_number(arguments[0]));
+  if (Value own = own_conversion(in, arguments[0], {"__float__"})) return own;
+  if (text_of(arguments[0]) == nullptr) return in.real(need_number(arguments[0]));
+  const std::string text = bare_number(arguments[0]);
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  // C also takes hexadecimal numbers, and a NaN with a payload.
+  if (text.empty() || end != text.data() + text.size() ||
+      text.find_first_of("xX(") != std::string::npos)
+    refuse_number(in, arguments[0]);
+  return in.real(number);
 }
 
 Value text_value(Interpreter& in, std::optional<std::string> text, Value source) {
@@ -65,6 +108,9 @@ Value to_string(Interpreter& in, const Arguments& arguments) {
 }
 
 Value format(Interpreter& in, const Arguments& arguments) {
+  if (Value own =
+          arguments[0]->is<Instance>() ? find_special(in, arguments[0], "__format__") : nullptr)
+    return call(in, own, {arguments.size() > 1 ? arguments[1] : in.string("")});
   const std::string specification = arguments.size() > 1 ? need_text(arguments[1]) : "";
   return text_value(in, format_field(in, arguments[0], 0, specification), arguments[0]);
 }
@@ -112,7 +158,7 @@ Value make_slice(Interpreter& in, const Arguments& arguments) {
 Value store_exception_arguments(Interpreter& in, const Arguments& arguments) {
   std::vector<Value> values;
   for (size_t index = 1; index < arguments.size(); ++index) values.push_back(arguments[index]);
-  set_attribute(in, arguments[0], "args", in.tuple(std::move(values)));
+  store_attribute(in, need_instance(arguments[0]), "args", in.tuple(std::move(values)));
   return in.none();
 }
 
@@ -157,7 +203,13 @@ void add_builtins(Library& library) {
       {"builtins.complex", [](In in, Args) -> Value { return in.opaque("complex"); }},
       {"builtins.bytes", [](In in, Args) -> Value { return in.opaque("bytes"); }},
       {"builtins.object", [](In in, Args) -> Value { return in.opaque("object"); }},
-      {"builtins.id", [](In in, Args a) -> Value { return in.integer(a[0]->serial); }},
+      {"builtins.id",
+       [](In in, Args a) -> Value {
+         if (a[0]->is<Unknown>()) throw NotKnown{a[0]};
+         return in.integer(a[0]->serial);
+       },
+       Kind::Int},
+      {"builtins.BaseException.with_traceback", return_first},
       {"builtins.open", [](In in, Args) -> Value { return in.unknown("files are not read"); }},
   });
   library.add({"builtins.tuple", "torch.Size"}, make_tuple);
@@ -169,6 +221,8 @@ void add_builtins(Library& library) {
               Kind::Str);
   library.add_attributes({
       {"builtins.__debug__", [](In in, Args) -> Value { return in.boolean(true); }},
+      {"builtins.BaseException.__traceback__",
+       [](In in, Args) -> Value { return in.opaque("traceback"); }},
       {"builtins.slice.start", [](In, Args a) { return need<Slice>(a[0]).lower; }},
       {"builtins.slice.stop", [](In, Args a) { return need<Slice>(a[0]).upper; }},
       {"builtins.slice.step", [](In, Args a) { return need<Slice>(a[0]).step; }},

@@ -107,11 +107,6 @@ Value clear(Interpreter& in, const Arguments& arguments) {
   return in.none();
 }
 
-Value make_deque(Interpreter& in, const Arguments& arguments) {
-  if (arguments.get(1, "maxlen")) return in.opaque("collections.deque");
-  return instantiate(in, *library_class(in, "collections.deque"), arguments);
-}
-
 void fill(Interpreter& in, Dict& dict, const Arguments& arguments, size_t source) {
   if (source < arguments.size()) dict_update(in, dict, arguments[source]);
   for (const Argument& keyword : arguments.keywords)
@@ -136,6 +131,33 @@ Value default_dict(Interpreter& in, const Arguments& arguments) {
   Dict* const dict = new_dict(in, "collections.defaultdict", arguments, 1);
   if (!is_absent(arguments.get(0))) dict->default_factory = arguments[0];
   return dict;
+}
+
+Value initialize_default_dict(Interpreter& in, const Arguments& arguments) {
+  Dict& dict = modify(in, need<Dict>(arguments[0]));
+  if (!is_absent(arguments.get(1))) dict.default_factory = arguments[1];
+  fill(in, dict, arguments, 2);
+  return in.none();
+}
+
+/// A subclass may say what a missing key gives.
+Value stored_item(Interpreter& in, const Arguments& arguments) {
+  Dict& dict = need<Dict>(arguments[0]);
+  Value fallback = find_special(in, arguments[0], "__missing__");
+  if (fallback && dict_has(in, dict, arguments[1]) == false)
+    return call(in, fallback, {arguments[1]});
+  return get_item(in, &dict, arguments[1]);
+}
+
+/// `OrderedDict` fills itself through the `__setitem__` of a subclass, where `dict` does not.
+Value update_ordered(Interpreter& in, const Arguments& arguments) {
+  const auto* const instance = arguments[0]->as<Instance>();
+  if (instance == nullptr || !instance->cls->find("__setitem__")) return update(in, arguments);
+  auto* const added = in.make<Dict>();
+  fill(in, *added, arguments, 1);
+  for (const auto& [key, value] : added->items) set_item(in, arguments[0], key, value);
+  if (!added->is_complete) lose_length(in, instance->payload, *added);
+  return in.none();
 }
 
 Value from_keys(Interpreter& in, const Arguments& arguments) {
@@ -208,7 +230,8 @@ Value view(Interpreter& in, const Arguments& arguments) {
                                               : (part == Part::Key ? key : value));
   }
   Iterator* const result = make_iterator(in, std::move(items));
-  result->type_name = "dict view";
+  result->type_name =
+      part == Part::Both ? "dict_items" : (part == Part::Key ? "dict_keys" : "dict_values");
   result->is_view = true;
   return result;
 }
@@ -241,6 +264,21 @@ Value select(Interpreter& in, const Arguments& arguments) {
   return set_of(in, items);
 }
 
+template <bool in_other>
+Value keep_selected(Interpreter& in, const Arguments& arguments) {
+  modify(in, need<Set>(arguments[0])).members = need<Set>(select<in_other>(in, arguments)).members;
+  return in.none();
+}
+
+/// Which of several members goes is not known.
+Value pop_member(Interpreter& in, const Arguments& arguments) {
+  Dict& all = members(arguments);
+  if (all.is_complete && all.items.size() < 2)
+    return get_item(in, pop_pair(in, {{{&all}}}), in.integer(0));
+  lose_length(in, &all, all);
+  return any_item(in, iterate(in, &all).values, &all);
+}
+
 template <Handler handler>
 Value is_empty(Interpreter& in, const Arguments& arguments) {
   return negated(in, handler(in, arguments));
@@ -264,15 +302,6 @@ void add_containers(Library& library) {
       {"builtins.list.copy", [](In in, Args a) -> Value { return list_of(in, iterate(in, a[0])); }},
       {"builtins.dict", [](In in, Args a) -> Value { return new_dict(in, "builtins.dict", a, 0); }},
       {"collections.defaultdict", default_dict},
-      {"collections.deque", make_deque},
-      {"collections.deque.appendleft",
-       [](In in, Args a) {
-         return insert(in, {{{a[0]}, {in.integer(0)}, {a[1]}}});
-       }},
-      {"collections.deque.popleft",
-       [](In in, Args a) {
-         return pop_item(in, {{{a[0]}, {in.integer(0)}}});
-       }},
       {"builtins.dict.get", get},
       {"builtins.dict.pop", pop_key},
       {"builtins.dict.popitem", pop_pair},
@@ -283,8 +312,8 @@ void add_containers(Library& library) {
       {"builtins.dict.items", view<Part::Both>},
       {"builtins.dict.copy",
        [](In in, Args a) -> Value { return dict_copy(in, need<Dict>(a[0])); }},
-      {"builtins.dict.__getitem__",
-       [](In in, Args a) { return get_item(in, &need<Dict>(a[0]), a[1]); }},
+      {"builtins.dict.__getitem__", stored_item},
+      {"collections.defaultdict.__init__", initialize_default_dict},
       {"builtins.dict.__contains__",
        [](In in, Args a) { return contains(in, &need<Dict>(a[0]), a[1]); }},
       {"builtins.dict.__setitem__",
@@ -296,7 +325,22 @@ void add_containers(Library& library) {
        [](In in, Args a) {
          return update_set(in, {{{a[0]}, {in.tuple({a[1]})}}});
        }},
-      {"builtins.set.update", update_set},
+      {"builtins.set.issuperset",
+       [](In in, Args a) {
+         return is_empty<select<false>>(in, {{{a[1]}, {a[0]}}});
+       }},
+      {"builtins.set.symmetric_difference",
+       [](In in, Args a) {
+         return set_union(in, {{{select<false>(in, a)}, {select<false>(in, {{{a[1]}, {a[0]}}})}}});
+       }},
+      {"builtins.set.difference_update", keep_selected<false>},
+      {"builtins.set.intersection_update", keep_selected<true>},
+      {"builtins.set.remove",
+       [](In in, Args a) {
+         pop_key(in, {{{&members(a)}, {a[1]}}});
+         return static_cast<Value>(in.none());
+       }},
+      {"builtins.set.pop", pop_member},
       {"builtins.set.intersection", select<true>},
       {"builtins.set.difference", select<false>},
       {"builtins.set.issubset", is_empty<select<false>>},
@@ -309,10 +353,13 @@ void add_containers(Library& library) {
   library.add({"builtins.list.count", "builtins.tuple.count"}, count, Kind::Int);
   library.add({"builtins.list.clear", "builtins.dict.clear", "builtins.set.clear"}, clear);
   library.add({"builtins.dict.update", "builtins.dict.__init__"}, update);
+  library.add({"collections.OrderedDict.update", "collections.OrderedDict.__init__"},
+              update_ordered);
+  library.add({"builtins.set.update", "builtins.set.__init__"}, update_set);
   library.add({"builtins.dict.__delitem__"}, pop_key);
   library.add({"builtins.dict.fromkeys", "collections.OrderedDict.fromkeys"}, from_keys);
   library.add({"builtins.set.union", "builtins.set.copy"}, set_union);
-  library.add({"builtins.set.discard", "builtins.set.remove"}, discard);
+  library.add({"builtins.set.discard"}, discard);
 }
 
 }  // namespace scriptlint::eval

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/contexts.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 
@@ -62,10 +65,17 @@ Value partial_method(Interpreter& in, const Arguments& arguments) {
   return method;
 }
 
-Value update_wrapper(Value wrapper, Value wrapped) {
+Value update_wrapper(Interpreter& in, Value wrapper, Value wrapped) {
   auto* const outer = wrapper->as<Function>();
   auto* const inner = wrapped->as<Function>();
-  if (outer == nullptr || inner == nullptr) return wrapper;
+  if (outer == nullptr || inner == nullptr) {
+    if (wrapper->is<Unknown>()) return wrapper;
+    for (const char* name : {"__name__", "__qualname__", "__module__", "__doc__"}) {
+      if (Value value = find_attribute(in, wrapped, name)) set_attribute(in, wrapper, name, value);
+    }
+    set_attribute(in, wrapper, "__wrapped__", wrapped);
+    return wrapper;
+  }
   for (const Function* link = inner; link != nullptr; link = link->wrapped) {
     if (link == outer) return wrapper;
   }
@@ -78,9 +88,10 @@ Value update_wrapper(Value wrapper, Value wrapped) {
 }
 
 Value wraps(Interpreter& in, const Arguments& arguments) {
-  return make_native(in, "functools.partial", [wrapped = arguments[0]](const Arguments& later) {
-    return update_wrapper(later[0], wrapped);
-  });
+  return make_native(in, "functools.partial",
+                     [&in, wrapped = arguments[0]](const Arguments& later) {
+                       return update_wrapper(in, later[0], wrapped);
+                     });
 }
 
 /// A callable that torch sees as an object, not as a function.
@@ -98,13 +109,32 @@ Native* wrapper_object(Interpreter& in, std::string type, Value function) {
 Value lru_cache(Interpreter& in, const Arguments& arguments) {
   Value first = arguments.get(0);
   if (is_absent(first) || is_number(first)) return handler_value(in, "functools.cache");
-  return wrapper_object(in, "functools._lru_cache_wrapper", first);
+  Native* const wrapper = wrapper_object(in, "functools._lru_cache_wrapper", first);
+  wrapper->attributes.set(
+      {"cache_clear", make_native(in, "method", [&in](const Arguments&) { return in.none(); })});
+  return wrapper;
 }
 
 Value cached_property(Interpreter& in, const Arguments& arguments) {
   Native* const descriptor = make_native(in, "functools.cached_property");
-  descriptor->attributes.set({"__get__", arguments[0]});
+  descriptor->attributes.all = {{"__get__", arguments[0]}, {"func", arguments[0]}};
   return descriptor;
+}
+
+Value leave_context(Interpreter& in, Value manager, Value exception) {
+  if (exception->is<None>()) return in.boolean(exit_context(in, manager, nullptr));
+  const Raised raised{python_type_name(*exception), "", in.here, exception};
+  return in.boolean(exit_context(in, manager, &raised));
+}
+
+/// A context manager as a decorator.
+Value run_in_context(Interpreter& in, const Arguments& arguments) {
+  return call(in, find_library_value(in, "contextlib._decorate"),
+              {make_native(in, "function",
+                           [&in, &context = need<PendingContext>(arguments[0])](const Arguments&) {
+                             return shallow_copy(in, context);
+                           }),
+               arguments[1]});
 }
 
 Value context_manager(Interpreter& in, const Arguments& arguments) {
@@ -126,18 +156,27 @@ void add_function_tools(Library& library) {
       {"functools.partial", partial},
       {"functools.partialmethod", partial_method},
       {"functools.wraps", wraps},
-      {"functools.update_wrapper", [](In, Args a) { return update_wrapper(a[0], a[1]); }},
+      {"functools.update_wrapper", [](In in, Args a) { return update_wrapper(in, a[0], a[1]); }},
       {"functools.cached_property", cached_property},
       {"contextlib.contextmanager", context_manager},
+      {"contextlib._GeneratorContextManager.__enter__",
+       [](In in, Args a) { return enter_context(in, a[0]); }},
+      {"contextlib._GeneratorContextManager.__exit__",
+       [](In in, Args a) { return leave_context(in, a[0], a[2]); }},
+      {"contextlib._GeneratorContextManager.__call__", run_in_context},
+      {"_host.enter_context", [](In in, Args a) { return enter_context(in, a[0]); }},
+      {"_host.exit_context", [](In in, Args a) { return leave_context(in, a[0], a[1]); }},
       {"typing.cast", [](In, Args a) { return a[1]; }},
       {"typing.NewType", [](In, Args a) { return a[1]; }},
       {"typing.TypeVar", [](In in, Args) -> Value { return make_native(in, "typing.TypeVar"); }},
+      {"typing.ParamSpec",
+       [](In in, Args) -> Value { return make_native(in, "typing.ParamSpec"); }},
   });
   library.add({"functools.lru_cache", "functools.cache"}, lru_cache);
-  library.add({"abc.abstractmethod", "functools.total_ordering", "typing.overload", "typing.final",
-               "typing.override", "typing.no_type_check", "typing.runtime_checkable", "enum.unique",
-               "atexit.register"},
-              return_first);
+  library.add(
+      {"abc.abstractmethod", "typing.overload", "typing.final", "typing.override",
+       "typing.no_type_check", "typing.runtime_checkable", "enum.unique", "atexit.register"},
+      return_first);
   library.add({"typing.deprecated", "warnings.deprecated"}, return_identity);
   library.add_attributes({
       {"typing.TYPE_CHECKING", [](In in, Args) -> Value { return in.boolean(false); }},

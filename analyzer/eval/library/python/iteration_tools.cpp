@@ -86,6 +86,9 @@ Value filter(Interpreter& in, const Arguments& arguments) {
 }
 
 Value reversed(Interpreter& in, const Arguments& arguments) {
+  if (const auto* instance = arguments[0]->as<Instance>();
+      instance && instance->cls->find("__reversed__"))
+    return call_method(in, arguments[0], "__reversed__");
   Items items = iterate(in, arguments[0]);
   std::ranges::reverse(items.values);
   return make_iterator(in, std::move(items));
@@ -171,6 +174,7 @@ Value reduce(Interpreter& in, const Arguments& arguments) {
   const Items items = iterate(in, arguments[1]);
   Value total = arguments.get(2);
   for (Value item : items.values) total = total ? call(in, arguments[0], {total, item}) : item;
+  if (total == nullptr && items.open) throw NotKnown{items.open};
   if (total == nullptr) raise(in, "TypeError", "the sequence is empty");
   return with_open_count(in, total, items.open);
 }
@@ -201,6 +205,7 @@ Value next(Interpreter& in, const Arguments& arguments) {
 
 Value iter(Interpreter& in, const Arguments& arguments) {
   const auto* const iterator = opaque_as<Iterator>(arguments[0]);
+  if (arguments.size() > 1) throw NotKnown{arguments[0]};
   return iterator && !iterator->is_view ? arguments[0]
                                         : make_iterator(in, iterate(in, arguments[0]));
 }

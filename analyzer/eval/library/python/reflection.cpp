@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/imports.h"
@@ -13,6 +12,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -34,36 +34,57 @@ Value isinstance(Interpreter& in, const Arguments& arguments) {
   return negated(in, derived(in, Kind::Bool, "is no instance", {arguments[0], arguments[1]}));
 }
 
+/// Null if there is none, or if reading it raises an AttributeError.
+Value optional_attribute(Interpreter& in, Value object, std::string_view name) {
+  try {
+    return find_attribute(in, object, name);
+  } catch (const Raised& raised) {
+    if (!is_raised(in, raised, "AttributeError")) throw;
+    return nullptr;
+  }
+}
+
 Value getattr(Interpreter& in, const Arguments& arguments) {
   const std::string& name = need_text(arguments[1]);
   if (arguments.size() < 3) return get_attribute(in, arguments[0], name);
-  Value value = find_attribute(in, arguments[0], name);
+  Value value = optional_attribute(in, arguments[0], name);
   return value ? value : arguments[2];
 }
 
+/// Whether an attribute whose value is not known is there all the same.
+bool is_certainly_set(Interpreter& in, Value object, std::string_view name) {
+  if (const auto* module = object->as<Module>()) return find_local(in, *module->globals, name);
+  if (const auto* function = object->as<Function>()) return function->attributes.find(name);
+  if (const auto* cls = object->as<Class>()) return class_has(in, *cls, name) == true;
+  const auto* const instance = object->as<Instance>();
+  return instance &&
+         (instance->attributes.find(name) || class_has(in, *instance->cls, name) == true);
+}
+
 Value hasattr(Interpreter& in, const Arguments& arguments) {
-  Value value = nullptr;
-  try {
-    value = find_attribute(in, arguments[0], need_text(arguments[1]));
-  } catch (const Raised& raised) {
-    if (raised.type != "AttributeError") throw;
-  }
+  const std::string& name = need_text(arguments[1]);
+  Value value = optional_attribute(in, arguments[0], name);
   if (value == nullptr) return in.boolean(false);
-  const auto* const instance = arguments[0]->as<Instance>();
-  const bool is_stored = instance && instance->attributes.find(need_text(arguments[1]));
   const bool is_guessed = arguments[0]->is<External>() && value->is<External>() &&
                           !is_known_to_exist(*value->as<External>());
-  if ((value->is<Unknown>() && !is_stored) || is_guessed) throw NotKnown{value};
+  if (is_guessed || (value->is<Unknown>() && !is_certainly_set(in, arguments[0], name)))
+    throw NotKnown{value};
   return in.boolean(true);
 }
 
-/// An attribute whose name is not known may be any that the compiler looks for.
+/// An attribute whose name is not known may be any that the object has, or that is looked for.
 void set_unnamed_attribute(Interpreter& in, Value object, Value value) {
+  const Doubt doubt{"the name of this attribute is not known", in.here, Doubt::Kind::UnseenChange};
+  if (auto* cls = object->as<Class>()) modify(in, *cls).doubt = doubt;
+  if (object->is<Module>()) need<SourceModule>(object).doubt = doubt;
   auto* const instance = object->as<Instance>();
   if (instance == nullptr) return;
-  modify(in, *instance).doubt = {"the name of this attribute is not known", in.here};
+  // A module that is added under a computed name is taken to be a new child.
   if (as_module(value)) {
+    modify(in, *instance).doubt = doubt;
     store_attribute(in, *instance, fmt::format("<{}>", instance->attributes.all.size()), value);
+  } else {
+    escape(in, instance, doubt);
   }
 }
 
@@ -77,23 +98,42 @@ Value setattr(Interpreter& in, const Arguments& arguments) {
 }
 
 Value object_setattr(Interpreter& in, const Arguments& arguments) {
-  auto* const instance = arguments[0]->as<Instance>();
-  if (instance == nullptr || text_of(arguments[1]) == nullptr) return setattr(in, arguments);
-  store_attribute(in, *instance, need_text(arguments[1]), arguments[2]);
+  const std::string* const name = text_of(arguments[1]);
+  if (auto* instance = arguments[0]->as<Instance>(); instance && name) {
+    store_attribute(in, *instance, *name, arguments[2]);
+  } else if (auto* cls = arguments[0]->as<Class>(); cls && name) {
+    store_attribute(in, *cls, *name, arguments[2]);
+  } else {
+    setattr(in, arguments);
+  }
   return in.none();
 }
 
-/// What `__getattr__` and `__getattribute__` of a library's class find: no more than is stored.
-Value stored_attribute(Interpreter& in, const Arguments& arguments) {
-  const Instance& instance = need_instance(arguments[0]);
-  const std::string& name = need_text(arguments[1]);
-  if (const Member* member = instance.attributes.find(name)) return member->value;
-  raise(in, "AttributeError", fmt::format("there is no attribute `{}`", name));
+Value or_attribute_error(Interpreter& in, Value found, std::string_view name) {
+  if (found == nullptr)
+    raise(in, "AttributeError", fmt::format("there is no attribute `{}`", name));
+  return found;
 }
 
+Value object_getattribute(Interpreter& in, const Arguments& arguments) {
+  const std::string& name = need_text(arguments[1]);
+  return or_attribute_error(in, find_plain_attribute(in, need_instance(arguments[0]), name), name);
+}
+
+/// `nn.Module.__getattr__` finds only parameters, buffers and submodules.
+Value module_getattr(Interpreter& in, const Arguments& arguments) {
+  const Instance& module = need_instance(arguments[0]);
+  const std::string& name = need_text(arguments[1]);
+  const Member* const member = module.attributes.find(name);
+  if (member && (member->role != Member::Role::Plain || member->value->is<Unknown>()))
+    return member->value;
+  return or_attribute_error(in, module.doubt ? in.unknown_because(*module.doubt) : nullptr, name);
+}
+
+template <void (*erase)(Interpreter&, Value, std::string_view)>
 Value delattr(Interpreter& in, const Arguments& arguments) {
   if (const std::string* name = text_of(arguments[1])) {
-    delete_attribute(in, arguments[0], *name);
+    erase(in, arguments[0], *name);
   } else {
     set_unnamed_attribute(in, arguments[0], in.none());
   }
@@ -101,18 +141,14 @@ Value delattr(Interpreter& in, const Arguments& arguments) {
 }
 
 Value is_callable(Interpreter& in, const Arguments& arguments) {
-  Value value = arguments[0];
-  if (value->is<Unknown>()) throw NotKnown{value};
-  const auto* const native = opaque_as<Native>(value);
-  return in.boolean(value->is<Function>() || value->is<BoundMethod>() || value->is<Class>() ||
-                    value->is<External>() || (native && native->call) ||
-                    find_special(in, value, "__call__") != nullptr);
+  return answer(in, is_instance(in, arguments[0], handler_value(in, "collections.abc.Callable")),
+                arguments);
 }
 
 Value make_super(Interpreter& in, const Arguments& arguments) {
   auto* const super = in.make<Super>();
   if (arguments.size() == 2) {
-    super->after = arguments[0]->as<Class>();
+    super->after = class_named_by(in, arguments[0]);
     super->self = arguments[1];
     if (super->after == nullptr) return call_unknown(in, *arguments[0], arguments);
     return super;
@@ -128,20 +164,10 @@ Value make_super(Interpreter& in, const Arguments& arguments) {
   return super;
 }
 
-Value type(Interpreter& in, const Arguments& arguments) {
-  if (arguments.size() == 1) return type_of(in, arguments[0]);
-  return in.unknown("a class made by `type(...)` is not evaluated");
-}
-
-Value namespace_of(Interpreter& in, Value owner) {
-  auto* const names = in.make<Namespace>();
-  names->owner = owner;
-  return names;
-}
-
 Value locals(Interpreter& in, const Arguments& /*arguments*/) {
   Scope& scope = calling_scope(in);
   if (scope.kind == Scope::Kind::Module) return namespace_of(in, scope.module);
+  if (scope.kind == Scope::Kind::Class) return dict_of(in, scope.owner->members);
   std::vector<std::string_view> names;
   names.reserve(scope.variables.size());
   for (const auto& [name, variable] : scope.variables) names.push_back(name);
@@ -150,37 +176,38 @@ Value locals(Interpreter& in, const Arguments& /*arguments*/) {
   for (const std::string_view name : names) {
     if (Value value = find_local(in, scope, name)) dict_set(in, *dict, name, value);
   }
-  // Python adds this to a method that calls `super`.
+  // Python adds this to a method that names `super`.
   const ast::FunctionDef* const method =
       scope.owner && scope.function ? scope.function->definition : nullptr;
-  if (method && method->span.text().find("super(") != std::string_view::npos)
+  if (method && (ast::mentions(method->body, "super") || ast::mentions(method->body, "__class__")))
     dict_set(in, *dict, "__class__", scope.owner);
   return dict;
 }
 
 Value vars(Interpreter& in, const Arguments& arguments) {
   if (arguments.size() == 0) return locals(in, arguments);
-  if (arguments[0]->is<Module>()) return namespace_of(in, arguments[0]);
   return get_attribute(in, arguments[0], "__dict__");
 }
 
-/// Calls a builtin such as `getattr` on the owner of the namespace in `arguments[0]`.
-Value on_owner(Interpreter& in, Handler handler, Arguments arguments) {
-  arguments.positional.at(0).value = need<Namespace>(arguments[0]).owner;
-  return handler(in, arguments);
-}
-
-Value update_namespace(Interpreter& in, const Arguments& arguments) {
-  Value owner = need<Namespace>(arguments[0]).owner;
-  const Dict& dict =
-      need<Dict>(call(in, handler_value(in, "builtins.dict"), arguments.without_first()));
-  for (const Dict::Item& item : dict.items) {
-    if (const std::string* name = text_of(item.key)) set_attribute(in, owner, *name, item.value);
+Value evaluate_string(Interpreter& in, const Arguments& arguments) {
+  const std::string& text = need_text(arguments[0]);
+  Value globals = arguments.get(1, "globals");
+  Value locals = arguments.get(2, "locals");
+  if (is_absent(globals) && is_absent(locals)) return evaluate_text(in, calling_scope(in), text);
+  const auto* const names = is_absent(globals) ? nullptr : opaque_as<Namespace>(globals);
+  Scope* outer = is_absent(globals) ? &calling_scope(in) : nullptr;
+  if (names && names->owner->is<Module>()) outer = names->owner->as<Module>()->globals;
+  auto* const given = in.make<Dict>();
+  if (outer == nullptr) {
+    outer = blank_module(in, "<string>").globals;
+    dict_update(in, *given, globals);
   }
-  if (!dict.is_complete) {
-    need<SourceModule>(owner).doubt = {"the names that this adds are not known", in.here};
-  }
-  return in.none();
+  if (!is_absent(locals)) dict_update(in, *given, locals);
+  if (!given->is_complete) throw NotKnown{given};
+  const LocalScope scope(in, Scope::Kind::Comprehension, *outer);
+  for (const auto& [name, value] : given->items)
+    bind_name(in, *scope, in.intern(need_text(name)), value);
+  return evaluate_text(in, *scope, text);
 }
 
 Value run_text(Interpreter& in, const Arguments& /*arguments*/) {
@@ -207,128 +234,6 @@ Value find_spec(Interpreter& in, const Arguments& arguments) {
   return module ? static_cast<Value>(in.opaque("importlib.ModuleSpec")) : in.none();
 }
 
-Value make_property(Interpreter& in, const Arguments& arguments) {
-  auto* const property = in.make<Property>();
-  Value getter = arguments.get(0, "fget");
-  Value setter = arguments.get(1, "fset");
-  if (!is_absent(getter)) property->getter = &need<Function>(getter);
-  if (!is_absent(setter)) property->setter = &need<Function>(setter);
-  return property;
-}
-
-Value with_setter(Interpreter& in, const Arguments& arguments) {
-  Property* const property = shallow_copy(in, need<Property>(arguments[0]));
-  property->setter = &need<Function>(arguments[1]);
-  return property;
-}
-
-template <Function::Binding binding>
-Value with_binding(Interpreter& in, const Arguments& arguments) {
-  const auto* const original = arguments[0]->as<Function>();
-  if (original == nullptr) {
-    if (binding != Function::Binding::Static || arguments[0]->is<Unknown>()) return arguments[0];
-    auto* const method = in.make<StaticMethod>();
-    method->callable = arguments[0];
-    return method;
-  }
-  Function* const function = shallow_copy(in, *original);
-  function->binding = binding;
-  return function;
-}
-
-class Copier {
- public:
-  Copier(Interpreter& in, bool is_deep) : in_(in), is_deep_(is_deep) {}
-
-  Value copy(Value value) {
-    const Nesting nesting(in_);
-    if (const auto done = copies_.find(value); done != copies_.end()) return done->second;
-    if (const auto* list = value->as<List>()) return with_items(*list);
-    if (const auto* tuple = value->as<Tuple>()) return with_items(*tuple);
-    if (const auto* tensor = value->as<Tensor>()) return remembered(*tensor);
-    if (const auto* array = opaque_as<Array>(value)) return remembered(*array);
-    if (opaque_as<Set>(value)) return set_of(in_, iterate(in_, value));
-    if (const auto* dict = value->as<Dict>()) {
-      Dict* const result = dict_copy(in_, *dict);
-      copies_[value] = result;
-      for (Dict::Item& item : result->items) item.value = part(item.value);
-      return result;
-    }
-    if (const auto* method = value->as<BoundMethod>(); method && is_deep_) {
-      return bind_method(in_, method->function, copy(method->self));
-    }
-    const auto* const instance = value->as<Instance>();
-    if (instance == nullptr || instance->cls->derives_from("enum.Enum")) return value;
-    Instance* const result = remembered(*instance);
-    in_.spend(3 * result->attributes.all.size());
-    for (Member& member : result->attributes.all) member.value = part(member.value);
-    if (result->payload) result->payload = copy(result->payload);
-    return result;
-  }
-
- private:
-  Value part(Value value) { return is_deep_ ? copy(value) : value; }
-
-  template <class T>
-  T* remembered(const T& original) {
-    T* const result = shallow_copy(in_, original);
-    copies_[&original] = result;
-    return result;
-  }
-
-  template <class Sequence>
-  Value with_items(const Sequence& original) {
-    Sequence* const result = remembered(original);
-    in_.spend(result->items.size() / 4);
-    for (Value& item : result->items) item = part(item);
-    return result;
-  }
-
-  Interpreter& in_;
-  bool is_deep_;
-  std::unordered_map<const Object*, Value> copies_;
-};
-
-Value signature(Interpreter& in, const Arguments& arguments) {
-  Value callee = arguments[0];
-  const size_t skipped = callee->is<Class>() || callee->is<BoundMethod>() ? 1 : 0;
-  if (callee->is<Class>()) callee = get_attribute(in, callee, "__init__");
-  if (const auto* method = callee->as<BoundMethod>()) callee = method->function;
-  const Function* function = &unwrapped(need<Function>(callee));
-
-  auto* const parameters = in.make<Dict>();
-  const auto declared = parameters_of(*function);
-  for (size_t index = skipped; index < declared.size(); ++index) {
-    Value name = in.string(std::string(declared[index].name.text));
-    Value empty = handler_value(in, "inspect.Parameter.empty");
-    Native* const parameter = make_native(in, "inspect.Parameter");
-    // `ast::Parameter::Kind` counts as `inspect` does.
-    parameter->attributes.all = {
-        {"name", name},
-        {"kind", in.integer(static_cast<int64_t>(declared[index].kind))},
-        {"default", function->defaults[index] ? function->defaults[index] : empty},
-        {"empty", empty}};
-    dict_set(in, *parameters, name, parameter);
-  }
-  Native* const result = make_native(in, "inspect.Signature");
-  result->attributes.set({"parameters", parameters});
-  return result;
-}
-
-template <int64_t N>
-Value constant(Interpreter& in, const Arguments& /*arguments*/) {
-  return in.integer(N);
-}
-
-Value is_class(Interpreter& in, const Arguments& arguments) {
-  return answer(in, is_instance(in, arguments[0], handler_value(in, "builtins.type")), arguments);
-}
-
-Value is_function(Interpreter& in, const Arguments& arguments) {
-  if (arguments[0]->is<Unknown>() || arguments[0]->is<External>()) throw NotKnown{arguments[0]};
-  return in.boolean(arguments[0]->is<Function>());
-}
-
 }  // namespace
 
 void add_reflection(Library& library) {
@@ -341,57 +246,22 @@ void add_reflection(Library& library) {
       {"builtins.setattr", setattr},
       {"builtins.callable", is_callable, Kind::Bool},
       {"builtins.super", make_super},
-      {"builtins.type", type},
       {"builtins.locals", locals},
       {"builtins.vars", vars},
       {"builtins.globals", [](In in, Args) { return namespace_of(in, calling_scope(in).module); }},
-      {"builtins.dir",
-       [](In in, Args a) {
-         return namespace_of(in, a.size() > 0 ? a[0] : calling_scope(in).module);
-       }},
-      {"builtins.eval",
-       [](In in, Args a) { return evaluate_text(in, calling_scope(in), need_text(a[0])); }},
+      {"builtins.eval", evaluate_string},
       {"builtins.exec", run_text},
-      {"builtins.property.setter", with_setter},
-      {"builtins.property.deleter", return_first},
-      {"builtins.staticmethod", with_binding<Function::Binding::Static>},
-      {"builtins.classmethod", with_binding<Function::Binding::Class>},
-      {"builtins.object.__new__",
-       [](In in, Args a) -> Value { return allocate(in, need<Class>(a[0])); }},
+      {"builtins.delattr", delattr<delete_attribute>},
+      {"builtins.object.__delattr__", delattr<erase_attribute>},
       {"builtins.object.__setattr__", object_setattr},
-      {"builtins.mappingproxy.__getitem__", [](In in, Args a) { return on_owner(in, getattr, a); }},
-      {"builtins.mappingproxy.__setitem__", [](In in, Args a) { return on_owner(in, setattr, a); }},
-      {"builtins.mappingproxy.__contains__", [](In in, Args a) { return on_owner(in, hasattr, a); },
-       Kind::Bool},
-      {"builtins.mappingproxy.get",
-       [](In in, Args a) {
-         return getattr(
-             in, {{{need<Namespace>(a[0]).owner}, {a[1]}, {a.size() > 2 ? a[2] : in.none()}}});
-       }},
-      {"builtins.mappingproxy.update", update_namespace},
-      {"copy.copy", [](In in, Args a) { return Copier(in, false).copy(a[0]); }},
-      {"copy.deepcopy", [](In in, Args a) { return Copier(in, true).copy(a[0]); }},
+      {"builtins.object.__getattribute__", object_getattribute},
+      {"torch.nn.Module.__getattr__", module_getattr},
       {"importlib.util.find_spec", find_spec},
-      {"inspect.signature", signature},
-      {"inspect.isclass", is_class, Kind::Bool},
-      {"inspect.isfunction", is_function, Kind::Bool},
       {"types.ModuleType",
        [](In in, Args a) -> Value { return &blank_module(in, need_text(a[0])); }},
       {"types.MethodType", [](In in, Args a) -> Value { return bind_method(in, a[0], a[1]); }},
   });
-  library.add({"builtins.property", "abc.abstractproperty"}, make_property);
-  library.add({"builtins.delattr", "builtins.object.__delattr__"}, delattr);
-  library.add({"builtins.object.__getattribute__", "torch.nn.Module.__getattr__"},
-              stored_attribute);
-  library.add({"builtins.object.__init__", "builtins.object.__init_subclass__"}, return_none);
   library.add({"builtins.__import__", "importlib.import_module"}, import_by_name);
-  library.add_attributes({
-      {"inspect.Parameter.POSITIONAL_ONLY", constant<0>},
-      {"inspect.Parameter.POSITIONAL_OR_KEYWORD", constant<1>},
-      {"inspect.Parameter.VAR_POSITIONAL", constant<2>},
-      {"inspect.Parameter.KEYWORD_ONLY", constant<3>},
-      {"inspect.Parameter.VAR_KEYWORD", constant<4>},
-  });
 }
 
 }  // namespace scriptlint::eval

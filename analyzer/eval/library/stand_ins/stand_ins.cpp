@@ -28,6 +28,28 @@ struct Export {
 
 /// A file's first row gives its classes their module.
 constexpr std::array exports = std::to_array<Export>({
+    {"inspect.", "inspect_model"},
+    {"contextlib.", "contextlib_model"},
+    {"torch.library.", "torch_library_model"},
+    {"torch.nn.modules.lazy.LazyModuleMixin", "lazy_module_model"},
+    {"unittest.mock.patch", "mock_model"},
+    {"collections.abc.Mapping", "abc_model"},
+    {"collections.abc.MutableMapping", "abc_model"},
+    {"collections.abc.Sequence", "abc_model"},
+    {"collections.abc.MutableSequence", "abc_model"},
+    {"collections.ChainMap", "collections_model"},
+    {"collections.Counter", "collections_model"},
+    {"collections.UserDict", "collections_model"},
+    {"collections.UserList", "collections_model"},
+    {"collections.deque", "collections_model"},
+    {"functools.cmp_to_key", "functools_model"},
+    {"functools.singledispatch", "functools_model"},
+    {"functools.singledispatchmethod", "functools_model"},
+    {"functools.total_ordering", "functools_model"},
+    {"typing.get_args", "typing_model"},
+    {"typing.get_origin", "typing_model"},
+    {"typing.get_type_hints", "typing_model"},
+    {"itertools.", "itertools_model"},
     {"string.", "string_model"},
 });
 
@@ -76,6 +98,7 @@ void publish(Interpreter& in, Class& cls, std::string_view file) {
   const std::string_view home = row == exports.end() ? "builtins." : row->name;
   cls.name.insert(0, home.substr(0, home.rfind('.') + 1));
   cls.definition = nullptr;
+  cls.facts = class_facts(cls.name);
   in.libraries().classes[cls.name] = &cls;
 }
 

@@ -313,6 +313,12 @@ void set_by_rules(Construction& c, std::span<const AttributeRule> rules) {
 
 }  // namespace
 
+Value layer_default(Interpreter& in, const torch::Layer& layer, const LayerParameter& parameter) {
+  if (parameter.default_value.form == Recipe::Form::Absent) return nullptr;
+  Construction c{in, *in.make<Instance>(), layer, {}};
+  return make(c, parameter.default_value);
+}
+
 void initialize_layer(Interpreter& in, Instance& instance, const torch::Layer& layer,
                       const Arguments& arguments) {
   Construction c{in, instance, layer, {}};

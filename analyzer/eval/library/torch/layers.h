@@ -11,4 +11,8 @@ namespace scriptlint::eval {
 void initialize_layer(Interpreter& in, Instance& instance, const torch::Layer& layer,
                       const Arguments& arguments);
 
+/// Null if the parameter has no default.
+Value layer_default(Interpreter& in, const torch::Layer& layer,
+                    const torch::LayerParameter& parameter);
+
 }  // namespace scriptlint::eval

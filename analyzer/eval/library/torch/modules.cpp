@@ -153,20 +153,6 @@ Value get_submodule(Interpreter& in, const Arguments& arguments) {
   return module;
 }
 
-template <bool is_pre_hook>
-Value register_hook(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_instance(arguments[0]);
-  modify(in, module).hooks.push_back({arguments[1], in.here, is_pre_hook});
-  Native* const handle = make_native(in, "torch.utils.hooks.RemovableHandle");
-  handle->attributes.set(
-      {"remove", make_native(in, "method", [&in, &module, hook = arguments[1]](const Arguments&) {
-         std::erase_if(modify(in, module).hooks,
-                       [&](const Instance::Hook& other) { return other.callable == hook; });
-         return in.none();
-       })});
-  return handle;
-}
-
 bool sets_attributes(const Class& cls) {
   const Member* const forward = cls.find("forward");
   const auto* const function = forward ? forward->value->as<Function>() : nullptr;
@@ -181,24 +167,25 @@ bool sets_attributes(const Class& cls) {
   return found;
 }
 
-/// A lazy layer makes its weights when it first runs, which any call of a module above it may do.
-void give_lazy_layers_weights(Interpreter& in, Instance& module) {
-  for (Instance* part : modules_in(module)) {
-    in.spend(1);
-    const auto is_lazy = [](const Class* cls) { return cls->name.starts_with("torch.nn.Lazy"); };
-    if (std::ranges::any_of(part->cls->mro, is_lazy)) {
-      register_member(in, *part, "weight", in.parameter(), Role::Parameter);
-    }
-  }
+/// Whether a call of it may change what the compiler sees.
+bool may_change_when_called(const Instance& module) {
+  const auto is_users = [](const Instance::Hook& hook) {
+    const auto* const instance = hook.callable->as<Instance>();
+    return instance == nullptr || !is_library_class(*instance->cls);
+  };
+  const auto is_lazy = [](const Member& member) {
+    return member.value->is<Tensor>() && member.value->as<Tensor>()->is_uninitialized;
+  };
+  return sets_attributes(*module.cls) || std::ranges::any_of(module.hooks, is_users) ||
+         std::ranges::any_of(module.attributes.all, is_lazy);
 }
 
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 Value call_module(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
-  if (!in.path().is_speculating) give_lazy_layers_weights(in, module);
   try {
     const Override speculating(in.path().is_speculating, true);
-    return call(in, get_attribute(in, &module, "forward"), arguments.without_first());
+    return run_module(in, module, arguments.without_first());
   } catch (const Undecided&) {
     commit(in);
   } catch (const Raised&) {
@@ -207,49 +194,11 @@ Value call_module(Interpreter& in, const Arguments& arguments) {
       in.unknown(fmt::format("what this call of `{}` does is not known", module.cls->name));
   for (Instance* part : modules_in(module)) {
     in.spend(5);
-    if (sets_attributes(*part->cls) && !part->doubt) modify(in, *part).doubt = result->doubt;
+    // Any lazy layer within may have run.
+    materialize_layer(in, *part);
+    if (may_change_when_called(*part) && !part->doubt) modify(in, *part).doubt = result->doubt;
   }
   return result;
-}
-
-/// Replaces a parameter with others from which a hook computes it before each call.
-Value reparametrize(Interpreter& in, const Arguments& arguments, const std::string& hook,
-                    std::initializer_list<std::pair<const char*, Role>> parts) {
-  if (arguments[0]->is<Unknown>()) return arguments[0];
-  Instance& module = need_instance(arguments[0]);
-  const std::string name =
-      arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
-  for (const auto& [suffix, role] : parts) {
-    register_member(in, module, name + suffix,
-                    role == Role::Parameter ? in.parameter() : in.tensor(), role);
-  }
-  const Member* const weight = module.attributes.find(name);
-  const TensorFacts* const contents = weight ? contents_of(weight->value) : nullptr;
-  register_member(in, module, name, in.tensor(contents ? *contents : TensorFacts{}), Role::Plain);
-  module.hooks.push_back({in.opaque(hook), in.here, true});
-  return &module;
-}
-
-Value undo_reparametrize(Interpreter& in, const Arguments& arguments) {
-  if (arguments[0]->is<Unknown>()) return arguments[0];
-  Instance& module = need_instance(arguments[0]);
-  const std::string name =
-      arguments.get(1, "name") ? need_text(arguments.get(1, "name")) : "weight";
-  modify(in, module);
-  const auto hook = std::ranges::find_if(
-      module.hooks, [](const Instance::Hook& h) { return h.callable->is<Opaque>(); });
-  if (hook == module.hooks.end() && !module.doubt)
-    raise(in, "ValueError", "the module has no such hook");
-  if (hook != module.hooks.end()) module.hooks.erase(hook);
-  for (const char* suffix : {"_g", "_v", "_u", "_orig"}) module.attributes.erase(name + suffix);
-  register_member(in, module, name, in.parameter(), Role::Parameter);
-  return &module;
-}
-
-/// Gives back a module that torch has changed in a way that we do not model.
-Value change_unseen(Interpreter& in, const Arguments& arguments) {
-  escape(in, arguments[0], {"what this call does to the module is not modelled", in.here});
-  return arguments[0];
 }
 
 }  // namespace
@@ -272,7 +221,9 @@ Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_
     auto* const module = arguments[0]->as<Instance>();
     if (module == nullptr) return in.none();
     initialize(in, arguments);
-    initialize_layer(in, *module, layer, arguments.without_first());
+    const bool is_lazy = !layer.is_probed && settled_layer(in, *library_class(in, layer.name));
+    (is_lazy ? initialize_lazy_layer : initialize_layer)(in, *module, layer,
+                                                         arguments.without_first());
     return in.none();
   }
   if (name.find("reset_") != std::string_view::npos || name == "flatten_parameters")
@@ -305,8 +256,8 @@ void add_modules(Library& library) {
                "torch.nn.Module.requires_grad_", "torch.nn.Module.share_memory"},
               return_first);
   library.add(
-      {"torch.nn.Module.zero_grad", "torch.nn.Module.register_backward_hook",
-       "torch.nn.Module.register_full_backward_hook", "torch.nn.Module._register_state_dict_hook",
+      {"torch.nn.Module.zero_grad", "torch.nn.Module.register_state_dict_pre_hook",
+       "torch.nn.Module.register_state_dict_post_hook", "torch.nn.Module._register_state_dict_hook",
        "torch.nn.Module._register_load_state_dict_pre_hook",
        "torch.nn.Module.register_load_state_dict_post_hook",
        "torch.nn.Module.register_load_state_dict_pre_hook",
@@ -314,19 +265,10 @@ void add_modules(Library& library) {
       return_none);
   library.add({"torch.nn.Module.state_dict", "torch.nn.Module.load_state_dict"},
               [](In in, Args) -> Value { return in.unknown("a module's weights are not known"); });
-  library.add({"torch.nn.utils.remove_weight_norm", "torch.nn.utils.remove_spectral_norm"},
-              undo_reparametrize);
-  library.add({"torch.nn.utils.parametrizations.weight_norm",
-               "torch.nn.utils.parametrizations.spectral_norm",
-               "torch.nn.utils.parametrizations.orthogonal",
-               "torch.nn.utils.parametrize.register_parametrization"},
-              change_unseen);
   library.add({
       {"torch.nn.Module.__call__", call_module},
       {"torch.nn.Module.register_parameter", register_as<Role::Parameter>},
       {"torch.nn.Module.register_buffer", register_as<Role::Buffer>},
-      {"torch.nn.Module.register_forward_hook", register_hook<false>},
-      {"torch.nn.Module.register_forward_pre_hook", register_hook<true>},
       {"torch.nn.Module.children", list_members<Role::Submodule, false, false>},
       {"torch.nn.Module.named_children", list_members<Role::Submodule, false, true>},
       {"torch.nn.Module.modules", list_members<Role::Submodule, true, false>},
@@ -336,37 +278,14 @@ void add_modules(Library& library) {
       {"torch.nn.Module.buffers", list_members<Role::Buffer, true, false>},
       {"torch.nn.Module.named_buffers", list_members<Role::Buffer, true, true>},
       {"torch.nn.Module.get_submodule", get_submodule},
+      {"torch.nn.Module.get_parameter", get_submodule},
+      {"torch.nn.Module.get_buffer", get_submodule},
       {"torch.nn.Module.apply", apply},
       {"torch.nn.Module.train", train},
       {"torch.nn.Module.eval",
        [](In in, Args a) { return call_method(in, a[0], "train", {in.boolean(false)}); }},
       {"torch.nn.Module._get_name",
        [](In in, Args a) { return get_attribute(in, type_of(in, a[0]), "__name__"); }},
-      {"torch.nn.utils.weight_norm",
-       [](In in, Args a) {
-         return reparametrize(in, a, "torch.nn.utils.weight_norm.WeightNorm",
-                              {{"_g", Role::Parameter}, {"_v", Role::Parameter}});
-       }},
-      {"torch.nn.utils.spectral_norm",
-       [](In in, Args a) {
-         return reparametrize(
-             in, a, "torch.nn.utils.spectral_norm.SpectralNorm",
-             {{"_orig", Role::Parameter}, {"_u", Role::Buffer}, {"_v", Role::Buffer}});
-       }},
-  });
-  library.add_attributes({
-      {"torch.nn.Module._modules",
-       [](In in, Args a) -> Value {
-         return attribute_dict(in, need_instance(a[0]), Role::Submodule);
-       }},
-      {"torch.nn.Module._parameters",
-       [](In in, Args a) -> Value {
-         return attribute_dict(in, need_instance(a[0]), Role::Parameter);
-       }},
-      {"torch.nn.Module._buffers",
-       [](In in, Args a) -> Value {
-         return attribute_dict(in, need_instance(a[0]), Role::Buffer);
-       }},
   });
 }
 

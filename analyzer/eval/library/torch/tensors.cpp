@@ -284,10 +284,9 @@ void add_tensors(Library& library) {
   library.add({"torch.Tensor.long", "torch.Tensor.int", "torch.Tensor.short", "torch.Tensor.byte"},
               cast<Element::Int>);
   library.add({"torch.Tensor.bool"}, cast<Element::Bool>);
-  library.add(
-      {"torch.Tensor.new", "torch.Tensor.new_tensor", "torch.nn.functional.pad", "torch.einsum",
-       "torch.norm", "torch.Tensor.norm", "torch.range", "torch.nn.UninitializedBuffer"},
-      plain_tensor);
+  library.add({"torch.Tensor.new", "torch.Tensor.new_tensor", "torch.nn.functional.pad",
+               "torch.einsum", "torch.norm", "torch.Tensor.norm", "torch.range"},
+              plain_tensor);
   library.add({"torch.split", "torch.Tensor.split"}, split);
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
@@ -297,7 +296,6 @@ void add_tensors(Library& library) {
   library.add({
       {"torch.nn.Parameter",
        [](In in, Args a) -> Value { return in.parameter(wrapped_contents(a)); }},
-      {"torch.nn.UninitializedParameter", [](In in, Args) -> Value { return in.parameter(); }},
       {"torch.autograd.Variable",
        [](In in, Args a) -> Value { return in.tensor(wrapped_contents(a)); }},
       {"torch.nn.Buffer", make_buffer},

@@ -55,6 +55,25 @@ Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_
 /// Each module in a tree once, the root first.
 std::vector<Instance*> modules_in(Instance& root);
 
+// module_hooks.cpp
+
+/// Calls a module's `forward` between its hooks. `arguments` has no `self`.
+Value run_module(Interpreter& in, Instance& module, Arguments arguments);
+/// Adds `_modules`, `_forward_hooks` and torch's other tables to a module's `__dict__`.
+void add_module_tables(Interpreter& in, Instance& module, Dict& dict);
+/// Does what assigning to one of those tables does. False if `name` is none of them.
+bool replace_module_table(Interpreter& in, Instance& module, std::string_view name, Value table);
+
+// module_changes.cpp
+
+/// The layer that a lazy one becomes when it first runs. Null for any other class.
+Class* settled_layer(Interpreter& in, const Class& cls);
+/// `__init__` of a lazy layer.
+void initialize_lazy_layer(Interpreter& in, Instance& module, const torch::Layer& layer,
+                           const Arguments& arguments);
+/// Gives a lazy layer its weights. It does nothing to any other module.
+void materialize_layer(Interpreter& in, Instance& module);
+
 // jit.cpp
 
 /// To be called when the `__init__` of a `torch.jit.ScriptModule` has returned.

@@ -26,7 +26,7 @@ void bind_self(Body& body, const Value& self) {
   if (cls && body.source.outer.binding == eval::Function::Binding::Class) {
     return bind_name(body, name, PythonObject{&cls->cls});
   }
-  if (name.text == "self" && body.definition.name.text == "__init__") body.initialised_class = cls;
+  if (body.definition.name.text == "__init__") body.initialised_class = cls;
   bind_name(body, name, self);
 }
 
@@ -95,6 +95,14 @@ void compile_stub(Context& context, const FunctionSource& source, bool is_method
   context.unit.signatures = {std::move(declared.signature)};
 }
 
+/// The overloads of a function have the defaults of its implementation.
+void take_defaults(Signature& signature, const ast::FunctionDef& implementation) {
+  for (const ast::Parameter& node : implementation.parameters) {
+    const auto same = std::ranges::find(signature.parameters, node.name.text, &Parameter::name);
+    if (same != signature.parameters.end()) same->has_default = node.default_value != nullptr;
+  }
+}
+
 void compile_definition(Context& context, const FunctionSource& source, const Value* self) {
   const ast::FunctionDef& definition = *source.inner.definition;
   if (source.marking() == Marking::Unused) return compile_stub(context, source, self != nullptr);
@@ -111,14 +119,22 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
   }
   for (const eval::Function* overload : source.outer.overloads) {
     const TypeComments own = find_type_comments(source_read(context, *overload->definition));
-    compile_body(context, source, read_signature(context, source, *overload->definition, own, self),
-                 self);
+    Declared declared = read_signature(context, source, *overload->definition, own, self);
+    if (!self) take_defaults(declared.signature, definition);
+    compile_body(context, source, std::move(declared), self);
   }
 }
 
 }  // namespace
 
 Unit& compile_function(Program& program, const eval::Function& function) {
+  // The compiler knows the wrapper of `script_if_tracing` by these two attributes.
+  const eval::Member* original = function.attributes.find("__script_if_tracing_wrapper")
+                                     ? function.attributes.find("__original_fn")
+                                     : nullptr;
+  if (const auto* inner = original ? original->value->as<eval::Function>() : nullptr;
+      inner && !inner->attributes.find("__original_fn"))
+    return compile_function(program, *inner);
   Unit*& slot = program.functions[&function];
   if (slot) return *slot;
   Unit& unit = program.add_unit(FunctionSource(function).inner.name);

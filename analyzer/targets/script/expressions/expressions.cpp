@@ -123,7 +123,7 @@ Value check_expression(Body& body, const ast::Expr& node, Wanted wanted) {
   Value value = dispatch(body, node, wanted);
   if (Data* plain = std::get_if<Data>(&value)) {
     if (plain->type.size() > max_type_size)
-      throw OverBudget{{"this type is too large to check", node.span}};
+      throw OverBudget("this type is too large to check", node.span);
     plain->span = node.span;
   }
   if (node.is<ast::Name>()) record_type(body, node.span, value);

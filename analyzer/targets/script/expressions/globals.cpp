@@ -23,7 +23,8 @@ eval::Value listed_value(Program& program, std::string_view module, std::string_
 /// Of what the module of one of torch's wrappers imports, compiled code can use only these two.
 bool is_imported_by_wrapper(const torch::Release& release, const FunctionSource& source,
                             std::string_view name) {
-  const bool has_both = source.is_under_autocast();
+  const bool has_both =
+      source.is_under_autocast() || source.outer.wrapper_module == "torch._dynamo.eval_frame";
   if (name == "torch") return has_both || release.has(Feature::TorchUnderNoGradDecorator);
   return name == "warnings" && (has_both || release.has(Feature::WarningsUnderNoGradDecorator));
 }
@@ -63,6 +64,8 @@ FunctionSource::FunctionSource(const eval::Function& function)
     : outer(function), inner(eval::unwrapped(function)) {}
 
 Marking FunctionSource::marking() const {
+  // A mark on top of `staticmethod` is on that object, which the compiler never looks at.
+  if (outer.unbound) return FunctionSource(*outer.unbound).marking();
   return outer.marking != Marking::None ? outer.marking : inner.marking;
 }
 
@@ -72,13 +75,12 @@ bool FunctionSource::is_ignored() const {
 
 Span FunctionSource::wrapping_decorator() const {
   if (!is_wrapped() || !inner.definition) return {};
-  for (const ast::Expr* decorator : inner.definition->decorators) {
-    const std::string name = ast::dotted_name(*decorator);
-    const bool only_marks = name == "staticmethod" || name == "classmethod" || name == "property" ||
-                            name.find("jit.") != std::string::npos;
-    if (!only_marks) return decorator->span;
-  }
-  return outer.origin;
+  // The innermost wrapper was made while its decorator was being called.
+  const eval::Function* wrapper = &outer;
+  while (wrapper->wrapped != &inner) wrapper = wrapper->wrapped;
+  const ast::Exprs decorators = inner.definition->decorators;
+  const auto found = std::ranges::find(decorators, wrapper->decorated_at, &ast::Expr::span);
+  return found == decorators.end() ? outer.origin : (*found)->span;
 }
 
 eval::Value find_global(Program& program, const FunctionSource& source, std::string_view name) {

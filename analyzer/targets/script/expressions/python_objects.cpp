@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/calls/builtins.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
@@ -49,13 +50,16 @@ bool is_python_module(const eval::Object& object) {
 Value custom_operator(Context& context, std::string_view dotted, Span place) {
   std::string name(dotted.substr(operators_root.size()));
   name.replace(name.find('.'), 1, "::");
-  const std::span<const Signature> declared = context.program.options.custom_operators;
   const auto is_named = [&](const Signature& signature) { return signature.name == name; };
   std::span<const Signature> overloads = context.program.release.overloads(name);
-  if (std::ranges::any_of(declared, is_named)) {
+  for (const std::span<const Signature> declared :
+       {std::span<const Signature>(context.program.options.custom_operators),
+        eval::defined_operators(context.program.interpreter)}) {
+    if (std::ranges::none_of(declared, is_named)) continue;
     std::vector<Signature>& own = context.program.overload_sets.emplace_back();
     std::ranges::copy_if(declared, std::back_inserter(own), is_named);
     overloads = own;
+    break;
   }
   if (!overloads.empty()) return Callable{overloads, Callable::Role::Operator};
   doubt(context, "the schema of `" + name + "` is not declared in the configuration", place);
@@ -127,6 +131,22 @@ Value refuse_call(Context& context, const Call& call, std::string_view name, Why
   facts.arguments = call.positional_types();
   refuse(context, call.callee, std::move(facts));
   return unknown(call.span);
+}
+
+/// `functools.lru_cache` makes an object that is called in Python. The compiler reads the types of
+/// the function within, but not the names or defaults of its parameters.
+Value call_cached_function(Context& context, const eval::Function& function, const Call& call) {
+  Callable callable = python_function(context, function, false, call.callee);
+  if (callable.signatures.empty()) return unknown(call.span);
+  if (callable.result_follows_targets) return call_untyped(context, function.name, call);
+  callable.role = Callable::Role::PythonObject;
+  return call_signatures(context, callable, call);
+}
+
+/// Whether it is called through a `__call__` that takes `*args`.
+bool is_called_in_python(const eval::Instance& instance) {
+  if (instance.cls->name == "torch.library.CustomOpDef") return true;
+  return is_module_class(*instance.cls) && !instance.is_scripted && !instance.is_traced;
 }
 
 Value call_library_object(Context& context, const torch::Symbol& symbol, const Call& call) {
@@ -266,12 +286,16 @@ Value python_attribute(Context& context, eval::Object& owner, Span owner_span,
   if (!constant) return python_value(context, *member, place);
   if (constant->type.contains(TypeKind::Unknown))
     doubt(context, "we cannot tell the value of `" + std::string(place.text()) + "`", place);
-  if (library_name(owner).empty()) context.program.frozen_reads.push_back(place);
+  if (library_name(owner).empty())
+    context.program.frozen_reads.push_back({&owner, std::string(name), place});
   return *constant;
 }
 
 Value call_python_object(Context& context, eval::Object& callee, const Call& call) {
-  if (is_exception_class(callee)) return Transient{NotAValue::What::Exception};
+  if (is_exception_class(callee)) {
+    context.unit.raised.push_back(&callee);
+    return Transient{NotAValue::What::Exception};
+  }
   auto* cls = callee.as<eval::Class>();
   if (cls && (library_name(callee).empty() || is_module_class(*cls)))
     return call_class(context, *cls, call);
@@ -282,10 +306,13 @@ Value call_python_object(Context& context, eval::Object& callee, const Call& cal
   if (const torch::Symbol* symbol = symbol_of(context.program, callee))
     return call_library_object(context, *symbol, call);
 
-  // A global module is called in Python, through the `*args` of `nn.Module.__call__`.
+  if (const auto* native = eval::opaque_as<eval::Native>(&callee);
+      native && native->type_name == "functools._lru_cache_wrapper") {
+    if (const auto* function = native->attributes.find("__wrapped__")->value->as<eval::Function>())
+      return call_cached_function(context, *function, call);
+  }
   const auto* instance = callee.as<eval::Instance>();
-  if (instance && is_module_class(*instance->cls) && !instance->is_scripted &&
-      !instance->is_traced) {
+  if (instance && is_called_in_python(*instance)) {
     const Signature signature{.parameters = {{"input", Type(TypeKind::Tensor)}},
                               .is_variadic = true};
     return call_signatures(context,

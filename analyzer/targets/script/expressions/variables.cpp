@@ -105,7 +105,7 @@ Value look_up(Body& body, std::string_view name, Span place) {
 
 void bind_name(Body& body, const ast::Identifier& name, const Value& value) {
   if (body.locals.innermost().variables.size() > max_names_in_block)
-    throw OverBudget{{"there are too many local names to check", name.span}};
+    throw OverBudget("there are too many local names to check", name.span);
   record_type(body, name.span, value);
   std::optional<Data> plain = data_in(value);
   const Local* outer =

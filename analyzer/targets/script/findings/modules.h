@@ -48,6 +48,8 @@ struct UntypedAttribute {
   Span assignment;
   Span value;
   Span definition;
+  /// `python_type` is that of an item.
+  bool is_item = false;
 };
 
 struct AttributeAssignment {

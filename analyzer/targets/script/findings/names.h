@@ -72,6 +72,10 @@ struct UnsupportedFunction {
     TensorsOnly,
     /// The module has no such name in this release.
     Missing,
+    /// It has `torch.jit._overload` declarations, and is given to `torch.jit.script` itself.
+    Overloaded,
+    /// A class holds it as a method under another name than its own.
+    Renamed,
   };
   /// The public dotted name: "numpy.sqrt", "builtins.next", or the name of the user's class.
   std::string name;

@@ -12,8 +12,9 @@ namespace {
 using Why = MissingAttribute::Why;
 
 /// `self.name = ...`, or a call such as `self.register_buffer("name", ...)`.
-bool sets(const ast::Stmt& statement, std::string_view name) {
-  const std::string dotted = "self." + std::string(name);
+bool sets(const ast::Stmt& statement, std::string_view self, std::string_view name) {
+  const std::string prefix = std::string(self) + ".";
+  const std::string dotted = prefix + std::string(name);
   const auto is_target = [&](const ast::Expr* target) {
     return ast::dotted_name(*target) == dotted;
   };
@@ -28,7 +29,7 @@ bool sets(const ast::Stmt& statement, std::string_view name) {
   const auto* call = expression ? expression->value->as<ast::Call>() : nullptr;
   const auto* first =
       call && !call->arguments.empty() ? call->arguments[0]->as<ast::StringLiteral>() : nullptr;
-  return first && first->value == name && ast::dotted_name(*call->callee).starts_with("self.");
+  return first && first->value == name && ast::dotted_name(*call->callee).starts_with(prefix);
 }
 
 struct Assignment {
@@ -39,11 +40,13 @@ struct Assignment {
 
 Assignment find_assignment(const ast::FunctionDef& method, std::string_view name) {
   Assignment found;
+  if (method.parameters.empty()) return found;
+  const std::string_view self = method.parameters.front().name.text;
   std::vector<const ast::Stmt*> branches;
   ast::walk(method.body, {.statement = [&](const ast::Stmt& statement) {
               if (statement.is<ast::If>() || statement.is<ast::For>())
                 branches.push_back(&statement);
-              if (!found.statement && sets(statement, name)) found.statement = statement.span;
+              if (!found.statement && sets(statement, self, name)) found.statement = statement.span;
               return !found.statement;
             }});
   for (const ast::Stmt* branch : branches) {

@@ -97,7 +97,7 @@ Unrolled held(Context& context, const ModuleType& module, Role role, Shape shape
 void add_descendants(Unrolled& items, ModuleType& module, Shape shape, Span place) {
   // Modules that are shared can make a tree far larger than the model.
   if (items.items.size() > max_descendants)
-    throw OverBudget{{"there are too many submodules to loop over", place}};
+    throw OverBudget("there are too many submodules to loop over", place);
   add_item(items, shape, "", ModuleRef{&module}, place);
   for_each_held(module, Role::Submodule, [&](const Attribute& attribute) {
     if (attribute.submodule) add_descendants(items, *attribute.submodule, shape, place);
@@ -166,7 +166,8 @@ UntypedAttribute untyped(const ModuleType& module, const Attribute& attribute) {
           eval::python_type_name(culprit),
           attribute.assigned_at,
           attribute.value->origin,
-          module.definition()};
+          module.definition(),
+          &culprit != attribute.value};
 }
 
 Value index_by_interface(Context& context, const ModuleType& module, const Type& interface,

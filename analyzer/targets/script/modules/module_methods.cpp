@@ -62,11 +62,15 @@ bool is_exported(const ModuleType& module, const eval::Function& function) {
          !module.cls().derives_from("torch.jit.ScriptModule");
 }
 
+bool is_renamed(const eval::Function& method, std::string_view name) {
+  // Python mangles a private name in the class, but not in the function.
+  return method.name != name && name != "forward" && !method.attributes.find("__name__") &&
+         !method.name.starts_with("__") && FunctionSource(method).marking() == Marking::None;
+}
+
 bool expects_no_module(const eval::Function& function) {
   if (function.binding == eval::Function::Binding::Static) return true;
-  const ast::FunctionDef* definition = function.owner ? nullptr : function.definition;
-  return definition && function.marking == Marking::Export && !definition->parameters.empty() &&
-         definition->parameters.front().name.text != "self";
+  return !function.owner && function.marking == Marking::Export;
 }
 
 Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
@@ -76,8 +80,8 @@ Unit& compile_as(Program& program, ModuleType& module, const std::string& key,
   Unit& unit = program.add_unit(module.cls().name + "." + key);
   module.methods[key] = &unit;
   const Marking marking = FunctionSource(function).marking();
-  unit.lacks_defaults =
-      key == "forward" || marking == Marking::Export || marking == Marking::ScriptMethod;
+  unit.lacks_defaults = key == "forward" || !function.overloads.empty() ||
+                        marking == Marking::Export || marking == Marking::ScriptMethod;
   const Value self = ModuleRef{&module};
   compile_into(program, unit, function, &self);
   if (expects_no_module(function)) {
@@ -149,7 +153,7 @@ std::optional<Value> other_class_member(Context& context, const eval::Member& me
 /// What torch's own `forward` makes of this instance's attributes.
 void check_layer(Context& context, const eval::Instance& instance, const torch::Layer& layer) {
   const torch::Function* forward = layer.method("forward");
-  if (layer.name.starts_with("torch.nn.Lazy") && !instance.attributes.find("weight")) {
+  if (layer.name.starts_with("torch.nn.Lazy")) {
     refuse(context, instance.origin, UnscriptableModule{layer.name, UnscriptableModule::Why::Lazy});
   } else if (forward && !forward->refusal.empty() && layer.name != "torch.nn.Sequential") {
     refuse(context, instance.origin,
@@ -254,6 +258,11 @@ void check_instance(Context& context, const eval::Instance& instance,
            UnscriptableModule{instance.cls->name, UnscriptableModule::Why::NotInitialised});
   }
   for (const eval::Member& member : instance.attributes.all) {
+    const auto* tensor =
+        member.role == eval::Member::Role::Plain ? nullptr : member.value->as<eval::Tensor>();
+    if (tensor && tensor->is_uninitialized && !instance.doubt && !instance.is_traced)
+      refuse(context, instance.origin,
+             UnscriptableModule{instance.cls->name, UnscriptableModule::Why::Lazy});
     if (member.role != eval::Member::Role::Submodule) continue;
     const auto* child = member.value->as<eval::Instance>();
     const auto declared = context.program.instances.find(child);
@@ -307,8 +316,12 @@ std::optional<Value> find_method(Context& context, ModuleType& module, std::stri
     return python_value(context, *function, place);
   if (FunctionSource(*function).is_ignored())
     return python_function(context, *function, true, place);
-  return callable_for(context, compile_as(context.program, module, std::string(name), *function),
-                      place);
+  const Unit& unit = compile_as(context.program, module, std::string(name), *function);
+  Callable method = callable_for(context, unit, place);
+  // A method that is compiled because it is called gets its own name, and then is not found.
+  if (place && is_renamed(*function, name) && !is_refused(unit))
+    refuse(context, place, UnsupportedFunction{function->name, UnsupportedFunction::Why::Renamed});
+  return method;
 }
 
 std::optional<Data> read_property(Context& context, ModuleType& module, std::string_view name,

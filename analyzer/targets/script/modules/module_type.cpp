@@ -160,6 +160,7 @@ class Declaration {
           instance_.attributes.find(name) ? nullptr : instance_.cls->find(name);
       if (shared && !shared->value->is<eval::Property>()) add_constant(*shared);
     }
+    if (instance_.cls->find("__getattr__")) add_forwarded_constants(constants);
     add_cached_properties();
     return std::move(attributes_);
   }
@@ -173,6 +174,24 @@ class Declaration {
     attribute.value = member.value;
     attribute.assigned_at = member.assigned_at;
     return attribute;
+  }
+
+  /// The compiler asks the instance for `__constants__` and for their values, so a `__getattr__`
+  /// may hand on those of a module that it wraps.
+  void add_forwarded_constants(std::vector<std::string_view> names) {
+    const Span place = instance_.cls->find("__getattr__")->assigned_at;
+    const auto ask = [&](std::string_view name) {
+      return eval::attribute_of(context_.program.interpreter, &instance_, name, place);
+    };
+    if (const eval::Value list = names.empty() ? ask("__constants__") : nullptr) {
+      if (const auto* unknown = list->as<eval::Unknown>()) doubt(context_, *unknown, place);
+      const eval::Member listed{{}, list};
+      names = listed_names(&listed);
+    }
+    for (const std::string_view name : names) {
+      if (const eval::Value value = own_or_shared(instance_, name) ? nullptr : ask(name))
+        add_constant({std::string(name), value, place});
+    }
   }
 
   /// The compiler reads every name of the class first, which turns these into attributes.

@@ -11,9 +11,23 @@ namespace {
 using Construct = UnsupportedSyntax::Construct;
 using torch::Feature;
 
+void refuse_in_frontend(Context& context, Span span, std::any facts) {
+  if (Report* report = refuse(context, span, std::move(facts)))
+    report->finding.is_from_frontend = true;
+}
+
+bool require_in_frontend(Context& context, Feature feature, Span span) {
+  if (!context.has(feature)) refuse_in_frontend(context, span, MissingFeature{feature});
+  return context.has(feature);
+}
+
 /// Returns false, so that a walk skips what is inside the refused construct.
 bool unsupported(Context& context, Span span, Construct construct) {
-  refuse(context, span, UnsupportedSyntax{construct});
+  // Python's own errors escape from the frontend for these two.
+  const bool is_accident =
+      construct == Construct::BareRaise || construct == Construct::AttributeAnnotation;
+  if (Report* report = refuse(context, span, UnsupportedSyntax{construct}))
+    report->finding.is_from_frontend = !is_accident;
   return false;
 }
 
@@ -27,17 +41,17 @@ void check_augmented(Context& context, const ast::AugAssign& statement) {
       unsupported(context, statement.span, Construct::MatMulAssign);
       break;
     case Mod:
-      require(context, Feature::ModuloAssignment, statement.span);
+      require_in_frontend(context, Feature::ModuloAssignment, statement.span);
       break;
     case Pow:
-      require(context, Feature::PowerAssignment, statement.span);
+      require_in_frontend(context, Feature::PowerAssignment, statement.span);
       break;
     case BitAnd:
     case BitOr:
     case BitXor:
     case LeftShift:
     case RightShift:
-      require(context, Feature::BitwiseAssignment, statement.span);
+      require_in_frontend(context, Feature::BitwiseAssignment, statement.span);
       break;
     default:
       break;
@@ -45,7 +59,7 @@ void check_augmented(Context& context, const ast::AugAssign& statement) {
 }
 
 void check_annotated(Context& context, const ast::AnnAssign& statement, bool is_in_init) {
-  if (!require(context, Feature::AnnotatedAssignment, statement.span)) return;
+  if (!require_in_frontend(context, Feature::AnnotatedAssignment, statement.span)) return;
   const auto* attribute = statement.target->as<ast::Attribute>();
   if (!statement.value) {
     unsupported(context, statement.span, Construct::BareAnnotation);
@@ -57,7 +71,7 @@ void check_annotated(Context& context, const ast::AnnAssign& statement, bool is_
 void check_with(Context& context, const ast::With& statement) {
   if (statement.is_async) unsupported(context, statement.header, Construct::Async);
   for (const ast::With::Item& item : statement.items)
-    require(context, feature_of(item), item.context->span);
+    require_in_frontend(context, feature_of(item), item.context->span);
 }
 
 bool check_statement(Context& context, const ast::Stmt& statement, bool is_in_init) {
@@ -94,14 +108,14 @@ bool check_statement(Context& context, const ast::Stmt& statement, bool is_in_in
       if (!statement.to<ast::Raise>().exception) unsupported(context, header, Construct::BareRaise);
       break;
     case Delete:
-      if (require(context, Feature::Delete, header) &&
+      if (require_in_frontend(context, Feature::Delete, header) &&
           statement.to<ast::Delete>().targets.size() > 1) {
-        require(context, Feature::DeleteSeveral, header);
+        require_in_frontend(context, Feature::DeleteSeveral, header);
       }
       break;
     case Break:
     case Continue:
-      require(context, Feature::BreakAndContinue, header);
+      require_in_frontend(context, Feature::BreakAndContinue, header);
       break;
     case With:
       check_with(context, statement.to<ast::With>());
@@ -127,14 +141,14 @@ void check_comprehension(Context& context, const ast::Comprehension& node) {
   } else if (!node.clauses[0].conditions.empty()) {
     unsupported(context, node.span, Construct::ComprehensionFilter);
   } else if (node.form == Dict) {
-    require(context, Feature::DictComprehension, node.span);
+    require_in_frontend(context, Feature::DictComprehension, node.span);
   } else if (node.form == Generator) {
-    require(context, Feature::GeneratorExpression, node.span);
+    require_in_frontend(context, Feature::GeneratorExpression, node.span);
   }
 }
 
 void check_f_string(Context& context, const ast::FString& node) {
-  if (!require(context, Feature::FString, node.span)) return;
+  if (!require_in_frontend(context, Feature::FString, node.span)) return;
   for (const ast::FString::Part& part : node.parts) {
     if (part.conversion != 0) {
       unsupported(context, part.span, Construct::FormatConversion);
@@ -172,22 +186,23 @@ bool check_expression(Context& context, const ast::Expr& node) {
     case Binary:
       if (const auto op = node.to<ast::Binary>().op;
           op == ast::BinaryOp::LeftShift || op == ast::BinaryOp::RightShift) {
-        require(context, Feature::ShiftOperator, node.span);
+        require_in_frontend(context, Feature::ShiftOperator, node.span);
       }
       break;
     case Compare:
       if (std::ranges::any_of(node.to<ast::Compare>().ops, [](ast::CompareOp op) {
             return op == ast::CompareOp::In || op == ast::CompareOp::NotIn;
           })) {
-        require(context, Feature::InOperator, node.span);
+        require_in_frontend(context, Feature::InOperator, node.span);
       }
       break;
     case Slice:
-      if (node.to<ast::Slice>().step) require(context, Feature::SliceStep, node.span);
+      if (node.to<ast::Slice>().step) require_in_frontend(context, Feature::SliceStep, node.span);
       break;
     case Call:
       for (const ast::Keyword& keyword : node.to<ast::Call>().keywords) {
-        if (keyword.name.text.empty()) refuse(context, keyword.span, KeywordExpansion{});
+        if (keyword.name.text.empty())
+          refuse_in_frontend(context, keyword.span, KeywordExpansion{});
       }
       break;
     case Dict:
@@ -216,12 +231,13 @@ void check_parameters(Context& context, const ast::FunctionDef& function) {
       if (parameter.kind != kind) continue;
       const std::string name(parameter.name.text);
       if (kind == VarKeywords || kind == VarArgs) {
-        refuse(context, parameter.span,
-               VariadicParameter{name, kind == VarKeywords, ast::mentions(function.body, name)});
+        refuse_in_frontend(
+            context, parameter.span,
+            VariadicParameter{name, kind == VarKeywords, ast::mentions(function.body, name)});
       } else if (kind == KeywordOnly && parameter.default_value) {
-        refuse(context, parameter.default_value->span, KeywordOnlyDefault{name});
+        refuse_in_frontend(context, parameter.default_value->span, KeywordOnlyDefault{name});
       } else if (kind == KeywordOnly) {
-        require(context, Feature::KeywordOnlyParameter, parameter.span);
+        require_in_frontend(context, Feature::KeywordOnlyParameter, parameter.span);
       } else if (name == "self" || ast::mentions(function.body, name)) {
         // The compiler leaves these out of the signature, so each use is an undefined name.
         refuse(context, parameter.span, UnsupportedSyntax{Construct::PositionalOnlyParameter},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
 #include "analyzer/targets/script/expressions/python_objects.h"
@@ -125,6 +127,18 @@ void compile_methods(Program& program, ClassType& cls) {
   }
 }
 
+/// The scripted class that `_jit_override_qualname` names, or null.
+eval::Class* compiled_in_place_of(Context& context, const eval::Class& cls, Span place) {
+  const eval::Member* given = cls.find("_jit_override_qualname");
+  if (!given) return nullptr;
+  const std::string* name = eval::text_of(given->value);
+  eval::Class* other =
+      name ? eval::class_by_qualified_name(context.program.interpreter, *name) : nullptr;
+  if (other && other->is_scripted && other->definition && !other->find(given->name)) return other;
+  doubt(context, "we cannot tell which class stands for `" + cls.name + "`", place);
+  return nullptr;
+}
+
 bool can_stand_in(const Signature& method, const Signature& declared) {
   return is_subtype(method.result, declared.result) &&
          std::ranges::equal(method.parameters, declared.parameters,
@@ -149,6 +163,8 @@ bool is_compilable(const eval::Class& cls) {
 
 ClassType& compile_class(Context& context, eval::Class& cls, Span place) {
   Program& program = context.program;
+  if (eval::Class* other = compiled_in_place_of(context, cls, place))
+    return compile_class(context, *other, place);
   std::unique_ptr<ClassType>& slot = program.classes[&cls];
   if (!slot) {
     const bool is_enum = cls.derives_from("enum.Enum");
@@ -164,7 +180,7 @@ ClassType& compile_class(Context& context, eval::Class& cls, Span place) {
       declare_enum(own, *slot, place);
     } else if (cls.is_interface) {
       declare_interface(own, *slot);
-    } else {
+    } else if (!cls.find("_jit_override_qualname")) {
       compile_methods(program, *slot);
     }
   }
@@ -196,7 +212,7 @@ std::optional<Value> find_member(Context& context, ClassType& cls, std::string_v
   }
   if (const Typed* attribute = cls.find(name))
     return data(attribute->type, place, attribute->origin);
-  if (cls.cls.doubt) return unknown(place);
+  if (cls.cls.doubt || cls.cls.find("_jit_override_qualname")) return unknown(place);
   return std::nullopt;
 }
 

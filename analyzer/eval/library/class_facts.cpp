@@ -1,0 +1,69 @@
+#include "analyzer/eval/library/class_facts.h"
+
+#include <mutex>
+
+#include "analyzer/source/name_map.h"
+#include "analyzer/torch/table.h"
+
+namespace scriptlint::eval {
+namespace {
+
+using torch::take_until;
+
+/// Its name is empty if there is no such key.
+ClassFacts read_facts(std::string_view key) {
+  ClassFacts facts;
+  for (std::string_view fact : torch::Table::embedded("classes.txt").facts(key, {})) {
+    const std::string_view word = take_until(fact, ' ');
+    if (word == "alias") return read_facts(fact);
+    facts.name = key;
+    if (word == "bases") facts.bases = {fact};
+    if (word == "metaclass") facts.metaclass = fact;
+    if (word == "methods") facts.methods = {fact};
+    if (word == "others") facts.others = {fact};
+    if (word == "implements") facts.implements = {fact};
+    if (word == "requires") facts.required = {fact};
+  }
+  return facts;
+}
+
+}  // namespace
+
+bool WordList::contains(std::string_view word) const {
+  if (word.empty()) return false;
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || text[at - 1] == ' ') && (end == text.size() || text[end] == ' ')) return true;
+  }
+  return false;
+}
+
+std::vector<std::string_view> WordList::words() const {
+  std::vector<std::string_view> all;
+  for (std::string_view rest = text; !rest.empty();) all.push_back(take_until(rest, ' '));
+  return all;
+}
+
+const ClassFacts* class_facts(std::string_view dotted_name) {
+  static std::mutex guard;
+  static NameMap<ClassFacts> known;
+  const std::scoped_lock lock(guard);
+  auto found = known.find(dotted_name);
+  if (found == known.end()) {
+    found = known.emplace(dotted_name, ClassFacts{}).first;
+    if (dotted_name.find('.') != std::string_view::npos) found->second = read_facts(found->first);
+  }
+  return found->second.name.empty() ? nullptr : &found->second;
+}
+
+bool is_builtin_name(std::string_view name) {
+  static const WordList names = read_facts("builtins").others;
+  return names.contains(name);
+}
+
+bool is_standard_module(std::string_view name) {
+  static const WordList names = read_facts("sys.stdlib_module_names").others;
+  return names.contains(name);
+}
+
+}  // namespace scriptlint::eval

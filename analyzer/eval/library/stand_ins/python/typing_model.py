@@ -1,0 +1,38 @@
+"""Reading annotations."""
+
+import inspect
+import types
+import typing
+from typing import Any
+
+
+def _is_subscripted(annotation: Any) -> bool:
+    return not isinstance(annotation, type) and hasattr(annotation, "__args__")
+
+
+def get_origin(annotation: Any) -> Any:
+    if type(annotation) is types.UnionType:
+        return types.UnionType
+    return None if isinstance(annotation, type) else getattr(annotation, "__origin__", None)
+
+
+def get_args(annotation: Any) -> tuple[Any, ...]:
+    return annotation.__args__ if _is_subscripted(annotation) else ()  # type: ignore[no-any-return]
+
+
+def _evaluated(annotation: Any, names: Any, local_names: Any) -> Any:
+    if isinstance(annotation, str):
+        return _evaluated(eval(annotation, names, local_names), names, local_names)
+    if annotation is None:
+        return type(None)
+    return annotation.__args__[0] if get_origin(annotation) is typing.Annotated else annotation
+
+
+def get_type_hints(obj: Any, globalns: Any = None, localns: Any = None, include_extras: bool = False) -> dict[str, Any]:
+    hints = {}
+    for owner in reversed(obj.__mro__) if isinstance(obj, type) else [obj]:
+        for name, annotation in owner.__annotations__.items():
+            names = vars(inspect.getmodule(owner)) if globalns is None else globalns
+            is_kept = include_extras and not isinstance(annotation, str)
+            hints[name] = annotation if is_kept else _evaluated(annotation, names, localns)
+    return hints
