@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/trace.h"
@@ -73,12 +74,8 @@ Value call_module(Trace& trace, eval::Instance& module, Arguments arguments) {
     for (const eval::Argument& argument : arguments.positional) values.push_back(argument.value);
     return in.tuple(std::move(values));
   };
-  // torch's own hooks, which are opaque, only compute a weight.
   std::vector<eval::Instance::Hook> hooks = module.hooks;
-  std::erase_if(hooks, [](const auto& hook) {
-    return hook.callable->template is<eval::Opaque>() &&
-           !eval::opaque_as<eval::Native>(hook.callable);
-  });
+  std::erase_if(hooks, eval::only_computes_weight);
   for (const eval::Instance::Hook& hook : hooks) {
     Value replaced =
         hook.is_pre_hook ? eval::call(in, hook.callable, {&module, inputs()}) : in.none();

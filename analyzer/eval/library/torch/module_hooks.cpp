@@ -132,12 +132,6 @@ void replace_arguments(Interpreter& in, Arguments& arguments, Value result, bool
   arguments.open_spread = inputs.open;
 }
 
-/// The hooks of `weight_norm` and its kin only compute a weight anew.
-bool is_worth_running(const Instance::Hook& hook) {
-  const auto* const instance = hook.callable->as<Instance>();
-  return instance == nullptr || !is_library_class(*instance->cls);
-}
-
 template <Member::Role role>
 Value member_table(Interpreter& in, const Arguments& arguments) {
   return attribute_dict(in, need_instance(arguments[0]), role);
@@ -145,10 +139,15 @@ Value member_table(Interpreter& in, const Arguments& arguments) {
 
 }  // namespace
 
+bool only_computes_weight(const Instance::Hook& hook) {
+  const auto* const instance = hook.callable->as<Instance>();
+  return instance && is_library_class(*instance->cls) && !instance->cls->find("__call__");
+}
+
 Value run_module(Interpreter& in, Instance& module, Arguments arguments) {
   materialize_layer(in, module);
   for (const Instance::Hook& hook : std::vector(module.hooks)) {
-    if (!hook.is_pre_hook || !is_worth_running(hook)) continue;
+    if (!hook.is_pre_hook || only_computes_weight(hook)) continue;
     Value result = call(in, hook.callable, hook_arguments(in, module, hook, arguments));
     if (!result->is<None>()) replace_arguments(in, arguments, result, hook.takes_keywords);
   }

@@ -169,14 +169,10 @@ bool sets_attributes(const Class& cls) {
 
 /// Whether a call of it may change what the compiler sees.
 bool may_change_when_called(const Instance& module) {
-  const auto is_users = [](const Instance::Hook& hook) {
-    const auto* const instance = hook.callable->as<Instance>();
-    return instance == nullptr || !is_library_class(*instance->cls);
-  };
   const auto is_lazy = [](const Member& member) {
     return member.value->is<Tensor>() && member.value->as<Tensor>()->is_uninitialized;
   };
-  return sets_attributes(*module.cls) || std::ranges::any_of(module.hooks, is_users) ||
+  return sets_attributes(*module.cls) || !std::ranges::all_of(module.hooks, only_computes_weight) ||
          std::ranges::any_of(module.attributes.all, is_lazy);
 }
 

@@ -57,6 +57,8 @@ std::vector<Instance*> modules_in(Instance& root);
 
 // module_hooks.cpp
 
+/// Whether it is the hook of `weight_norm` or its kin, which need not be run.
+bool only_computes_weight(const Instance::Hook& hook);
 /// Calls a module's `forward` between its hooks. `arguments` has no `self`.
 Value run_module(Interpreter& in, Instance& module, Arguments arguments);
 /// Adds `_modules`, `_forward_hooks` and torch's other tables to a module's `__dict__`.

@@ -248,7 +248,7 @@ class Declaration {
     } else if (wrapped) {
       declare(attribute, resolve_annotation(context_, *wrapped->annotation, member.assigned_at),
               member.assigned_at);
-    } else if (built_in) {
+    } else if (built_in && !member.value->is<eval::External>()) {
       declare(attribute, *built_in, {});
     } else {
       infer(attribute);
