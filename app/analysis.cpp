@@ -131,9 +131,8 @@ void add_entries(Judgement& judgement, const Project& project, const JudgeOption
 bool is_needed(const FileProblem& problem, const Project& project, const Report& report) {
   if (project.is_selected(problem.path)) return true;
   if (project.is_dependency(problem.path)) return false;
-  const std::string module = '`' + project.module_name(problem.path) + '`';
   const auto blames_file = [&](const Doubt& doubt) {
-    return doubt.reason.find(module) != std::string::npos;
+    return doubt.kind == Doubt::Kind::UnreadFile && doubt.subject == problem.path;
   };
   return std::ranges::any_of(report.entries, [&](const ReportedEntry& entry) {
     return std::ranges::any_of(entry.reasons, blames_file);

@@ -19,6 +19,13 @@ constexpr int call_depth = 200;
 constexpr int nesting = 2'000;
 }  // namespace limits
 
+/// Moves `Interpreter::here` until the end of the block. The code of a stand-in has no spans, and
+/// so happens at the user's call.
+class Place : Override<Span> {
+ public:
+  Place(Interpreter& in, Span span) : Override(in.here, span ? span : in.here) {}
+};
+
 /// One step, and one level of recursion until the end of the block. Throws `CannotEvaluate`.
 class Nesting {
  public:

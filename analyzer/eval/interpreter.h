@@ -56,6 +56,10 @@ struct Raised {
   Span span;
   /// The exception object, when a `raise` statement made one.
   Value exception = nullptr;
+  /// Not zero when it is a compiler's refusal, which it then tells from the run's others.
+  size_t refusal = 0;
+  /// Code that we cannot see raised it, so any handler may be the one for it.
+  bool has_unknown_type = false;
 };
 
 /// Evaluation has met a gap in our models, or has run out of a budget. Python would do neither, so

@@ -1,246 +1,326 @@
 #include "analyzer/judge/exploration.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "analyzer/eval/budget.h"
-#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/explore/explorer.h"
 #include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/imports/registries.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
-#include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/trail.h"
 #include "analyzer/judge/merging.h"
 #include "analyzer/project/project.h"
 
 namespace scriptlint::judging {
 namespace {
 
-using Stage = eval::CompilerCall::Stage;
-
-/// Each choice is first reversed alone, in up to this many runs.
-constexpr size_t most_runs = 48;
-/// Combinations of choices are tried while there have been fewer runs than this.
-constexpr size_t most_runs_for_combinations = 16;
-/// Once a module that nothing scripts is bound to be undetermined, more runs only add warnings.
-constexpr size_t most_runs_without_hope = 6;
+constexpr size_t most_paths = 64;
+/// Once an entry is bound to be undetermined, more runs only add warnings.
+constexpr size_t most_paths_without_hope = 8;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
+constexpr size_t most_open_inputs = 5;
 /// A loop may script far more than anyone would read about.
 constexpr size_t most_sightings_per_site = 200;
 
-/// A run that is still to be made.
-struct Branch {
-  std::unordered_map<uint64_t, bool> plan;
-  /// How many choices it reverses.
-  int depth = 0;
-  /// What the run that it branches from saw, and the questions that it met.
-  uint64_t parent_result = 0;
-  std::vector<uint64_t> parent_questions;
-};
+bool is_later_stage(eval::CompilerCall::Stage stage) {
+  using enum eval::CompilerCall::Stage;
+  return stage == SaveForLite || stage == OptimizeForMobile || stage == Freeze;
+}
 
 /// The wanted site that a call belongs to, or nowhere.
-Span site_of(const eval::CompilerCall& call, const Scenario& scenario) {
+Span site_of(eval::Interpreter& in, const eval::CompilerCall& call, const Scenario& scenario) {
   const auto is_wanted = [&](Span span) {
     return std::ranges::find(scenario.sites, span) != scenario.sites.end();
   };
-  if (!call.is_construction) return is_wanted(call.span) ? call.span : Span{};
-  for (const eval::Class* cls : call.subject->as<eval::Instance>()->cls->mro) {
-    if (cls->definition && is_wanted(cls->definition->header)) return cls->definition->header;
+  if (call.is_construction) {
+    for (const eval::Class* cls : call.subject->as<eval::Instance>()->cls->mro) {
+      if (cls->definition && is_wanted(cls->definition->header)) return cls->definition->header;
+    }
+    return {};
   }
-  return {};
+  if (is_wanted(call.span)) return call.span;
+  if (!call.span) return {};
+  // An installed package makes the call for the project's code that called it.
+  const auto is_own = [&](Span span) {
+    return span && !in.project().is_dependency(span.file->path());
+  };
+  if (!is_own(call.span)) {
+    const std::vector<Span>& calls = in.frames().call_sites;
+    const auto own = std::find_if(calls.rbegin(), calls.rend(), is_own);
+    return own != calls.rend() && is_wanted(*own) ? *own : Span();
+  }
+  const bool is_stray = !scenario.mentions.empty() &&
+                        call.span.file == scenario.mentions.front().file &&
+                        std::ranges::count(scenario.other_sites, call.span) == 0;
+  return is_stray ? scenario.mentions.front() : Span();
 }
 
 bool has_read_selection(eval::Interpreter& in) {
-  return std::ranges::any_of(in.modules().all, [&](const eval::SourceModule* module) {
-    return module->has_started && !module->location.file.empty() &&
-           in.project().is_selected(module->location.file);
-  });
+  const auto is_selected = [&](const std::string& path) { return in.project().is_selected(path); };
+  return std::ranges::any_of(in.modules().all,
+                             [&](const eval::SourceModule* module) {
+                               return module->has_started && !module->location.file.empty() &&
+                                      is_selected(module->location.file);
+                             }) ||
+         std::ranges::any_of(in.libraries().files_read, is_selected);
 }
 
-/// Whether the sightings of one entry can no longer come to `compiles` or to `fails`.
-bool is_hopeless(std::span<const Sighting> sightings) {
-  bool may_compile = true;
-  bool may_fail = true;
-  bool is_built = false;
-  for (const Sighting& sighting : sightings) {
-    if (sighting.subject.is_raised) continue;
-    const Verdict verdict = verdict_of(sighting.subject.result.outcome);
-    may_compile &= verdict == Verdict::Compiles;
-    may_fail &= verdict == Verdict::Fails;
-    is_built = true;
-  }
-  return is_built ? !may_compile && !may_fail : sightings.size() >= 2 * most_runs_without_hope;
+Sighting sighting_of(eval::Interpreter& in, Subject subject, Span site, size_t ordinal) {
+  std::vector<Doubt> premises = in.path().premises;
+  for (std::string& assumption : subject.assumptions)
+    premises.push_back({std::move(assumption), {}, Doubt::Kind::AssumedArgument});
+  if (eval::has_skipped_imports(in))
+    premises.push_back({"the imports whose names are not used change nothing that is",
+                        {},
+                        Doubt::Kind::SkippedImport});
+  PathOutcome path{{.doubts = std::move(premises)},
+                   in.path().choices,
+                   in.release().version().str(),
+                   subject.is_raised};
+  return {std::move(subject),           site, ordinal, std::move(path), has_read_selection(in),
+          in.frames().expects_exception};
 }
 
-uint64_t summary_of(std::span<const Sighting> sightings) {
-  uint64_t hash = 0;
+/// Where a handler may be waiting for it, a refusal is raised as the compiler would raise it.
+void raise_refusal(eval::Interpreter& in, const Sighting& sighting, size_t number) {
+  const std::vector<Finding>& findings = sighting.subject.result.outcome.findings;
+  const auto refusal = std::ranges::find_if(findings, &Finding::is_refusal);
+  if (refusal == findings.end() || !in.frames().is_trying) return;
+  // Export and the others raise many kinds of exception.
+  const bool is_script = sighting.subject.target == Target::Script;
+  throw eval::Raised{
+      .type = refusal->is_from_frontend ? "torch.jit.frontend.NotSupportedError" : "RuntimeError",
+      .message = "the compiler refuses this",
+      .span = sighting.site,
+      .refusal = number,
+      .has_unknown_type = !is_script};
+}
+
+void finish(eval::Interpreter& in, Sighting& sighting, size_t number, const JudgeOptions& options) {
+  conclude(in, sighting.subject, options);
+  Outcome& outcome = sighting.path.outcome;
+  outcome.findings = std::move(sighting.subject.result.outcome.findings);
+  // That held among the paths of one call. The run's own choices came before.
+  for (Finding& finding : outcome.findings) finding.precedes_choices = false;
+  std::ranges::move(sighting.subject.result.outcome.doubts, std::back_inserter(outcome.doubts));
+  sighting.is_caught =
+      std::ranges::count(in.path().caught_refusals, number) > 0 ||
+      (sighting.is_expected_to_raise && verdict_of(outcome) == Verdict::Undetermined);
+}
+
+/// Whether more paths can no longer make an entry `compiles` or `fails`, and enough have been tried
+/// to show its warnings.
+bool is_futile(const eval::Explorer& explorer, std::span<const Sighting> sightings) {
+  struct Hope {
+    bool may_compile = true;
+    bool may_fail = true;
+  };
+  std::map<std::pair<uint32_t, size_t>, Hope> hopes;
+  bool has_subject = false;
   for (const Sighting& sighting : sightings) {
-    const Outcome& outcome = sighting.subject.result.outcome;
-    hash = eval::mix(eval::mix(hash, sighting.structure), outcome.doubts.size());
-    for (const Finding& finding : outcome.findings)
-      hash = eval::mix(hash, eval::fingerprint_of(finding.span));
+    if (sighting.path.is_dead_end) continue;
+    Hope& hope = hopes[{sighting.site.begin, sighting.ordinal}];
+    const Verdict verdict = verdict_of(sighting.path.outcome);
+    hope.may_compile &= verdict == Verdict::Compiles;
+    hope.may_fail &= verdict == Verdict::Fails;
+    has_subject |= !sighting.subject.name.empty();
   }
-  return hash;
+  const bool has_tried_enough = explorer.paths_tried() >= most_paths_without_hope;
+  if (hopes.empty())
+    return has_tried_enough &&
+           (!explorer.has_new_side() || explorer.paths_tried() >= 2 * most_paths_without_hope);
+  const bool has_hope = explorer.may_finish() && std::ranges::any_of(hopes, [](const auto& each) {
+                          return each.second.may_compile || each.second.may_fail;
+                        });
+  return !has_hope && (has_tried_enough || !has_subject || !explorer.has_new_side());
 }
 
 }  // namespace
 
-struct Explorer::Runs {
-  /// If given, no types are assumed, and the runs only ask whether these entries' refusals stand.
-  const std::vector<Entry>* to_confirm = nullptr;
+struct ScenarioRunner::Runs {
+  /// If given, no types are assumed, and the runs end as soon as this holds.
+  std::function<bool()> is_confirmed;
+  std::unordered_set<uint16_t> open_inputs;
 
   std::vector<Sighting> sightings;
+  /// One for each release.
+  std::deque<eval::Explorer> explorers;
   std::optional<Doubt> obstacle;
-  /// A choice that no run reversed.
-  std::optional<Doubt> unexplored;
+  /// The input whose default seems to keep the runs from their goal.
+  uint16_t blocking_input = 0;
   bool has_assumed_types = false;
+  bool is_test_skipped = false;
   uint64_t steps = 0;
-  /// As the latest run left it.
-  eval::Path path;
+
+  std::optional<Doubt> untried(const SightingGroup& group) const {
+    std::vector<const std::vector<Choice>*> settled;
+    for (const Sighting* sighting : group) settled.push_back(&sighting->path.choices);
+    for (const eval::Explorer& explorer : explorers) {
+      if (std::optional<Doubt> doubt = explorer.untried(settled)) return doubt;
+    }
+    return std::nullopt;
+  }
 };
 
-Explorer::Explorer(const Project& project, const JudgeOptions& options)
-    : project_(project), options_(options) {}
+ScenarioRunner::ScenarioRunner(const Project& project, const JudgeOptions& options,
+                               std::shared_ptr<eval::ImportGraph> graph)
+    : project_(project), options_(options), graph_(std::move(graph)) {}
 
-void Explorer::run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
-                        Runs& runs) {
+eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Release& release,
+                                    eval::Path path, Runs& runs) {
   const script::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
-  std::unique_ptr<Session> session = scenario.shares_imports ? pool_.take(release, path) : nullptr;
-  if (!session)
+  const bool is_shared = scenario.start != Scenario::Start::Import;
+  std::unique_ptr<Session> session = is_shared ? pool_.take(release, path) : nullptr;
+  if (!session) {
     session = std::make_unique<Session>(project_, release, options_.torch_version, script_options);
+    session->interpreter.modules().graph = graph_;
+  }
   eval::Interpreter& in = session->interpreter;
   const size_t first = runs.sightings.size();
   const size_t expectations = path.expectations.size();
   const uint64_t steps = in.budget().steps;
   in.path() = std::move(path);
   in.budget().step_limit = steps + eval::limits::steps_per_run;
-  in.path().last_failure = nullptr;
+  in.libraries().graph_calls.clear();
+  in.libraries().main_script.clear();
 
+  std::map<std::pair<uint32_t, uint32_t>, size_t> calls_at;
   in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) {
-    const std::span<Sighting> earlier = std::span(runs.sightings).subspan(first);
-    if (call.stage != Stage::Script && call.stage != Stage::Export && call.stage != Stage::Graph) {
-      for (Sighting& sighting : earlier) note_later_stage(sighting.subject, call);
+    if (is_later_stage(call.stage)) {
+      for (Sighting& sighting : std::span(runs.sightings).subspan(first))
+        note_later_stage(sighting.subject, call);
       return;
     }
-    const Span site = site_of(call, scenario);
-    const auto ordinal = static_cast<size_t>(std::ranges::count(earlier, site, &Sighting::site));
+    // A shared import runs only once, so its calls are found by running its own file.
+    const Span site = is_shared && in.is_importing ? Span() : site_of(in, call, scenario);
+    if (!site) return;
+    const size_t ordinal = calls_at[{site.begin, site.end}]++;
     // A run that has learnt more about its arguments is repeated, so checking it would be wasted.
-    if (!site || ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations)
-      return;
+    if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations) return;
     // A whole program may change a model between two calls.
     script::Compiler fresh(in, script_options);
-    Subject subject =
-        judge_subject(in, scenario.shares_imports ? session->compiler : fresh, call, options_);
-    std::vector<std::string> assumptions;
-    for (const Doubt& premise : in.path().premises) assumptions.push_back(premise.reason);
-    runs.sightings.push_back({std::move(subject), site, ordinal, release.version(),
-                              in.path().choices, assumptions, has_read_selection(in),
-                              in.path().choices.empty() ? 0 : structure_of(call.subject)});
+    Subject subject = judge_subject(
+        in, scenario.start == Scenario::Start::Constructor ? session->compiler : fresh, call,
+        options_);
+    if (call.span.file != site.file && !call.is_construction) subject.span = site;
+    runs.sightings.push_back(sighting_of(in, std::move(subject), site, ordinal));
+    raise_refusal(in, runs.sightings.back(), runs.sightings.size());
   };
-  const auto run = [&]() -> eval::Value {
-    scenario.run(in);
-    return nullptr;
-  };
-  eval::contained(in, run, eval::limits::steps_per_run);
-  in.libraries().on_compiler_call = nullptr;
-
-  for (Sighting& sighting : std::span(runs.sightings).subspan(first))
-    conclude(in, sighting.subject, options_);
-  if (in.path().last_failure && !runs.obstacle) runs.obstacle = in.path().last_failure->doubt;
-  runs.has_assumed_types |= in.path().has_assumed_types;
+  {
+    const eval::Checkpoint checkpoint(in);
+    const auto run = [&]() -> eval::Value {
+      try {
+        scenario.run(in);
+      } catch (const eval::RunEnded&) {
+      }
+      return nullptr;
+    };
+    eval::contained(in, run, eval::limits::steps_per_run);
+    in.libraries().on_compiler_call = nullptr;
+    for (size_t index = first; index < runs.sightings.size(); ++index)
+      finish(in, runs.sightings[index], index + 1, options_);
+    in.modules().serves_one_run |= checkpoint.is_spoiled();
+  }
+  path = std::move(in.path());
+  if (path.last_failure && !runs.obstacle) runs.obstacle = path.last_failure->doubt;
+  if (runs.blocking_input == 0) runs.blocking_input = path.blocking_input;
+  runs.has_assumed_types |= path.has_assumed_types;
+  runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps;
-  runs.path = std::move(in.path());
-  if (scenario.shares_imports) pool_.give_back(std::move(session));
+  if (is_shared) pool_.give_back(std::move(session));
+  return path;
 }
 
-void Explorer::run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs) {
-  const bool assumes_no_types = runs.to_confirm != nullptr;
+void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Release& release,
+                                   Runs& runs) {
   const auto first = static_cast<ptrdiff_t>(runs.sightings.size());
+  eval::Explorer& explorer = runs.explorers.emplace_back(most_paths);
   eval::Expectations expectations;
-  std::deque<Branch> waiting(1);
   runs.steps = 0;
-  for (size_t count = 0; !waiting.empty(); ++count) {
-    const Branch branch = std::move(waiting.front());
-    waiting.pop_front();
-    if (count >= (branch.depth > 1 ? most_runs_for_combinations : most_runs) ||
-        runs.steps > most_steps) {
-      if (branch.depth <= 1)
-        runs.unexplored = {"it hangs on more unknown values than can be tried",
-                           scenario.sites.front()};
-      return;
-    }
-    if (count >= most_runs_without_hope && scenario.shares_imports &&
-        is_hopeless(std::span(runs.sightings).subspan(first)))
-      return;
+  while (const std::optional<eval::Plan> plan = explorer.next()) {
     const size_t before = runs.sightings.size();
-    run_once(scenario, release,
-             {branch.plan, scenario.goals, scenario.forces_goals, assumes_no_types, expectations},
-             runs);
-    if (runs.path.expectations.size() > expectations.size()) {
-      expectations = std::move(runs.path.expectations);
+    eval::Path path = run_once(scenario, release,
+                               {.plan = *plan,
+                                .goals = scenario.goals,
+                                .has_one_target = scenario.has_one_target,
+                                .open_inputs = runs.open_inputs,
+                                .assumes_no_types = runs.is_confirmed != nullptr,
+                                .expectations = expectations},
+                               runs);
+    if (path.expectations.size() > expectations.size() && runs.steps <= most_steps) {
+      expectations = std::move(path.expectations);
       runs.sightings.erase(runs.sightings.begin() + first, runs.sightings.end());
-      waiting.assign(1, {});
+      explorer = eval::Explorer(most_paths);
       continue;
     }
-    const auto is_confirmed = [&](const Entry& entry) {
-      return refusals_stand(entry, runs.sightings);
-    };
-    if (runs.to_confirm && std::ranges::all_of(*runs.to_confirm, is_confirmed)) return;
-
-    // Choices after the last compiler call cannot matter. If reversing one changed nothing, then
-    // only the choices that it opened up are worth combining with it.
-    const std::span<const Sighting> seen = std::span(runs.sightings).subspan(before);
-    const std::vector<Choice>& choices = seen.empty() ? runs.path.choices : seen.back().choices;
-    Branch next{branch.plan, branch.depth + 1, summary_of(seen)};
-    const bool changed_nothing = branch.depth > 0 && next.parent_result == branch.parent_result;
-    for (const Choice& choice : choices) next.parent_questions.push_back(choice.question);
-    for (const Choice& choice : choices) {
-      if (branch.plan.contains(choice.question)) continue;
-      const bool is_new = std::ranges::count(branch.parent_questions, choice.question) == 0;
-      if ((is_new || !changed_nothing) && waiting.size() <= 4 * most_runs) {
-        Branch reversed = next;
-        reversed.plan[choice.question] = !choice.answer;
-        // No run has yet seen the other side of a new choice.
-        if (is_new) reversed.depth = 1;
-        const auto place = std::ranges::upper_bound(waiting, reversed.depth, {}, &Branch::depth);
-        waiting.insert(place, std::move(reversed));
-      }
-      next.plan[choice.question] = choice.answer;
-    }
+    // Choices after the last compiler call cannot matter.
+    explorer.record(runs.sightings.size() == before ? path.choices
+                                                    : runs.sightings.back().path.choices);
+    const std::span<const Sighting> seen = std::span(runs.sightings).subspan(first);
+    if (seen.empty() && runs.blocking_input == 0) runs.blocking_input = path.last_input;
+    if (seen.empty() && path.blocking_input != 0 && scenario.has_one_target) return;
+    if (runs.steps > most_steps ||
+        (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen)))
+      return;
   }
 }
 
-void Explorer::run_all(const Scenario& scenario, Runs& runs) {
+void ScenarioRunner::run_all(const Scenario& scenario, Runs& runs) {
   for (const torch::Release* release : torch::releases_judging(options_.torch_version))
     run_all_paths(scenario, *release, runs);
 }
 
-Exploration Explorer::explore(const Scenario& scenario) {
+/// A refusal that is gone once no types are assumed rests on that guess.
+void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
+  std::vector<std::pair<Finding*, Span>> refusals;
+  for (Sighting& sighting : runs.sightings) {
+    for (Finding& finding : sighting.path.outcome.findings) {
+      if (finding.is_certain_refusal()) refusals.emplace_back(&finding, sighting.site);
+    }
+  }
+  Runs without_types{.open_inputs = runs.open_inputs};
+  const auto stands = [&](const std::pair<Finding*, Span>& refusal) {
+    return stands_without_types(*refusal.first, refusal.second, without_types.sightings);
+  };
+  without_types.is_confirmed = [&] {
+    return std::ranges::all_of(refusals, stands) ||
+           without_types.sightings.size() >= most_paths_without_hope;
+  };
+  run_all(scenario, without_types);
+  for (const auto& refusal : refusals) {
+    if (!stands(refusal))
+      refusal.first->condition = "if its arguments have the types that were assumed";
+  }
+}
+
+Exploration ScenarioRunner::explore(const Scenario& scenario) {
   pool_.begin_scenario();
   Runs runs;
   run_all(scenario, runs);
-  Exploration exploration{merge_sightings(runs.sightings),
-                          runs.obstacle ? runs.obstacle : runs.unexplored};
-  const bool any_fails = std::ranges::any_of(exploration.entries, [](const Entry& entry) {
-    return verdict_of(entry.result.outcome) == Verdict::Fails;
-  });
-  if (any_fails && runs.has_assumed_types) {
-    Runs without_types{&exploration.entries};
-    run_all(scenario, without_types);
-    for (Entry& entry : exploration.entries)
-      qualify_assumed_refusals(entry, without_types.sightings);
+  while (runs.sightings.empty() && scenario.has_one_target && runs.blocking_input != 0 &&
+         runs.open_inputs.size() < most_open_inputs &&
+         runs.open_inputs.insert(runs.blocking_input).second) {
+    runs = {.open_inputs = std::move(runs.open_inputs)};
+    run_all(scenario, runs);
   }
-  for (Entry& entry : exploration.entries) {
-    Outcome& outcome = entry.result.outcome;
-    if (runs.unexplored) outcome.doubts.push_back({runs.unexplored->reason, entry.result.span});
-    entry.result.verdict = verdict_of(outcome);
-    for (const Finding& finding : outcome.findings) {
-      if (entry.result.verdict == Verdict::Undetermined && finding.is_refusal) {
-        outcome.doubts.push_back({"it is refused " + finding.condition, finding.span});
-      }
-    }
+  Exploration exploration{.obstacle = runs.obstacle, .is_test_skipped = runs.is_test_skipped};
+  const auto merge = [&] {
+    exploration.entries.clear();
+    for (const SightingGroup& group : group_sightings(runs.sightings))
+      exploration.entries.push_back(merge_sightings(group, runs.untried(group)));
+  };
+  merge();
+  const auto fails = [](const Entry& entry) { return entry.result.verdict == Verdict::Fails; };
+  if (runs.has_assumed_types && std::ranges::any_of(exploration.entries, fails)) {
+    doubt_assumed_types(scenario, runs);
+    merge();
   }
+  if (!exploration.obstacle) exploration.obstacle = runs.untried({});
   return exploration;
 }
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/judge/judge.h"
 #include "analyzer/judge/sessions.h"
-#include "analyzer/judge/subject.h"
+
+namespace scriptlint::eval {
+class ImportGraph;
+}
 
 /// Running code once for each way that it may go, and forming one verdict from all those runs.
 namespace scriptlint::judging {
@@ -22,45 +26,67 @@ struct Entry {
   std::vector<script::TypedName> typed_names;
   /// Evaluating or compiling it read one of the files that the user named.
   bool reaches_selection = false;
+  /// False for a refusal that a test expects or that the code catches.
+  bool is_listed = true;
+  /// The user asked for it by name.
+  bool is_named = false;
 };
 
+/// One way to start the user's code.
 struct Scenario {
+  enum class Start : uint8_t {
+    /// A program or a function is run. Its imports may have been run for an earlier scenario.
+    Program,
+    /// A module is built for want of a caller. What was compiled for earlier ones serves again too.
+    Constructor,
+    /// The compiler calls are made by an import itself, so nothing is shared.
+    Import,
+  };
   /// Runs the code. It may throw what evaluation throws.
   std::function<void(eval::Interpreter&)> run;
-  /// The sites whose compiler calls are entries. Any other call is passed over.
+  Start start = Start::Program;
+  /// The sites whose compiler calls are entries.
   std::vector<Span> sites;
+  /// The places where the compiler is named without being called. A call that no site accounts for
+  /// belongs to one of these.
+  std::vector<Span> mentions;
+  /// The sites in the same file whose calls are another scenario's business.
+  std::vector<Span> other_sites;
   /// See `eval::Path`.
   std::vector<Span> goals;
-  bool forces_goals = false;
-  /// It only calls into imported modules, so one run of their bodies serves many scenarios.
-  bool shares_imports = false;
+  bool has_one_target = false;
 };
 
 struct Exploration {
   std::vector<Entry> entries;
   /// What stopped a run that reached no site.
   std::optional<Doubt> obstacle;
+  bool is_test_skipped = false;
 };
 
 /// Explores one scenario after another. Not for sharing between threads.
-class Explorer {
+class ScenarioRunner {
  public:
-  Explorer(const Project& project, const JudgeOptions& options);
+  ScenarioRunner(const Project& project, const JudgeOptions& options,
+                 std::shared_ptr<eval::ImportGraph> graph);
 
   const Project& project() const { return project_; }
   const JudgeOptions& options() const { return options_; }
+
   Exploration explore(const Scenario& scenario);
 
  private:
   struct Runs;
 
-  void run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
-                Runs& runs);
+  eval::Path run_once(const Scenario& scenario, const torch::Release& release, eval::Path path,
+                      Runs& runs);
   void run_all_paths(const Scenario& scenario, const torch::Release& release, Runs& runs);
   void run_all(const Scenario& scenario, Runs& runs);
+  void doubt_assumed_types(const Scenario& scenario, Runs& runs);
 
   const Project& project_;
   const JudgeOptions& options_;
+  std::shared_ptr<eval::ImportGraph> graph_;
   SessionPool pool_;
 };
 

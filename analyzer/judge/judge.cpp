@@ -25,7 +25,7 @@ using namespace judging;
 struct Task {
   /// Tells it from the others, and finds its result in the memory.
   std::string key;
-  std::function<TaskResult(Explorer&)> run;
+  std::function<TaskResult(ScenarioRunner&)> run;
 };
 
 Survey survey_file(const Project& project, const std::string& path) {
@@ -41,8 +41,13 @@ Survey survey_file(const Project& project, const std::string& path) {
     survey.may_build_graph = mentions(text, "tensorflow");
   }
   const syntax::Tree* const tree = survey.may_call_compiler ? project.tree(path) : nullptr;
-  if (tree) survey.aliases = compiler_aliases(*tree);
+  if (tree) survey.aliases = compiler_aliases(*tree, {});
   return survey;
+}
+
+eval::ImportGraph& graph_of(Memory& memory, const Project& project) {
+  if (!memory.graph) memory.graph = std::make_shared<eval::ImportGraph>(project);
+  return *memory.graph;
 }
 
 class Judge {
@@ -50,7 +55,8 @@ class Judge {
   Judge(const Project& project, const JudgeOptions& options)
       : project_(project),
         options_(options),
-        memory_(options.memory ? *options.memory : own_memory_) {}
+        memory_(options.memory ? *options.memory : own_memory_),
+        reach_(project, graph_of(memory_, project)) {}
 
   Judgement run() {
     survey();
@@ -59,8 +65,8 @@ class Judge {
     for (const Entry& entry : entries)
       compiled.insert(compiled.end(), entry.classes.begin(), entry.classes.end());
 
-    judgement_.fell_back_to_modules =
-        options_.scope == EntryScope::Auto && entries.empty() && options_.named_entries.empty();
+    judgement_.fell_back_to_modules = options_.scope == EntryScope::Auto && entries.empty() &&
+                                      options_.named_entries.empty() && !scripts_elsewhere();
     if (options_.scope == EntryScope::Modules || judgement_.fell_back_to_modules) {
       const std::vector<Task> tasks = module_tasks(compiled);
       if (std::exchange(memory_.compiled_classes, compiled) != compiled) {
@@ -106,36 +112,47 @@ class Judge {
       if (const SourceFile* file = memory_.surveys[index].file) memory_.note_new_text(*file);
     }
 
-    std::vector<const SourceFile*> files;
-    for (const Survey& survey : memory_.surveys) {
-      if (survey.file) files.push_back(survey.file);
+    const eval::ImportGraph::Change change = memory_.graph->take_change();
+    if (change == eval::ImportGraph::Change::SideEffects) memory_.tasks.clear();
+    if (change == eval::ImportGraph::Change::Outlines) {
+      std::erase_if(memory_.tasks, [](const auto& task) {
+        return task.second.files_read.contains(eval::ImportGraph::outlines) ||
+               !task.second.result.callees_sought.empty();
+      });
     }
-    callers_.emplace(std::move(files));
     survey_aliases();
   }
 
+  /// A file may rename what another has renamed, so this goes on until no name is added.
   void survey_aliases() {
-    std::set<std::string> names;
-    for (const Survey& survey : memory_.surveys)
-      names.insert(survey.aliases.begin(), survey.aliases.end());
-    aliases_.assign(names.begin(), names.end());
-    if (std::exchange(memory_.aliases, aliases_) != aliases_) {
-      memory_.tasks.clear();
-      for (Survey& survey : memory_.surveys) survey.mentions_alias.reset();
+    CompilerAliases added;
+    for (Survey& survey : memory_.surveys) {
+      added.insert(survey.aliases.begin(), survey.aliases.end());
+      survey.mentions_alias = false;
     }
-    if (aliases_.empty()) return;
-    for_each(memory_.surveys.size(), [&](size_t index) {
-      Survey& survey = memory_.surveys[index];
-      if (!survey.file || survey.mentions_alias.has_value()) return;
-      survey.mentions_alias = std::ranges::any_of(
-          aliases_, [&](const std::string& alias) { return mentions(survey.file->text(), alias); });
-    });
+    while (!added.empty()) {
+      aliases_.insert(added.begin(), added.end());
+      std::vector<CompilerAliases> found(memory_.surveys.size());
+      for_each(found.size(), [&](size_t index) {
+        Survey& survey = memory_.surveys[index];
+        const auto is_mentioned = [&](const auto& alias) {
+          return mentions(survey.file->text(), alias.first);
+        };
+        if (!survey.file || std::ranges::none_of(added, is_mentioned)) return;
+        survey.mentions_alias = true;
+        if (const syntax::Tree* tree = project_.tree(survey.file->path()))
+          found[index] = compiler_aliases(*tree, aliases_);
+      });
+      added.clear();
+      for (CompilerAliases& each : found) added.merge(each);
+    }
+    if (std::exchange(memory_.aliases, aliases_) != aliases_) memory_.tasks.clear();
   }
 
   std::vector<Task> scripted_tasks() {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      if (survey.may_call_compiler || survey.mentions_alias == true) {
+      if (survey.may_call_compiler || survey.mentions_alias) {
         tasks.push_back(site_task("calls in ", *survey.file, [this](const syntax::Tree& tree) {
           return compiler_sites(tree, aliases_);
         }));
@@ -143,8 +160,8 @@ class Judge {
     }
     add_graph_tasks(tasks);
     for (const std::string& request : options_.named_entries) {
-      tasks.push_back(
-          {"entry " + request, [&](Explorer& explorer) { return named_entry(explorer, request); }});
+      tasks.push_back({"entry " + request,
+                       [&](ScenarioRunner& runner) { return named_entry(runner, request); }});
     }
     return tasks;
   }
@@ -162,20 +179,30 @@ class Judge {
 
   Task site_task(const std::string& label, const SourceFile& file,
                  const std::function<std::vector<Site>(const syntax::Tree&)>& find_sites) {
-    return {label + file.path(), [this, &file, find_sites](Explorer& explorer) {
+    return {label + file.path(), [this, &file, find_sites](ScenarioRunner& runner) {
               const syntax::Tree* const tree = project_.tree(file.path());
               const std::vector<Site> sites = tree ? find_sites(*tree) : std::vector<Site>{};
-              return sites.empty() ? TaskResult{} : scripted_entries(explorer, *callers_, sites);
+              return sites.empty() ? TaskResult{} : scripted_entries(runner, reach_, sites);
             }};
   }
 
-  std::vector<Task> module_tasks(const std::vector<Span>& compiled) const {
+  /// Whether a file that cannot read the selection, and so was not run, has a compiler call.
+  bool scripts_elsewhere() {
+    return std::ranges::any_of(memory_.surveys, [&](const Survey& survey) {
+      const bool was_skipped = (survey.may_call_compiler || survey.mentions_alias) &&
+                               !reach_.may_read_selection(survey.file->path());
+      const syntax::Tree* const tree = was_skipped ? project_.tree(survey.file->path()) : nullptr;
+      return tree && std::ranges::any_of(compiler_sites(*tree, aliases_), &Site::is_certain);
+    });
+  }
+
+  std::vector<Task> module_tasks(const std::vector<Span>& compiled) {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      if (!survey.is_selected || !survey.mentions_class) continue;
-      tasks.push_back({"modules in " + survey.file->path(), [&](Explorer& explorer) {
+      if (!survey.mentions_class || !reach_.may_read_selection(survey.file->path())) continue;
+      tasks.push_back({"modules in " + survey.file->path(), [&](ScenarioRunner& runner) {
                          const syntax::Tree* const tree = project_.tree(survey.file->path());
-                         return tree ? module_entries(explorer, *tree, compiled) : TaskResult{};
+                         return tree ? module_entries(runner, *tree, compiled) : TaskResult{};
                        }});
     }
     return tasks;
@@ -190,8 +217,8 @@ class Judge {
       } else {
         std::optional<ReadLog> log;
         if (options_.memory) log.emplace();
-        Explorer explorer(project_, options_);
-        results[index].result = tasks[index].run(explorer);
+        ScenarioRunner runner(project_, options_, memory_.graph);
+        results[index].result = tasks[index].run(runner);
         if (log) results[index].files_read = std::move(log->paths);
       }
       if (options_.on_progress) options_.on_progress(++done, tasks.size());
@@ -226,15 +253,23 @@ class Judge {
     return first.span == second.span && first.name == second.name &&
            first.target == second.target && first.verdict == second.verdict &&
            first.outcome.doubts == second.outcome.doubts &&
-           std::ranges::equal(first.outcome.findings, second.outcome.findings, is_same_finding);
+           std::ranges::equal(first.outcome.findings, second.outcome.findings,
+                              &Finding::is_same_as);
+  }
+
+  bool is_wanted(const Entry& entry) const {
+    const auto is_selected = [&](Span span) {
+      return span && project_.is_selected(span.file->path());
+    };
+    if (!entry.is_listed) return false;
+    if (entry.is_named || is_selected(entry.site)) return true;
+    if (entry.result.has_call) return entry.reaches_selection;
+    // Another file's module only matters for what it shows in the selection.
+    return std::ranges::any_of(entry.result.outcome.findings, is_selected, &Finding::span);
   }
 
   void collect(std::vector<Entry> entries) {
-    // An entry without a call is there because the user asked for it.
-    std::erase_if(entries, [&](const Entry& entry) {
-      return entry.result.has_call && !entry.reaches_selection &&
-             !project_.is_selected(entry.site.file->path());
-    });
+    std::erase_if(entries, [&](const Entry& entry) { return !is_wanted(entry); });
     std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
       return std::tie(entry.result.span.file->path(), entry.result.span.begin);
     });
@@ -255,9 +290,8 @@ class Judge {
   const JudgeOptions& options_;
   Memory own_memory_;
   Memory& memory_;
-  /// The project's own names for `torch.jit.script`.
-  std::vector<std::string> aliases_;
-  std::optional<CallerIndex> callers_;
+  Reach reach_;
+  CompilerAliases aliases_;
   Judgement judgement_;
 };
 

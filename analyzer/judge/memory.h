@@ -18,11 +18,12 @@ struct Survey {
   bool is_selected = false;
   bool may_call_compiler = false;
   /// Of the names that other files give to the compiler.
-  std::optional<bool> mentions_alias;
+  bool mentions_alias = false;
   bool mentions_class = false;
   bool may_build_graph = false;
   bool may_import_graph = false;
-  std::vector<std::string> aliases;
+  /// Those that it gives by itself, with no other file's help.
+  CompilerAliases aliases;
   std::vector<ClassOutline> classes;
 };
 
@@ -37,12 +38,14 @@ struct Memory {
   /// One for each of the project's files. One without a `file` is still to be made.
   std::vector<Survey> surveys;
   std::map<std::string, Task> tasks;
+  std::shared_ptr<eval::ImportGraph> graph;
   /// What the tasks were given, beside files.
-  std::vector<std::string> aliases;
+  CompilerAliases aliases;
   std::vector<Span> compiled_classes;
 
   /// Must come before `Project::forget`, since results point into the file.
   void forget(const std::string& path) {
+    if (graph) graph->forget(path);
     std::erase_if(tasks, [&](const auto& task) { return task.second.files_read.contains(path); });
     for (Survey& survey : surveys) {
       if (survey.file && survey.file->path() == path) survey = {};

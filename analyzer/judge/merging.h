@@ -1,9 +1,7 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "analyzer/eval/explore/path.h"
 #include "analyzer/judge/exploration.h"
 #include "analyzer/judge/subject.h"
 
@@ -15,24 +13,24 @@ struct Sighting {
   Span site;
   /// How many calls at this site came before it in its run.
   size_t ordinal = 0;
-  torch::Version release;
-  /// The choices that the run had made by then.
-  std::vector<Choice> choices;
-  std::vector<std::string> assumptions;
+  /// The subject's outcome moves here when the run has ended.
+  PathOutcome path;
   bool reaches_selection = false;
-  /// See `structure_of`. Left at zero before any choice, when there is no other run to compare.
-  uint64_t structure = 0;
+  /// A test expects the code around it to raise.
+  bool is_expected_to_raise = false;
+  /// It is refused, or may be, and the program is ready for that. It is then no entry.
+  bool is_caught = false;
 };
 
-/// One entry for each compiler call. A refusal that some of its sightings lack gets a condition.
-std::vector<Entry> merge_sightings(const std::vector<Sighting>& sightings);
+/// The sightings of one entry: those of one call, on each of its paths.
+using SightingGroup = std::vector<const Sighting*>;
+std::vector<SightingGroup> group_sightings(const std::vector<Sighting>& sightings);
 
-/// Whether each of the entry's certain refusals is also met when no types are assumed.
-bool refusals_stand(const Entry& entry, const std::vector<Sighting>& without_types);
-/// Gives a condition to each refusal that is gone once no types are assumed.
-void qualify_assumed_refusals(Entry& entry, const std::vector<Sighting>& without_types);
+/// `untried` is set if the entry has other paths than these.
+Entry merge_sightings(const SightingGroup& group, const std::optional<Doubt>& untried);
 
-bool is_same_finding(const Finding& first, const Finding& second);
-bool is_certain_refusal(const Finding& finding);
+/// Whether the refusal is also met when no types are assumed.
+bool stands_without_types(const Finding& refusal, Span site,
+                          const std::vector<Sighting>& without_types);
 
 }  // namespace scriptlint::judging

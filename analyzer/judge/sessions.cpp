@@ -18,7 +18,11 @@ std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::
     return path.planned_answer(choice.question) == choice.answer;
   };
   const auto fitting = std::ranges::find_if(idle_, [&](const auto& session) {
+    const auto was_read = [&](uint16_t input) {
+      return session->interpreter.modules().inputs_read.contains(input);
+    };
     return &session->interpreter.release() == &release &&
+           std::ranges::none_of(path.open_inputs, was_read) &&
            std::ranges::all_of(session->interpreter.modules().choices, is_planned);
   });
   if (fitting == idle_.end()) return nullptr;
@@ -31,7 +35,9 @@ std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::
 }
 
 void SessionPool::give_back(std::unique_ptr<Session> session) {
-  if (session->interpreter.budget().steps >= steps_before_renewal) return;
+  if (session->interpreter.budget().steps >= steps_before_renewal ||
+      session->interpreter.modules().serves_one_run)
+    return;
   if (idle_.size() == most_idle) idle_.erase(idle_.begin());
   idle_.push_back(std::move(session));
 }

@@ -19,7 +19,7 @@ struct Session {
   script::Compiler compiler;
 };
 
-/// Sessiones between runs, so that one run of the imported modules' bodies serves many.
+/// Sessions between runs, so that one run of the imported modules' bodies serves many.
 class SessionPool {
  public:
   /// One whose globals are as this path would make them, or null. The choices that they hang on

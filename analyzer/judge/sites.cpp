@@ -3,24 +3,44 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::judging {
 namespace {
 
-std::string_view last_part(std::string_view dotted_name) {
-  return dotted_name.substr(dotted_name.rfind('.') + 1);
+using eval::EntryCall;
+
+const EntryCall* entry_call_named(std::string_view name) {
+  const auto rows = eval::entry_calls();
+  const auto row = std::ranges::find(rows, name, &EntryCall::name);
+  return row == rows.end() ? nullptr : &*row;
 }
 
-bool is_script_name(std::string_view name) {
-  return name == "script" || name == "script_if_tracing" || name == "_script_if_tracing";
+/// Whether it names a compiler call, or a submodule of torch that holds one.
+bool leads_to_compiler(std::string_view name) {
+  return name.find('.') != std::string_view::npos &&
+         std::ranges::any_of(eval::entry_calls(), [&](const EntryCall& row) {
+           return row.name.starts_with(name) &&
+                  (row.name.size() == name.size() || row.name[name.size()] == '.');
+         });
+}
+
+/// Whether a name from elsewhere ends as a compiler call does, and so may be that call, imported
+/// through another module. Only evaluation can tell.
+bool may_be(std::string_view name, EntryCall::Form form) {
+  return !name.starts_with("torch.") &&
+         std::ranges::any_of(eval::entry_calls(), [&](const EntryCall& row) {
+           return row.form == form && last_name(row.name) == last_name(name);
+         });
 }
 
 /// What a file's names stand for, going by its imports and assignments in any scope.
 class Aliases {
  public:
-  explicit Aliases(const syntax::Tree& tree) {
+  Aliases(const syntax::Tree& tree, const CompilerAliases& of_project) : of_project_(of_project) {
     ast::walk(tree.body,
               {.statement = [&](const ast::Stmt& statement) { return learn(statement), true; },
                .expression = [](const ast::Expr&) { return false; }});
@@ -30,41 +50,75 @@ class Aliases {
   std::string meaning(const ast::Expr& expression) const {
     std::string name = ast::dotted_name(expression);
     const size_t dot = std::min(name.find('.'), name.size());
-    const auto found = meanings_.find(name.substr(0, dot));
-    return found == meanings_.end() ? name : name.replace(0, dot, found->second);
+    const auto found = meanings_.find(std::string_view(name).substr(0, dot));
+    if (found != meanings_.end()) return followed(name.replace(0, dot, found->second));
+    for (const std::string& module : starred_) {
+      if (std::string starred = followed(module + "." + name); leads_to_compiler(starred))
+        return starred;
+    }
+    return name;
   }
 
-  const std::map<std::string, std::string>& all() const { return meanings_; }
+  bool is_imported(std::string_view name) const {
+    return meanings_.contains(name) || !starred_.empty();
+  }
+  const CompilerAliases& all() const { return meanings_; }
 
  private:
+  /// Replaces what another file of the project has renamed.
+  std::string followed(std::string name) const {
+    if (name.starts_with("torch.")) return name;
+    for (size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+      const size_t end = std::min(name.find('.', dot + 1), name.size());
+      const auto alias = of_project_.find(std::string_view(name).substr(dot + 1, end - dot - 1));
+      if (alias != of_project_.end()) return name.replace(0, end, alias->second);
+    }
+    return name;
+  }
+
   void learn(const ast::Stmt& statement) {
     if (const auto* import = statement.as<ast::Import>()) {
       for (const ast::ImportedName& name : import->names) {
+        const std::string_view package = name.name.text.substr(0, name.name.text.find('.'));
+        if (name.alias.text.empty()) meanings_.emplace(package, package);
         if (!name.alias.text.empty()) meanings_.emplace(name.alias.text, name.name.text);
       }
     } else if (const auto* from = statement.as<ast::ImportFrom>()) {
+      const std::string module = std::string(from->level, '.').append(from->module);
       for (const ast::ImportedName& name : from->names) {
-        meanings_.emplace(
-            name.alias.text.empty() ? name.name.text : name.alias.text,
-            std::string(from->level, '.').append(from->module).append(".").append(name.name.text));
+        if (name.name.text == "*") starred_.push_back(module);
+        bind(name.alias.text.empty() ? name.name.text : name.alias.text,
+             followed(module + "." + std::string(name.name.text)), true);
       }
     } else if (const auto* assignment = statement.as<ast::Assign>()) {
-      if (const auto* target = assignment->targets.front()->as<ast::Name>())
-        learn(target->id, *assignment->value);
+      for (const ast::Expr* target : assignment->targets) learn(*target, *assignment->value);
+    } else if (const auto* annotated = statement.as<ast::AnnAssign>();
+               annotated && annotated->value) {
+      learn(*annotated->target, *annotated->value);
     }
   }
 
-  void learn(std::string_view name, const ast::Expr& value) {
+  void learn(const ast::Expr& target, const ast::Expr& value) {
     if (const auto* choice = value.as<ast::Conditional>()) {
-      learn(name, *choice->then);
-      learn(name, *choice->otherwise);
-    } else if (std::string meant = meaning(value);
-               meant.starts_with("torch.jit") || meant.starts_with("torch.export")) {
-      meanings_[std::string(name)] = std::move(meant);
+      learn(target, *choice->then);
+      learn(target, *choice->otherwise);
+    } else if (target.is<ast::Name>() && eval::is_dotted(value)) {
+      bind(target.to<ast::Name>().id, meaning(value), false);
     }
   }
 
-  std::map<std::string, std::string> meanings_;
+  /// A name that is bound to a compiler anywhere may be it everywhere.
+  void bind(std::string_view name, std::string meant, bool is_import) {
+    if (meant == "torch" || leads_to_compiler(meant)) {
+      meanings_[std::string(name)] = std::move(meant);
+    } else if (is_import) {
+      meanings_.emplace(name, std::move(meant));
+    }
+  }
+
+  const CompilerAliases& of_project_;
+  CompilerAliases meanings_;
+  std::vector<std::string> starred_;
 };
 
 /// Visits every call, decorator and class, and knows the definitions around each.
@@ -84,6 +138,7 @@ class SiteWalk {
   void offer(Site::Kind kind, Span span, const ast::Expr& callee, const ast::Call* call,
              std::string_view subject) {
     Site site{kind, span};
+    if (kind == Site::Kind::ScriptModule) site.enclosing = enclosing_;
     if (!filter_(callee, call, site)) return;
     site.enclosing = enclosing_;
     site.subject = subject;
@@ -94,9 +149,15 @@ class SiteWalk {
   bool enter(const Definition& definition) {
     for (const ast::Expr* decorator : definition.decorators) {
       offer(Site::Kind::Decorator, decorator->span, *decorator, nullptr, definition.name.text);
+      callee_ = decorator;
       ast::walk(*decorator, visitor_);
     }
     enclosing_.push_back(&definition);
+    if constexpr (std::is_same_v<Definition, ast::FunctionDef>) {
+      for (const ast::Parameter& parameter : definition.parameters) {
+        if (parameter.default_value) ast::walk(*parameter.default_value, visitor_);
+      }
+    }
     if constexpr (std::is_same_v<Definition, ast::ClassDef>) {
       for (const ast::Expr* base : definition.bases) {
         offer(Site::Kind::ScriptModule, definition.header, *base, nullptr, definition.name.text);
@@ -120,6 +181,11 @@ class SiteWalk {
       if (!call->arguments.empty()) subject = call->arguments.front();
       while (const auto* inner = subject->as<ast::Call>()) subject = inner->callee;
       offer(Site::Kind::Call, call->span, *call->callee, call, subject->span.text());
+      callee_ = call->callee;
+    } else if (eval::is_dotted(expression)) {
+      if (&expression != callee_)
+        offer(Site::Kind::Mention, expression.span, expression, nullptr, "");
+      return false;
     }
     return true;
   }
@@ -128,81 +194,102 @@ class SiteWalk {
   ast::Visitor visitor_{[this](const ast::Stmt& statement) { return visit(statement); },
                         [this](const ast::Expr& expression) { return visit(expression); }};
   std::vector<const ast::Stmt*> enclosing_;
+  /// The expression that was last offered as what is called.
+  const ast::Expr* callee_ = nullptr;
   std::vector<Site> sites_;
 };
 
 }  // namespace
 
-std::vector<std::string> compiler_aliases(const syntax::Tree& tree) {
-  std::vector<std::string> names;
-  const Aliases aliases(tree);
-  for (const auto& [name, meaning] : aliases.all()) {
-    if (meaning.starts_with("torch.jit.") && is_script_name(last_part(meaning)) &&
-        !is_script_name(name)) {
-      names.push_back(name);
-    }
+CompilerAliases compiler_aliases(const syntax::Tree& tree, const CompilerAliases& known) {
+  CompilerAliases added;
+  const Aliases names(tree, known);
+  for (const auto& [name, meaning] : names.all()) {
+    if (!leads_to_compiler(meaning) || known.contains(name)) continue;
+    const auto binds = [&](const ast::Stmt* statement) {
+      return std::ranges::count(eval::names_bound_by(*statement), name) > 0;
+    };
+    // Under its own name it is found without an alias.
+    if (name != last_name(meaning) && std::ranges::any_of(tree.body, binds))
+      added.emplace(name, meaning);
   }
-  return names;
+  return added;
 }
 
-std::vector<Site> compiler_sites(const syntax::Tree& tree,
-                                 const std::vector<std::string>& aliases) {
-  const Aliases names(tree);
-  const auto may_script = [&](std::string_view meaning) {
-    return is_script_name(last_part(meaning)) ||
-           std::ranges::find(aliases, last_part(meaning)) != aliases.end();
-  };
-  std::vector<std::string_view> script_modules;
-  const auto filter = [&](const ast::Expr& callee, const ast::Call* call, Site& site) {
+std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases) {
+  const Aliases names(tree, aliases);
+  std::vector<std::string_view> subclasses;
+  std::vector<Span> renamings;
+  ast::walk(tree.body, {.statement =
+                            [&](const ast::Stmt& statement) {
+                              const ast::Exprs targets = eval::targets_of(statement);
+                              if (!targets.empty() && targets.front()->is<ast::Name>() &&
+                                  leads_to_compiler(names.meaning(*targets.front())))
+                                renamings.push_back(statement.span);
+                              return true;
+                            },
+                        .expression = [](const ast::Expr&) { return false; }});
+
+  const auto filter = [&](const ast::Expr& callee, const ast::Call* /*call*/, Site& site) {
     const std::string meaning = names.meaning(callee);
-    site.is_certain = meaning.starts_with("torch.jit.");
+    const EntryCall* const row = entry_call_named(meaning);
+    const auto* const attribute = callee.as<ast::Attribute>();
     if (site.kind == Site::Kind::ScriptModule) {
-      const bool derives = last_part(meaning) == "ScriptModule" ||
-                           std::ranges::find(script_modules, meaning) != script_modules.end();
-      const std::string_view header = site.span.text().substr(std::string_view("class ").size());
-      if (derives) script_modules.push_back(header.substr(0, header.find_first_of(" (")));
+      site.is_certain = row && row->form == EntryCall::Form::BaseClass;
+      const bool derives = site.is_certain || std::ranges::count(subclasses, meaning) > 0 ||
+                           may_be(meaning, EntryCall::Form::BaseClass);
+      if (derives) subclasses.push_back(site.enclosing.back()->to<ast::ClassDef>().name.text);
       return derives;
     }
-    if (meaning == "torch.export.export" || meaning == "torch.export.export_for_training") {
-      return site.is_export = site.is_certain = true;
-    }
-    if (may_script(meaning)) return true;
-    site.is_certain = false;
-    const auto* const method = callee.as<ast::Attribute>();
-    if (method && method->name.text == "to_torchscript") return true;
-    // As in `map(torch.jit.script, models)`.
-    return call && std::ranges::any_of(call->arguments, [&](const ast::Expr* argument) {
-             const std::string passed = names.meaning(*argument);
-             return passed.starts_with("torch.jit.") && may_script(passed);
-           });
+    const bool is_compiler = row && row->form == EntryCall::Form::Function;
+    if (is_compiler) site.stage = row->stage;
+    if (site.kind == Site::Kind::Mention)
+      return is_compiler && std::ranges::none_of(renamings, [&](Span renaming) {
+               return renaming.contains(site.span);
+             });
+    site.is_certain = is_compiler;
+    const ast::Name* const root = eval::root_of(callee);
+    return is_compiler || (attribute && may_be(attribute->name.text, EntryCall::Form::Method)) ||
+           (root && names.is_imported(root->id) && may_be(meaning, EntryCall::Form::Function));
   };
   return SiteWalk(filter).run(tree.body);
 }
 
 std::vector<Site> graph_sites(const syntax::Tree& tree) {
-  std::vector<Site> sites = call_sites(tree, "from_tensorflow");
+  std::vector<Site> sites = call_sites(tree, "from_tensorflow", false);
   if (sites.empty()) {
     const auto writes = [](const ast::Expr& callee, const ast::Call* call, Site& /*site*/) {
-      return call && eval::writes_graph(last_part(callee.span.text()));
+      const auto* const attribute = callee.as<ast::Attribute>();
+      return call && eval::writes_graph(attribute ? attribute->name.text
+                                                  : last_name(ast::dotted_name(callee)));
     };
     sites = SiteWalk(writes).run(tree.body);
     std::ranges::sort(sites, std::greater(), [](const Site& site) { return site.span.end; });
     sites.resize(std::min<size_t>(sites.size(), 1));
   }
+  const CompilerAliases none;
+  const Aliases names(tree, none);
+  const bool imports_tvm = std::ranges::any_of(names.all(), [](const auto& name) {
+    return name.second == "tvm" || name.second.starts_with("tvm.");
+  });
   for (Site& site : sites) {
-    site.is_graph = true;
-    site.is_certain = tree.file->text().find("tvm") != std::string_view::npos;
+    site.stage = eval::CompilerCall::Stage::Graph;
+    site.is_certain = imports_tvm;
     site.subject = "graph";
   }
   return sites;
 }
 
-std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name) {
-  const Aliases names(tree);
+std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name,
+                             bool is_defined_here) {
+  const CompilerAliases none;
+  const Aliases names(tree, none);
   const auto filter = [&](const ast::Expr& callee, const ast::Call* /*call*/, Site& site) {
-    if (site.kind == Site::Kind::ScriptModule) return false;
+    if (site.kind == Site::Kind::ScriptModule || site.kind == Site::Kind::Mention) return false;
     if (const auto* attribute = callee.as<ast::Attribute>()) return attribute->name.text == name;
-    return callee.is<ast::Name>() && last_part(names.meaning(callee)) == name;
+    const auto* const plain = callee.as<ast::Name>();
+    return plain && (is_defined_here || names.is_imported(plain->id)) &&
+           last_name(names.meaning(callee)) == name;
   };
   return SiteWalk(filter).run(tree.body);
 }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <map>
+#include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/syntax/parse.h"
 
 /// The places in a syntax tree that evaluation should reach.
@@ -14,6 +16,8 @@ struct Site {
   enum class Kind : uint8_t {
     Call,
     Decorator,
+    /// The compiler is named without being called, as in a table of exporters.
+    Mention,
     /// A subclass of `torch.jit.ScriptModule`, which compiles whenever it is constructed.
     ScriptModule,
   };
@@ -27,22 +31,24 @@ struct Site {
   std::string subject;
   /// False when only evaluation can tell whether it leads to a compiler.
   bool is_certain = false;
-  bool is_export = false;
-  /// It hands on a TensorFlow graph.
-  bool is_graph = false;
+  eval::CompilerCall::Stage stage = eval::CompilerCall::Stage::Script;
 };
 
-/// The names that a file gives to `torch.jit.script`, which other files may import.
-std::vector<std::string> compiler_aliases(const syntax::Tree& tree);
+/// The project's own names for a compiler call or its module, each with torch's name for that.
+using CompilerAliases = std::map<std::string, std::string, std::less<>>;
 
-std::vector<Site> compiler_sites(const syntax::Tree& tree, const std::vector<std::string>& aliases);
+/// The names that a file adds to those that are known. Other files may import them.
+CompilerAliases compiler_aliases(const syntax::Tree& tree, const CompilerAliases& known);
+
+std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases);
 
 /// A file's calls of TVM's TensorFlow importer. In a file with none, its last call that writes out
 /// a graph.
 std::vector<Site> graph_sites(const syntax::Tree& tree);
 
-/// The calls of anything called `name`, as a decorator too.
-std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name);
+/// The calls of anything that may be called `name`, as a decorator too. With `is_defined_here`
+/// false, a plain name counts only if the file imports it.
+std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name, bool is_defined_here);
 
 /// The classes that a file's body defines, under `if` and `try` too.
 std::vector<const ast::ClassDef*> top_level_classes(const syntax::Tree& tree);

@@ -16,47 +16,11 @@
 namespace scriptlint::judging {
 namespace {
 
-using eval::mix;
 using eval::Value;
 using Stage = eval::CompilerCall::Stage;
 
 /// Android apps ran the full interpreter before this release.
 constexpr torch::Version first_with_lite_on_android{1, 9};
-
-Target implied_by(Stage stage) {
-  if (stage == Stage::Graph) return Target::Tvm;
-  return stage == Stage::Export ? Target::Export : Target::Script;
-}
-
-/// Hashes what the compiler can see of a value: types and flags, but not sizes.
-class StructureHash {
- public:
-  uint64_t of(Value value, int depth = 0) {
-    if (depth > 64) return 0;
-    if (const auto known = hashes_.find(value); known != hashes_.end()) return known->second;
-    uint64_t hash = mix(1, static_cast<uint64_t>(value->kind));
-    if (const auto* instance = value->as<eval::Instance>()) {
-      hashes_[value] = hash;
-      hash = mix(mix(eval::fingerprint_of(instance->cls->name), instance->hooks.size()),
-                 instance->bad_arguments.size());
-      for (const eval::Member& member : instance->attributes.all) {
-        hash = mix(mix(hash, eval::fingerprint_of(member.name)), of(member.value, depth + 1));
-      }
-      hashes_[value] = hash;
-    } else if (const auto* items = eval::sequence_of(value)) {
-      hashes_[value] = hash;
-      for (Value item : *items) hash = mix(hash, of(item, depth + 1));
-      hashes_[value] = hash;
-    } else if (value->is<eval::Function>() || value->is<eval::External>() ||
-               (value->is<eval::Bool>() && !eval::is_open(*value))) {
-      hash = mix(hash, eval::fingerprint_of(value));
-    }
-    return hash;
-  }
-
- private:
-  std::unordered_map<Value, uint64_t> hashes_;
-};
 
 std::string name_of(Value subject) {
   if (const auto* function = subject->as<eval::Function>()) return function->name;
@@ -85,7 +49,8 @@ std::optional<Doubt> unresolved(const eval::CompilerCall& call) {
     return Doubt{fmt::format("what is compiled here is not known, since {}; name it with "
                              "--entry 'package.module:Net(...)'",
                              unknown->doubt.reason),
-                 unknown->doubt.span ? unknown->doubt.span : call.span};
+                 unknown->doubt.span ? unknown->doubt.span : call.span, unknown->doubt.kind,
+                 unknown->doubt.subject};
   }
   const auto* const instance = call.subject->as<eval::Instance>();
   return instance && !eval::as_module(call.subject) ? instance->cls->doubt : std::nullopt;
@@ -108,12 +73,37 @@ script::ScriptResult compile(script::Compiler& compiler, const eval::CompilerCal
   return result;
 }
 
+/// Code that we could not follow may have mended or replaced a module, so its refusals are not
+/// certain.
+void doubt_escaped_modules(Value subject, Outcome& outcome) {
+  auto* const root = eval::as_module(subject);
+  if (root == nullptr || outcome.findings.empty()) return;
+  for (const eval::Instance* module : eval::modules_in(*root)) {
+    if (!module->has_escaped && std::ranges::none_of(module->cls->mro, &eval::Class::has_escaped))
+      continue;
+    const std::string& name = module->cls->name;
+    const auto is_its_own = [&](const Frame& frame) {
+      return frame.name == name || frame.name.starts_with(name + ".");
+    };
+    for (Finding& finding : outcome.findings) {
+      if (finding.is_certain_refusal() &&
+          (module == root || std::ranges::any_of(finding.chain, is_its_own)))
+        finding.condition = fmt::format("unless code that we could not follow changes `{}`", name);
+    }
+  }
+}
+
 }  // namespace
+
+Target target_of(Stage stage) {
+  if (stage == Stage::Graph) return Target::Tvm;
+  return stage == Stage::Export ? Target::Export : Target::Script;
+}
 
 Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
                       const eval::CompilerCall& call, const JudgeOptions& options) {
   Subject subject{name_of(call.subject), call.span};
-  subject.target = options.target.value_or(implied_by(call.stage));
+  subject.target = options.target.value_or(target_of(call.stage));
   subject.compiled = call.result;
   subject.classes = classes_in(call.subject);
   subject.is_raised =
@@ -146,10 +136,9 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
       subject.result.outcome = targets::check_tvm(in, *call.subject, options.tvm_version);
       break;
   }
+  doubt_escaped_modules(call.subject, subject.result.outcome);
   return subject;
 }
-
-uint64_t structure_of(Value subject) { return StructureHash().of(subject); }
 
 void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
   if (call.subject != subject.compiled) return;

@@ -33,12 +33,12 @@ struct Subject {
   bool is_raised = false;
 };
 
+/// The target that a call implies.
+Target target_of(eval::CompilerCall::Stage stage);
+
 /// Judges what a `Script`, `Export` or `Graph` call is given, in the state that it has then.
 Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
                       const eval::CompilerCall& call, const JudgeOptions& options);
-
-/// Equal for subjects that the compiler cannot tell apart.
-uint64_t structure_of(eval::Value subject);
 
 /// Records a later stage if it was given this subject.
 void note_later_stage(Subject& subject, const eval::CompilerCall& call);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/source/text.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/words.h"
 
 namespace scriptlint::judging {
@@ -110,13 +112,27 @@ bool mentions(std::string_view source, std::string_view name) {
 }
 
 bool may_call_compiler(std::string_view source) {
-  const auto is_way_in = [](std::string_view word) {
-    return word == "script" || word.ends_with("script_if_tracing") || word == "to_torchscript" ||
-           word == "ScriptModule";
+  // Most of the names share a part, and one search for that does for them all.
+  static const std::vector<std::string_view> parts = [] {
+    std::vector<std::string_view> shortest;
+    for (const eval::EntryCall& row : eval::entry_calls()) {
+      const std::string_view part = last_name(row.name).substr(1);
+      const auto is_within = [&](std::string_view other) { return part.find(other) != nowhere; };
+      if (std::ranges::none_of(shortest, is_within)) shortest.push_back(part);
+    }
+    return shortest;
+  }();
+  const auto is_way_in = [&](std::string_view word) {
+    const std::string_view before = source.substr(0, word.data() - source.data());
+    return !before.ends_with("def ") &&
+           std::ranges::any_of(eval::entry_calls(), [&](const eval::EntryCall& row) {
+             // `torch.jit` has an `export` too.
+             return last_name(row.name) == word &&
+                    (!before.ends_with("torch.jit.") || row.name.starts_with("torch.jit."));
+           });
   };
-  if (has_word(source, "cript", is_way_in)) return true;
-  return mentions(source, "export") && (search(source, "torch.export") != nowhere ||
-                                        search(source, "from torch import") != nowhere);
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return has_word(source, part, is_way_in); });
 }
 
 std::vector<ClassOutline> outline_classes(const SourceFile& file) {

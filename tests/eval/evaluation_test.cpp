@@ -24,7 +24,7 @@ Overlay in_memory(const Files& files) {
 /// A project in memory whose `main.py` has run.
 class Program {
  public:
-  explicit Program(const Files& files) : files_(in_memory(files)) { run_as_main(in, main); }
+  explicit Program(const Files& files) : files_(in_memory(files)) {}
   explicit Program(const char* source) : Program(Files{{"main.py", source}}) {}
 
   Value operator[](std::string_view name) { return look_up(in, *main.globals, name); }
@@ -44,7 +44,7 @@ class Program {
 
  public:
   Interpreter in{project_, release_, release_.version()};
-  SourceModule& main = module_in_file(in, "/project/main.py");
+  SourceModule& main = run_as_main(in, "/project/main.py");
 };
 
 /// Checks each side of an `and` apart, so that a failure names its cause.

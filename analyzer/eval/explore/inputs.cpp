@@ -6,8 +6,10 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -21,6 +23,19 @@ const Assumption* make_assumption(Interpreter& in, std::string name, Span span) 
   auto* const held = in.make<Held>();
   held->assumption = {std::move(name), span};
   return &held->assumption;
+}
+
+/// A copy of a constant that hangs on an input. Any other value stays as it is.
+Value marked(Interpreter& in, Value value, uint16_t input) {
+  Value copy = nullptr;
+  if (const auto* none = value->as<None>()) copy = shallow_copy(in, *none);
+  if (const auto* flag = value->as<Bool>()) copy = shallow_copy(in, *flag);
+  if (const auto* integer = value->as<Int>()) copy = shallow_copy(in, *integer);
+  if (const auto* real = value->as<Float>()) copy = shallow_copy(in, *real);
+  if (const auto* text = value->as<Str>()) copy = shallow_copy(in, *text);
+  if (copy == nullptr || is_open(*value)) return value;
+  copy->input = input;
+  return copy;
 }
 
 /// Whether it is the argument itself, rather than something computed from it.
@@ -93,23 +108,33 @@ Value assumed_module(Interpreter& in, const Function& function, const std::strin
   return contained(in, [&] { return call_with_assumptions(in, cls); });
 }
 
-Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped) {
+Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
+                            const std::vector<Argument>& given) {
   const Function* function = &unwrapped(outermost);
-  Arguments arguments{.call = in.here};
+  Arguments arguments{.keywords = given, .call = in.here};
+  // Only the function that stands in for the program has inputs.
+  const bool has_inputs = in.path().has_one_target && in.frames().call_stack.empty();
   const auto parameters = parameters_of(*function);
   for (size_t index = skipped; index < parameters.size(); ++index) {
     const ast::Parameter& parameter = parameters[index];
     using enum ast::Parameter::Kind;
-    if (parameter.default_value || parameter.kind == VarArgs || parameter.kind == VarKeywords)
+    if (parameter.kind == VarArgs || parameter.kind == VarKeywords ||
+        arguments.keyword(parameter.name.text) ||
+        (parameter.default_value && (!has_inputs || parameter.kind == PositionalOnly)))
       continue;
     const Override place(in.here, parameter.name.span);
     const std::string name(parameter.name.text);
 
+    if (Value otherwise = function->defaults[index]) {
+      arguments.keywords.push_back(
+          {as_input(in, name, otherwise, Kind::Unknown), otherwise->origin, parameter.name.text});
+      continue;
+    }
     Value annotation =
         parameter.annotation ? resolved(in, *function->scope, *parameter.annotation) : in.none();
     Value value = assumed_module(in, *function, name, annotation);
     if (value == nullptr) value = assume_annotated(in, name, parameter.name.span, annotation);
-    if (parameter.kind == KeywordOnly) {
+    if (parameter.kind == KeywordOnly || !given.empty()) {
       arguments.keywords.push_back({value, parameter.name.span, parameter.name.text});
     } else {
       arguments.positional.push_back({value, parameter.name.span, {}});
@@ -149,7 +174,34 @@ Value assumed_argument(Interpreter& in, std::string name, Span span, Kind kind) 
   return typed;
 }
 
-Value call_with_assumptions(Interpreter& in, Value callee) {
+Value as_input(Interpreter& in, const std::string& name, Value default_value, Kind kind) {
+  if (is_open(*default_value)) return default_value;
+  // Two names with one number would only be opened together.
+  const auto input = static_cast<uint16_t>(fingerprint_of(name) % UINT16_MAX + 1);
+  if (in.is_importing) in.modules().inputs_read.insert(input);
+  if (!in.path().open_inputs.contains(input)) return marked(in, default_value, input);
+  if (in.is_importing) in.modules().serves_one_run = true;
+  note_assumption(in, fmt::format("`{}` has a value that leads to this call", name),
+                  Doubt::Kind::ChosenInput);
+  Unknown* const unknown = in.unknown(fmt::format("no call gives `{}` a value", name));
+  unknown->fingerprint = fingerprint_of(name);
+  unknown->assumption = make_assumption(in, name, in.here);
+  if (!default_value->is<None>()) return derived(in, default_value->kind, "", {unknown});
+  const bool is_given =
+      choose(in, *derived(in, Kind::Bool, "is given", {unknown}),
+             fmt::format("`{}` is given", name), fmt::format("`{}` is not given", name));
+  return is_given ? derived(in, kind, "", {unknown}) : default_value;
+}
+
+Value with_input_of(Interpreter& in, Value result, const Object& operand) {
+  return operand.input != 0 && result->input == 0 ? marked(in, result, operand.input) : result;
+}
+
+void note_decision(Interpreter& in, const Object& value) {
+  if (value.input != 0) in.path().last_input = value.input;
+}
+
+Value call_with_assumptions(Interpreter& in, Value callee, const std::vector<Argument>& given) {
   Value function = callee;
   size_t skipped = 0;
   if (const auto* method = callee->as<BoundMethod>()) {
@@ -161,7 +213,7 @@ Value call_with_assumptions(Interpreter& in, Value callee) {
   }
   const auto* const definition = function->as<Function>();
   Arguments arguments =
-      definition ? assume_parameters(in, *definition, skipped) : Arguments{.call = in.here};
+      definition ? assume_parameters(in, *definition, skipped, given) : Arguments{.call = in.here};
   const auto is_variadic = [](const ast::Parameter& parameter) {
     return parameter.kind == ast::Parameter::Kind::VarArgs ||
            parameter.kind == ast::Parameter::Kind::VarKeywords;

@@ -29,8 +29,10 @@ struct Path {
   Plan plan;
   /// Calls to steer towards, where a test is not known.
   std::vector<Span> goals;
-  /// Steer towards the goals even against a known test, since a flag's default may lead away.
-  bool forces_goals = false;
+  /// The goals all lead to one compiler call, so a side that leads elsewhere is no path to it.
+  bool has_one_target = false;
+  /// The inputs that get an unknown value in place of their default.
+  std::unordered_set<uint16_t> open_inputs;
   /// Leave the arguments that no call supplies without a type.
   bool assumes_no_types = false;
   /// Grows during the run. The run is then worth repeating with what it learnt.
@@ -56,12 +58,24 @@ struct Path {
   std::unordered_map<uint64_t, Equation> equations;
   /// The constants that unknown values have been taken to equal.
   std::unordered_map<uint64_t, Value> solutions;
+  /// For `a and b`, by its fingerprint: those of `a` and `b`.
+  std::unordered_map<uint64_t, std::pair<uint64_t, uint64_t>> conjunctions;
+  /// The answers that hold while an arm of an `if` is being tried.
+  std::vector<std::pair<uint64_t, bool>> trial_answers;
+
+  /// The input whose default first led away from a goal, and the last that decided anything.
+  uint16_t blocking_input = 0;
+  uint16_t last_input = 0;
+  bool is_test_skipped = false;
+  /// The `Raised::refusal` of each that the program has caught.
+  std::vector<size_t> caught_refusals;
+
   /// The roots of what this run has scripted or traced.
   std::vector<Instance*> compiled_modules;
 
-  bool planned_answer(uint64_t question) const {
+  bool planned_answer(uint64_t question, bool otherwise = true) const {
     const auto planned = plan.find(question);
-    return planned == plan.end() || planned->second;
+    return planned == plan.end() ? otherwise : planned->second;
   }
 };
 

@@ -1,38 +1,19 @@
 #include "analyzer/eval/imports/deferred.h"
 
-#include <strings.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "analyzer/eval/budget.h"
-#include "analyzer/eval/explore/path.h"
-#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/explore/steering.h"
+#include "analyzer/eval/imports/import_context.h"
 #include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/imports/registries.h"
+#include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
 namespace {
-
-/// From this many bytes on, a value or a class without methods is a table.
-constexpr size_t table_size = 600;
-
-bool is_table(const ast::Stmt& statement) {
-  if (statement.span.end - statement.span.begin < table_size) return false;
-  if (const auto* cls = statement.as<ast::ClassDef>()) {
-    return cls->decorators.empty() && std::ranges::all_of(cls->body, &ast::Stmt::is<ast::Assign>);
-  }
-  const auto* const assignment = statement.as<ast::Assign>();
-  return assignment && assignment->targets.size() == 1 && assignment->targets[0]->is<ast::Name>();
-}
-
-bool is_registration(const ast::Stmt& statement) {
-  const auto* const function = statement.as<ast::FunctionDef>();
-  return function && !function->decorators.empty() &&
-         function->decorators[0]->span.text().starts_with("register");
-}
 
 void set_pending(Scope& globals, const ast::Stmt& statement, bool is_pending) {
   for (const std::string_view name : names_bound_by(statement)) {
@@ -55,78 +36,110 @@ bool run_without_choices(Interpreter& in, Scope& globals, const ast::Stmt& state
   }
 }
 
-/// Whether a dict's origin is all that follows the `=` of a plain assignment.
-bool is_declared_alone(Span origin) {
-  if (!origin) return false;
-  const std::string_view text = origin.file->text();
-  const size_t line_start = text.rfind('\n', origin.begin) + 1;
-  const std::string_view before = text.substr(line_start, origin.begin - line_start);
-  const bool is_global_or_attribute =
-      !before.starts_with(' ') || before.find_first_of(".:") != std::string_view::npos ||
-      before.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == before.find_first_not_of(' ');
-  return is_global_or_attribute && before.ends_with("= ") &&
-         before.find('(') == std::string_view::npos;
+/// From this many expressions on, a value or a class without methods is worth deferring.
+constexpr size_t table_size = 40;
+
+bool is_mutable(Value value) {
+  return value->is<Dict>() || value->is<List>() || value->is<Instance>() || value->is<Class>();
 }
 
-bool run_registrations(Interpreter& in, SourceModule& module, std::string_view key) {
-  bool any_ran = false;
-  for (const ast::FunctionDef* function : std::vector(module.registrations)) {
-    const std::string_view name = function->name.text;
-    const bool is_named =
-        name.size() == key.size() && strncasecmp(name.data(), key.data(), key.size()) == 0;
-    if (!is_named && function->decorators[0]->span.text().find(key) == std::string_view::npos)
-      continue;
-    std::erase(module.registrations, function);
-    find_local(in, *module.globals, name);
-    any_ran = true;
+/// A large definition that changes nothing, so that nobody can tell when it runs.
+bool is_table(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
+  const auto* const cls = statement.as<ast::ClassDef>();
+  const auto* const assignment = statement.as<ast::Assign>();
+  const bool has_form = cls ? cls->decorators.empty() && cls->keywords.empty() &&
+                                  std::ranges::all_of(cls->body, &ast::Stmt::is<ast::Assign>)
+                            : assignment && assignment->targets.size() == 1 &&
+                                  assignment->targets[0]->is<ast::Name>();
+  if (!has_form || statement.span.end - statement.span.begin < 2 * table_size) return false;
+  size_t size = 0;
+  std::vector<const ast::Expr*> callees;
+  std::vector<std::string_view> arguments;
+  ast::walk(statement, {.expression = [&](const ast::Expr& part) {
+              ++size;
+              const auto* const call = part.as<ast::Call>();
+              if (call == nullptr) return true;
+              const auto is_same = [&](const ast::Expr* other) {
+                return other->span.text() == call->callee->span.text();
+              };
+              if (is_dotted(*call->callee) && std::ranges::none_of(callees, is_same))
+                callees.push_back(call->callee);
+              for (const ast::Expr* argument : call->arguments) {
+                if (const auto* name = argument->as<ast::Name>()) arguments.push_back(name->id);
+              }
+              return true;
+            }});
+  if (size < table_size) return false;
+  Effects effects;
+  for (const ast::Expr* callee : callees)
+    add_effects(in, evaluate_in(in, globals, *callee), effects);
+  for (const ast::Expr* base : cls ? cls->bases : ast::Exprs{}) {
+    const auto* const parent = evaluate_in(in, globals, *base)->as<Class>();
+    effects.has_other_effects |= parent && parent->find("__init_subclass__");
   }
-  return any_ran;
-}
-
-/// Runs the imports that have not run, and theirs in turn, where they may register `key`.
-bool run_imports(Interpreter& in, std::string_view home_package, const std::string& key) {
-  const auto may_register = [&](const SourceModule& module) {
-    if (module.has_started || module.location.file.empty()) return false;
-    if (in.project().is_dependency(module.location.file) && package_of(module.name) != home_package)
-      return false;
-    if (key.empty() || !module.location.folders.empty()) return true;
-    // Keys are often the names of classes, in lower case.
-    const SourceFile* const file = in.project().source(module.location.file);
-    return file && strcasestr(file->text().data(), key.c_str()) != nullptr;
+  const auto is_shared = [&](std::string_view name) {
+    Value value = look_up(in, globals, name);
+    return value && is_mutable(value);
   };
-  std::vector<SourceModule*> running;
-  std::ranges::copy_if(in.modules().all, std::back_inserter(running), &SourceModule::has_started);
-  const size_t had_started = running.size();
-  for (size_t next = 0; next < running.size(); ++next) {
-    for (const ast::Stmt* statement : std::vector(running[next]->imports)) {
-      for (SourceModule* module : imported_by(in, *running[next], *statement)) {
-        if (!may_register(*module)) continue;
-        load(in, *module);
-        running.push_back(module);
-      }
-    }
+  return effects.changed.empty() && !effects.has_other_effects &&
+         !(effects.changes_arguments && std::ranges::any_of(arguments, is_shared));
+}
+
+/// Takes note of a function whose decorators do nothing but fill registries. Gives whether it is
+/// one.
+bool defer_registration(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
+  const auto* const function = statement.as<ast::FunctionDef>();
+  if (function == nullptr || function->decorators.empty()) return false;
+  Effects effects;
+  for (const ast::Expr* decorator : function->decorators) {
+    const ast::Expr& callee =
+        decorator->is<ast::Call>() ? *decorator->to<ast::Call>().callee : *decorator;
+    Value value = is_dotted(callee) ? evaluate_in(in, globals, callee) : nullptr;
+    if (value == nullptr || !value->is<Function>()) return false;
+    add_effects(in, value, effects);
   }
-  return running.size() > had_started;
+  const auto is_registry = [](Value value) {
+    return table_in(value) && table_in(value)->may_be_registry;
+  };
+  if (effects.has_other_effects || effects.changed.empty() ||
+      !std::ranges::all_of(effects.changed, is_registry))
+    return false;
+  ModuleTable& modules = in.modules();
+  modules.registrations.emplace_back(globals.module, function);
+  std::ranges::transform(effects.changed, std::back_inserter(modules.fills[function]), table_in);
+  return true;
+}
+
+/// A statement that branches on an unknown waits until one of its names is read. If none is, what
+/// it would have changed must not be trusted.
+void defer_undecided(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
+  set_pending(globals, statement, true);
+  forget_changes(in, globals, statement,
+                 {"what this statement does hangs on a value that is not known", statement.header,
+                  Doubt::Kind::SkippedStatement});
 }
 
 }  // namespace
 
 void execute_top_level(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
+  if (!in.is_importing) {
+    execute_contained(in, globals, statement, limits::steps_per_statement);
+    return;
+  }
+  const Override running(in.modules().running, {globals.module, &statement});
   const ast::Stmt* const alone = &statement;
-  const bool may_wait = in.is_importing && (is_table(statement) || is_registration(statement)) &&
-                        !holds_goal(in.path(), {&alone, 1});
-  if (may_wait && is_registration(statement))
-    globals.module->registrations.push_back(&statement.to<ast::FunctionDef>());
-  if (may_wait || !run_without_choices(in, globals, statement))
+  if (!holds_goal(in.path(), {&alone, 1}) &&
+      (is_table(in, globals, statement) || defer_registration(in, globals, statement))) {
     set_pending(globals, statement, true);
+  } else if (!run_without_choices(in, globals, statement)) {
+    defer_undecided(in, globals, statement);
+  }
 }
 
 void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   const bool may_choose = !in.path().is_speculating;
-  const Override importing(in.is_importing, true);
-  const Override speculating(in.path().is_speculating, true);
-  const Override trying(in.frames().is_trying, false);
-  const Override loop(in.frames().open_loop, {});
+  const ImportContext context(in);
+  const Override running(in.modules().running, {globals.module, &statement});
   set_pending(globals, statement, false);
   if (run_without_choices(in, globals, statement)) return;
   if (!may_choose) {
@@ -135,20 +148,6 @@ void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   }
   in.path().is_speculating = false;
   execute_contained(in, globals, statement, limits::steps_per_statement);
-}
-
-bool fill_registry(Interpreter& in, const Dict& dict, std::string_view key) {
-  if (!dict.may_be_registry || (in.is_importing && key.empty()) || !is_declared_alone(dict.origin))
-    return false;
-  bool any_ran = false;
-  if (!in.is_importing && in.modules().registry_keys_sought.emplace(key).second) {
-    const std::string& home = in.project().module_name(dict.origin.file->path());
-    any_ran = run_imports(in, package_of(home), std::string(key));
-  }
-  for (size_t index = 0; index < in.modules().all.size(); ++index) {
-    any_ran |= run_registrations(in, *in.modules().all[index], key);
-  }
-  return any_ran;
 }
 
 }  // namespace scriptlint::eval

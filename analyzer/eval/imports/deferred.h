@@ -12,8 +12,4 @@ namespace scriptlint::eval {
 void execute_top_level(Interpreter& in, Scope& globals, const ast::Stmt& statement);
 void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement);
 
-/// If the dict is a registry, runs the waiting imports and decorators that mention `key`, or all of
-/// them for an empty key. Gives whether any ran.
-bool fill_registry(Interpreter& in, const Dict& dict, std::string_view key);
-
 }  // namespace scriptlint::eval

@@ -7,16 +7,22 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/import_context.h"
 #include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/project/read_log.h"
+#include "analyzer/source/file_system.h"
+#include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
-#include "analyzer/syntax/words.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -67,55 +73,44 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
   const bool is_own =
       location && !location->file.empty() && !in.project().is_dependency(location->file);
   if (!is_own && is_standard_module(name)) return find_library_value(in, name);
+  if (!is_own && has_stand_in(name) &&
+      (location || !in.frames().is_trying || !in.project().has_search_paths()))
+    return find_library_value(in, name);
   if (!is_own && is_graph_library(name) && (location || !in.frames().is_trying)) {
     return graph_library_value(in, std::string(name));
   }
   return location ? &module_at(in, *location) : nullptr;
 }
 
-/// The module after `from`. Null if it is not found.
-Value source_of(Interpreter& in, const SourceModule& importer, const ast::ImportFrom& statement) {
-  if (statement.level == 0) return import_module(in, statement.module, importer.location.file);
-  const auto& package = in.project().find_relative(statement.level, importer.location.file);
-  return package ? descend(in, &module_at(in, *package), statement.module) : nullptr;
-}
-
 std::string written_name(const ast::ImportFrom& statement) {
   return std::string(statement.level, '.').append(statement.module);
 }
 
-std::string not_found(std::string_view module) {
-  return fmt::format("the module `{}` was not found (see --search-path and --python)", module);
+std::vector<ImportLine> lines_of(const ast::Stmt& statement) {
+  std::vector<ImportLine> lines;
+  if (const auto* from = statement.as<ast::ImportFrom>()) {
+    lines.push_back({from->level, std::string(from->module)});
+    for (const ast::ImportedName& name : from->names) lines[0].names.push_back({name.name.text});
+    return lines;
+  }
+  for (const ast::ImportedName& name : statement.to<ast::Import>().names)
+    lines.push_back({0, std::string(name.name.text)});
+  return lines;
 }
 
-using syntax::is_word_byte;
-
-/// Whether source text may bind a name at its top level. This spares us parsing most of the files
-/// behind a star import.
-bool may_bind(std::string_view text, std::string_view name) {
-  for (size_t at = search(text, name); at != std::string_view::npos;
-       at = search(text, name, at + 1)) {
-    const size_t end = at + name.size();
-    if (at > 0 && (is_word_byte(text[at - 1]) || text[at - 1] == '.')) continue;
-    if (end < text.size() && is_word_byte(text[end])) continue;
-    const size_t line_start = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
-    const std::string_view before = text.substr(line_start, at - line_start);
-    if (before.ends_with("def ") || before.ends_with("class ") || before.ends_with("as ") ||
-        before.find("import") != std::string_view::npos) {
-      return true;
-    }
-    // One of the targets of an assignment, or of the names in an import of several lines.
-    const size_t next = text.find_first_not_of(' ', end);
-    const bool starts_list = std::ranges::all_of(before, [](char c) {
-      return is_word_byte(c) || std::string_view(" \t,=").find(c) != std::string_view::npos;
-    });
-    if (starts_list && (next == std::string_view::npos ||
-                        std::string_view("=:,)\n#\\").find(text[next]) != std::string_view::npos)) {
-      return true;
-    }
-  }
-  return search(text, "import *") != std::string_view::npos ||
-         search(text, "globals()") != std::string_view::npos;
+/// Whether a file may bind a name at its top level. This spares us parsing most of the files behind
+/// a star import.
+bool may_bind(Interpreter& in, const std::string& path, std::string_view name) {
+  ImportGraph& graph = import_graph(in);
+  const Outline& outline = graph.outline(graph.file(path));
+  ReadLog::note(ImportGraph::outlines);
+  const auto binds = [&](const ImportLine::Name& imported) {
+    return imported.bound == name || imported.bound == "*";
+  };
+  return has_word(outline.top_level, lower_case(name)) || has_word(outline.top_level, "globals") ||
+         std::ranges::any_of(outline.imports, [&](const ImportLine& line) {
+           return !line.is_in_function && std::ranges::any_of(line.names, binds);
+         });
 }
 
 bool is_exported(Interpreter& in, SourceModule& module, std::string_view name) {
@@ -136,10 +131,9 @@ Value exported_by(Interpreter& in, Value source, std::string_view name) {
   }
   SourceModule* const module = as_source_module(source);
   if (module == nullptr || module->location.file.empty()) return nullptr;
-  if (!module->has_started && module->location.folders.empty()) {
-    const SourceFile* const file = in.project().source(module->location.file);
-    if (file && !may_bind(file->text(), name)) return nullptr;
-  }
+  if (!module->has_started && module->location.folders.empty() &&
+      !may_bind(in, module->location.file, name))
+    return nullptr;
   load(in, *module);
   // A decorator that has yet to run may be what adds the name to `__all__`.
   if (const auto found = module->globals->variables.find(name);
@@ -157,7 +151,7 @@ Value search_star_import(Interpreter& in, SourceModule& importer, size_t index,
   const ast::ImportFrom& star = *importer.star_imports[index];
   Value source = source_of(in, importer, star);
   if (source == nullptr) {
-    importer.doubt = {not_found(written_name(star)), star.span};
+    importer.doubt = missing_module(written_name(star), star.span);
     return nullptr;
   }
   auto searches = importer.star_searches;
@@ -176,12 +170,64 @@ Value search_star_import(Interpreter& in, SourceModule& importer, size_t index,
 }
 
 void import_star(Interpreter& in, SourceModule& importer, const ast::ImportFrom& statement) {
+  commit(in);
   importer.star_imports.push_back(&statement);
   importer.star_lookups.clear();
-  if (!in.frames().is_trying) return;
-  if (source_of(in, importer, statement) == nullptr) {
-    importer.star_imports.pop_back();
-    raise(in, "ModuleNotFoundError", written_name(statement));
+}
+
+/// Whether a folder has an extension module of this name, whose source we cannot read.
+bool has_extension(Interpreter& in, const std::vector<std::string>& folders,
+                   std::string_view name) {
+  return std::ranges::any_of(folders, [&](const std::string& folder) {
+    return std::ranges::any_of(
+        in.project().file_system().list(folder).value, [&](const FolderEntry& entry) {
+          return package_of(entry.name) == name &&
+                 (entry.name.ends_with(".so") || entry.name.ends_with(".pyd"));
+        });
+  });
+}
+
+/// Raises for a module that was not found, if it is certainly missing. Without an environment to
+/// look in, it may be installed where the program runs, and then only one path raises.
+void raise_if_missing(Interpreter& in, const SourceModule& importer, int level,
+                      std::string_view module) {
+  const size_t dot = module.rfind('.');
+  const std::string_view parent_name = module.substr(0, dot == std::string_view::npos ? 0 : dot);
+  Value parent = nullptr;
+  if (level > 0 || !parent_name.empty()) {
+    ast::ImportFrom parent_import{};
+    parent_import.level = level;
+    parent_import.module = parent_name;
+    parent = source_of(in, importer, parent_import);
+    if (parent == nullptr && !parent_name.empty())
+      return raise_if_missing(in, importer, level, parent_name);
+  }
+  const SourceModule* const package = as_source_module(parent);
+  if (has_extension(in, package ? package->location.folders : in.project().readable_folders(),
+                    module.substr(dot + 1)))
+    return;
+  if (parent == nullptr && !in.project().has_search_paths()) {
+    Value is_missing = in.boolean({});
+    is_missing->fingerprint = fingerprint_of(module);
+    if (!choose(in, *is_missing, fmt::format("`{}` is not installed", module),
+                fmt::format("`{}` is installed", module)))
+      return;
+  }
+  raise(in, "ModuleNotFoundError", std::string(module));
+}
+
+/// A module of the project fails to import if a package that it plainly imports is missing.
+void require_own_imports(Interpreter& in, const SourceModule& module) {
+  const std::string& path = module.location.file;
+  const bool is_own = !path.empty() && ImportGraph::is_first_party(import_graph(in).file(path));
+  const syntax::Tree* const tree = is_own ? in.project().tree(path) : nullptr;
+  for (const ast::Stmt* statement : tree ? tree->body : ast::Block{}) {
+    if (!statement->is<ast::Import>() && !statement->is<ast::ImportFrom>()) continue;
+    for (const ImportLine& line : lines_of(*statement)) {
+      const std::string_view package = package_of(line.module);
+      if (line.level == 0 && !import_module(in, package, path))
+        raise_if_missing(in, module, 0, package);
+    }
   }
 }
 
@@ -191,34 +237,67 @@ void require_importable(Interpreter& in, SourceModule& importer, const ast::Stmt
   const auto* const from = statement.as<ast::ImportFrom>();
   Value source = from ? source_of(in, importer, *from)
                       : import_module(in, imported.name.text, importer.location.file);
-  if (source == nullptr) {
-    raise(in, "ModuleNotFoundError", from ? written_name(*from) : std::string(imported.name.text));
-  }
-  if (from && find_attribute(in, source, imported.name.text) == nullptr) {
-    raise(in, "ImportError", std::string(imported.name.text));
-  }
+  if (source == nullptr)
+    return raise_if_missing(in, importer, from ? from->level : 0,
+                            from ? from->module : imported.name.text);
+  SourceModule* const module = as_source_module(source);
+  if (module) require_own_imports(in, *module);
+  const std::string_view name = imported.name.text;
+  if (from && name != "*" && find_attribute(in, source, name) == nullptr &&
+      !(module && has_extension(in, module->location.folders, name)))
+    raise(in, "ImportError", std::string(name));
 }
 
 void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   module.has_started = true;
+  ++in.modules().version;
   Scope& scope = *module.globals;
+  std::optional<ImportContext> context;
+  if (!is_main) context.emplace(in);
   const Override place(in.here, in.here);
   bind_name(in, scope, "__name__", in.string(is_main ? "__main__" : module.name));
+  const bool is_package = !module.location.folders.empty();
+  const size_t dot = is_package ? module.name.size() : module.name.rfind('.');
+  bind_name(in, scope, "__package__",
+            in.string(module.name.substr(0, dot == std::string::npos ? 0 : dot)));
+  if (is_package) {
+    List* const folders = in.list({});
+    for (const std::string& folder : module.location.folders)
+      folders->items.push_back(in.string(folder));
+    bind_name(in, scope, "__path__", folders);
+  }
   if (module.location.file.empty()) return;
   bind_name(in, scope, "__file__", in.string(module.location.file));
   bind_name(in, scope, "__doc__", in.string({}));
-
   const syntax::Tree* const tree = in.project().tree(module.location.file);
   if (tree == nullptr) {
-    module.doubt = {fmt::format("the module `{}` could not be read", module.name), in.here};
+    module.doubt = {fmt::format("the module `{}` could not be read", module.name), in.here,
+                    Doubt::Kind::UnreadFile, module.location.file};
     return;
   }
-  // An import is no part of whatever happened to need it first.
-  const Override importing(in.is_importing, !is_main);
-  const Override speculating(in.path().is_speculating, !is_main);
-  const Override trying(in.frames().is_trying, false);
-  const Override loop(in.frames().open_loop, {});
   for (const ast::Stmt* statement : tree->body) execute_top_level(in, scope, *statement);
+  if (!is_main) note_writers(in, module);
+}
+
+/// Runs those of the files that a statement imports that cannot wait.
+void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& statement) {
+  const std::string& path = scope.module->location.file;
+  if (path.empty()) return;
+  ImportGraph& graph = import_graph(in);
+  ImportGraph::File& importer = graph.file(path);
+  const bool is_late = scope.kind != Scope::Kind::Module;
+  if (!ImportGraph::is_first_party(importer) || (!is_late && !graph.has_side_effects(importer)))
+    return;
+  for (const ImportLine& line : lines_of(statement)) {
+    for (ImportGraph::File* file : graph.imports(importer, line)) {
+      std::vector<ImportGraph::File*>& late = in.modules().late_imports;
+      if (is_late && std::ranges::count(late, file) == 0) {
+        late.push_back(file);
+        ++in.modules().version;
+      }
+      if (graph.has_side_effects(*file)) load(in, module_in_file(in, ImportGraph::path_of(*file)));
+    }
+  }
 }
 
 }  // namespace
@@ -242,13 +321,39 @@ void load(Interpreter& in, SourceModule& module) {
   if (!module.has_started) run_body(in, module, false);
 }
 
-void run_as_main(Interpreter& in, SourceModule& module) { run_body(in, module, true); }
+SourceModule& run_as_main(Interpreter& in, const std::string& path) {
+  SourceModule& module = blank_module(in, in.project().module_name(path));
+  module.location = module_in_file(in, path).location;
+  std::vector<SourceModule*>& all = in.modules().all;
+  all.push_back(&module);
+  if (in.checkpoint) in.checkpoint->on_undo([&all, &module] { std::erase(all, &module); });
+  in.libraries().main_script = path;
+  run_body(in, module, true);
+  return module;
+}
+
+Doubt missing_module(std::string_view module, Span place) {
+  return {fmt::format("the module `{}` was not found (see --search-path and --python)", module),
+          place, Doubt::Kind::MissingModule, std::string(module)};
+}
+
+ImportGraph& import_graph(Interpreter& in) {
+  std::shared_ptr<ImportGraph>& graph = in.modules().graph;
+  if (!graph) graph = std::make_shared<ImportGraph>(in.project());
+  return *graph;
+}
 
 Value import_module(Interpreter& in, std::string_view dotted_name, std::string_view importer) {
   const size_t dot = dotted_name.find('.');
   Value package = top_level(in, dotted_name.substr(0, dot), importer);
   return dot == std::string_view::npos ? package
                                        : descend(in, package, dotted_name.substr(dot + 1));
+}
+
+Value source_of(Interpreter& in, const SourceModule& importer, const ast::ImportFrom& statement) {
+  if (statement.level == 0) return import_module(in, statement.module, importer.location.file);
+  const auto& package = in.project().find_relative(statement.level, importer.location.file);
+  return package ? descend(in, &module_at(in, *package), statement.module) : nullptr;
 }
 
 Value module_attribute(Interpreter& in, SourceModule& module, std::string_view name) {
@@ -267,23 +372,20 @@ Value module_attribute(Interpreter& in, SourceModule& module, std::string_view n
   if (globals.variables.contains("__getattr__")) {
     return call(in, find_local(in, globals, "__getattr__"), {in.string(std::string(name))});
   }
-  if (!module.doubt) return nullptr;
-  Unknown* const unknown = in.unknown({});
-  unknown->doubt = *module.doubt;
-  return unknown;
+  return module.doubt ? in.unknown_because(*module.doubt) : nullptr;
 }
 
 void execute_import(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
   SourceModule& importer = *scope.module;
   const auto* const from = statement.as<ast::ImportFrom>();
-  if (scope.kind == Scope::Kind::Module) importer.imports.push_back(&statement);
+  run_eager_imports(in, scope, statement);
   for (const ast::ImportedName& name : from ? from->names : statement.to<ast::Import>().names) {
+    if (in.frames().is_trying) require_importable(in, importer, statement, name);
     if (from && from->module == "__future__") {
       importer.has_string_annotations |= name.name.text == "annotations";
     } else if (from && name.name.text == "*") {
       import_star(in, importer, *from);
     } else {
-      if (in.frames().is_trying) require_importable(in, importer, statement, name);
       if (scope.kind == Scope::Kind::Class) {
         bind_name(in, scope, name_bound_by(name), resolve_import(in, importer, statement, name));
       } else {
@@ -301,7 +403,7 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
   if (from == nullptr) {
     const std::string_view bound = imported.alias.text.empty() ? name_bound_by(imported) : name;
     Value module = import_module(in, bound, importer.location.file);
-    return module ? module : in.unknown(not_found(bound));
+    return module ? module : in.unknown_because(missing_module(bound, in.here));
   }
   if (from->level == 0 && is_modelled_package(package_of(from->module))) {
     if (Value value = find_library_value(in, from->module, name)) {
@@ -309,7 +411,7 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
     }
   }
   Value source = source_of(in, importer, *from);
-  if (source == nullptr) return in.unknown(not_found(written_name(*from)));
+  if (source == nullptr) return in.unknown_because(missing_module(written_name(*from), in.here));
   if (Value value = find_attribute(in, source, name)) return value;
   return in.unknown(fmt::format("`{}` was not found in `{}`", name, written_name(*from)));
 }
@@ -334,26 +436,6 @@ Value star_import_of(Interpreter& in, SourceModule& module, std::string_view nam
   }
   if (is_final) module.star_lookups[name] = {nullptr, 0};
   return nullptr;
-}
-
-std::vector<SourceModule*> imported_by(Interpreter& in, SourceModule& importer,
-                                       const ast::Stmt& statement) {
-  std::vector<SourceModule*> modules;
-  const auto add = [&](Value module) {
-    if (SourceModule* source = as_source_module(module)) modules.push_back(source);
-  };
-  if (const auto* from = statement.as<ast::ImportFrom>()) {
-    Value source = source_of(in, importer, *from);
-    add(source);
-    for (const ast::ImportedName& name : from->names) {
-      if (as_source_module(source)) add(submodule(in, source, name.name.text));
-    }
-  } else {
-    for (const ast::ImportedName& name : statement.to<ast::Import>().names) {
-      add(import_module(in, name.name.text, importer.location.file));
-    }
-  }
-  return modules;
 }
 
 }  // namespace scriptlint::eval

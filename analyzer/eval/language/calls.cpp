@@ -6,6 +6,7 @@
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/exceptions.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
@@ -22,15 +23,19 @@ using ParameterKind = ast::Parameter::Kind;
 /// Puts a function on the call stack until the end of the block.
 class StackEntry {
  public:
-  StackEntry(std::vector<const Function*>& stack, const Function& function) : stack_(stack) {
-    stack.push_back(&function);
+  StackEntry(Frames& frames, const Function& function, Span call) : frames_(frames) {
+    frames.call_stack.push_back(&function);
+    frames.call_sites.push_back(call);
   }
-  ~StackEntry() { stack_.pop_back(); }
+  ~StackEntry() {
+    frames_.call_stack.pop_back();
+    frames_.call_sites.pop_back();
+  }
   StackEntry(const StackEntry&) = delete;
   StackEntry& operator=(const StackEntry&) = delete;
 
  private:
-  std::vector<const Function*>& stack_;
+  Frames& frames_;
 };
 
 [[noreturn]] void reject(Interpreter& in, const Function& function, std::string_view problem) {
@@ -137,11 +142,12 @@ std::span<const ast::Parameter> parameters_of(const Function& function) {
 Value call_function(Interpreter& in, Function& function, const Arguments& arguments,
                     const std::function<void(Value)>* on_yield) {
   if (std::ssize(in.frames().call_stack) >= limits::call_depth) {
-    throw CannotEvaluate{
-        {fmt::format("calls are nested more than {} deep", limits::call_depth), in.here}};
+    throw CannotEvaluate{{fmt::format("calls are nested more than {} deep", limits::call_depth),
+                          in.here, Doubt::Kind::ExhaustedBudget}};
   }
-  const StackEntry entry(in.frames().call_stack, function);
+  const StackEntry entry(in.frames(), function, arguments.call);
   if (!function.definition && !function.lambda) {
+    const Override entered(in.frames().library_contexts, in.frames().library_contexts + 1);
     return call_function(in, *function.wrapped, arguments, on_yield);
   }
   const LocalScope scope(in, Scope::Kind::Function, *function.scope);
@@ -162,6 +168,7 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   Unknown* const result = in.unknown_from(callee);
   // What a caller would supply is taken to leave its arguments alone.
   if (callee.assumption) return result;
+  may_raise(in);
   for (const Argument& argument : arguments.positional) escape(in, argument.value, result->doubt);
   for (const Argument& argument : arguments.keywords) escape(in, argument.value, result->doubt);
   return result;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -61,10 +61,28 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
 
 /// As `position_in`, but a registry first gets the chance to be filled.
 std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
-  const auto position = position_in(in, dict, key);
+  std::optional<size_t> position = position_in(in, dict, key);
   const std::string* const name = text_of(key);
-  if (position || !dict.may_be_registry || name == nullptr || name->empty()) return position;
-  return fill_registry(in, dict, *name) ? position_in(in, dict, key) : position;
+  while (!position && dict.may_be_registry &&
+         (name ? supply_key(in, dict, *name) : fill_registry(in, dict)))
+    position = position_in(in, dict, key);
+  return position;
+}
+
+/// What we cannot see may have replaced the value under any key.
+void forget_values(Interpreter& in, Dict& dict, Value cause) {
+  in.spend(dict.items.size());
+  for (Dict::Item& item : modify(in, dict).items) {
+    if (is_known_key(item.key)) item.value = derived(in, Kind::Unknown, "[]", {cause, item.key});
+  }
+}
+
+/// An unknown key gives an unknown that may be any of the tables within, and may then be changed.
+void lose_track_of_tables(Interpreter& in, const std::vector<Value>& values, const Object& key) {
+  for (Value value : values) {
+    if (value->is<Dict>() || (value->is<Instance>() && !as_module(value)))
+      escape(in, value, in.unknown_from(key)->doubt);
+  }
 }
 
 void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
@@ -87,7 +105,7 @@ void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
 
 Dict* empty_dict(Interpreter& in) {
   auto* const dict = in.make<Dict>();
-  dict->may_be_registry = in.is_importing;
+  if (in.is_importing) note_registry(in, *dict);
   return dict;
 }
 
@@ -98,6 +116,7 @@ Value dict_find(Interpreter& in, Dict& dict, Value key) {
   if (is_known_key(key) || dict.items.empty()) return nullptr;
   std::vector<Value> values;
   for (const Dict::Item& item : dict.items) values.push_back(item.value);
+  if (key->is<Unknown>() && !key->assumption) lose_track_of_tables(in, values, *key);
   return any_item(in, values, key);
 }
 
@@ -116,8 +135,11 @@ void dict_set(Interpreter& in, Dict& dict, Value key, Value value) {
     return;
   }
   in.spend(1);
+  if (!is_known_key(key)) {
+    lose_length(in, &dict, *key);
+    if (!key->assumption) forget_values(in, dict, key);
+  }
   dict.items.push_back({key, value});
-  if (!is_known_key(key)) lose_length(in, &dict, *key);
 }
 
 void dict_set(Interpreter& in, Dict& dict, std::string_view key, Value value) {
@@ -139,6 +161,7 @@ void dict_erase(Interpreter& in, Dict& dict, Value key) {
 void dict_update(Interpreter& in, Dict& dict, Value source) {
   Value open = nullptr;
   if (const auto* mapping = unwrap(source)->as<Dict>()) {
+    if (!mapping->is_complete && !mapping->assumption) forget_values(in, dict, source);
     for (const Dict::Item& item : std::vector(mapping->items)) {
       dict_set(in, dict, item.key, item.value);
     }
@@ -159,11 +182,7 @@ void dict_update(Interpreter& in, Dict& dict, Value source) {
   if (open == nullptr) return;
   lose_length(in, &dict, *open);
   if (dict.owner) escape(in, dict.owner, in.unknown_from(*open)->doubt);
-  // What we cannot see may have replaced any value.
-  if (source->is<Unknown>()) {
-    for (Dict::Item& item : dict.items)
-      item.value = derived(in, Kind::Unknown, "[]", {source, item.key});
-  }
+  if (source->is<Unknown>()) forget_values(in, dict, source);
 }
 
 Dict* dict_copy(Interpreter& in, const Dict& dict) {

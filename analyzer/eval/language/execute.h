@@ -14,6 +14,9 @@ namespace scriptlint::eval {
 /// How a statement ended.
 enum class Flow : uint8_t { Next, Break, Continue, Return };
 
+/// Thrown when the program stops under its present inputs. Only whoever began the run catches it.
+struct RunEnded {};
+
 // expressions.cpp
 
 Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression);
@@ -32,10 +35,8 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
 Function* undecorated_function(Interpreter& in, Scope& scope, const ast::FunctionDef& definition);
 void assign(Interpreter& in, Scope& scope, const ast::Expr& target, Value value);
 
-// control_flow.cpp
+// branches.cpp, loops.cpp and exceptions.cpp
 
-/// Whether a block holds one of the calls that this path steers towards.
-bool holds_goal(const Path& path, ast::Block block);
 Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement);
 Flow execute_while(Interpreter& in, Scope& scope, const ast::While& statement);
 Flow execute_for(Interpreter& in, Scope& scope, const ast::For& statement);

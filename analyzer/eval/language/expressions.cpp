@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
@@ -102,8 +103,9 @@ void spread_keywords(Interpreter& in, Value mapping, Arguments& arguments) {
 Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression) {
   const auto* const attribute = expression.as<ast::Attribute>();
   if (attribute == nullptr) return evaluate(in, scope, expression);
-  const Override place(in.here, expression.span);
+  const Place place(in, expression.span);
   Value object = evaluate(in, scope, *attribute->value);
+  if (object->is<None>()) note_decision(in, *object);
   const std::string_view name = mangled(in, scope, attribute->name.text);
   Value callee = get_attribute(in, object, name);
   const auto* const instance = object->as<Instance>();
@@ -146,6 +148,9 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
   }
   const Override caller(in.frames().calling_scope, &scope);
   Value result = call(in, method ? method->function : callee, arguments);
+  for (const Argument& argument : arguments.positional) {
+    if (argument.value->input != 0) result = with_input_of(in, result, *argument.value);
+  }
   in.frames().spare_arguments.push_back(std::move(arguments));
   return result;
 }
@@ -170,8 +175,15 @@ bool has_call(const ast::Expr& expression) {
 }
 
 bool truth_at(Interpreter& in, Value value, Span span) {
-  const Override place(in.here, span);
+  const Place place(in, span);
+  note_decision(in, *value);
   return truth(in, value);
+}
+
+Value with_inputs(Interpreter& in, Value result, Value left, Value right) {
+  return (left->input | right->input) == 0
+             ? result
+             : with_input_of(in, result, left->input != 0 ? *left : *right);
 }
 
 Value observed_test(Interpreter& in, Value value, Span test) {
@@ -194,7 +206,7 @@ Value evaluate_bool_op(Interpreter& in, Scope& scope, const ast::BoolOp& express
     if (right && (is_test || (left->is<Bool>() && right->is<Bool>()))) {
       const auto known = known_truth(in, right);
       if (known) return *known == expression.is_and ? left : right;
-      return derived(in, Kind::Bool, expression.is_and ? "and" : "or", {left, right});
+      return connective(in, expression.is_and, left, right);
     }
     if (Value either = right ? merged(in, left, left, right) : nullptr) return either;
   }
@@ -208,7 +220,7 @@ Value evaluate_comparison(Interpreter& in, Scope& scope, const ast::Compare& exp
   Value open = nullptr;
   for (size_t index = 0; index < expression.ops.size(); ++index) {
     Value right = evaluate(in, scope, *expression.operands[index + 1]);
-    result = compare(in, expression.ops[index], left, right);
+    result = with_inputs(in, compare(in, expression.ops[index], left, right), left, right);
     Observer* const observer = observer_of(in);
     if (observer) result = observer->compared(expression.ops[index], left, right, result);
     if (expression.ops.size() == 1) break;
@@ -327,7 +339,7 @@ Value evaluate_yield(Interpreter& in, Scope& scope, const ast::Yield& expression
 }  // namespace
 
 Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
-  const Override place(in.here, expression.span);
+  const Place place(in, expression.span);
   const Nesting nesting(in);
   using enum ast::ExprKind;
   switch (expression.kind) {
@@ -370,8 +382,10 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
       return evaluate_call(in, scope, expression.to<ast::Call>());
     case Unary: {
       const auto& operation = expression.to<ast::Unary>();
-      if (operation.op == ast::UnaryOp::Not)
-        return negated(in, evaluate_test(in, scope, *operation.operand));
+      if (operation.op == ast::UnaryOp::Not) {
+        Value test = evaluate_test(in, scope, *operation.operand);
+        return with_input_of(in, negated(in, test), *test);
+      }
       Value operand = evaluate(in, scope, *operation.operand);
       return observed_operator(in, operand, operand, unary(in, operation.op, operand));
     }
@@ -379,7 +393,10 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
       const auto& operation = expression.to<ast::Binary>();
       Value left = evaluate(in, scope, *operation.left);
       Value right = evaluate(in, scope, *operation.right);
-      return observed_operator(in, left, right, binary(in, operation.op, left, right));
+      if (left->is<None>() || right->is<None>())
+        note_decision(in, left->is<None>() ? *left : *right);
+      return observed_operator(in, left, right,
+                               with_inputs(in, binary(in, operation.op, left, right), left, right));
     }
     case BoolOp:
       return evaluate_bool_op(in, scope, expression.to<ast::BoolOp>(), false);
@@ -415,7 +432,7 @@ Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression) 
   const auto* const operation = expression.as<ast::BoolOp>();
   if (operation == nullptr)
     return observed_test(in, evaluate(in, scope, expression), expression.span);
-  const Override place(in.here, expression.span);
+  const Place place(in, expression.span);
   const Nesting nesting(in);
   return evaluate_bool_op(in, scope, *operation, true);
 }

@@ -22,6 +22,8 @@ struct OpenLoop {
 struct Frames {
   /// Outermost first.
   std::vector<const Function*> call_stack;
+  /// Where each of those was called.
+  std::vector<Span> call_sites;
   /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
   Scope* calling_scope = nullptr;
   OpenLoop open_loop;
@@ -29,6 +31,12 @@ struct Frames {
   const Raised* handled = nullptr;
   /// A `try` block or the like is running, so an exception may not be the program's end.
   bool is_trying = false;
+  /// A test expects the code that is running to raise.
+  bool expects_exception = false;
+  /// The innermost `try` whose handlers would send the program another way, or nowhere.
+  Span fallible_try;
+  /// How many context managers of a library, such as `torch.no_grad`, or unknown ones are entered.
+  int library_contexts = 0;
   Observer* observer = nullptr;
 
   std::vector<std::unique_ptr<Scope>> captured_scopes;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
-#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -27,7 +27,7 @@ Items stored_items(Interpreter& in, Value container, std::vector<Value> values, 
 }
 
 Items keys_of(Interpreter& in, Dict& dict) {
-  fill_registry(in, dict, "");
+  fill_registry(in, dict);
   std::vector<Value> keys;
   keys.reserve(dict.items.size());
   for (const Dict::Item& item : dict.items) keys.push_back(item.key);

@@ -51,7 +51,9 @@ Scope& home_of(Scope& scope, std::string_view name) {
 }
 
 Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& variable) {
-  if (variable.pending == nullptr) return variable.value;
+  if (variable.pending == nullptr)
+    return variable.value && variable.value->is<Unknown>() ? without_phi(in, variable.value)
+                                                           : variable.value;
   if (variable.imported == nullptr) {
     run_deferred(in, scope, *variable.pending);
     return find_local(in, scope, name);
@@ -168,10 +170,7 @@ Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
     if (Value value = find_local(in, *outer, name)) return value;
   }
   if (Value builtin = find_builtin(in, name)) return builtin;
-  if (!scope.module->doubt) return nullptr;
-  Unknown* const unknown = in.unknown({});
-  unknown->doubt = *scope.module->doubt;
-  return unknown;
+  return scope.module->doubt ? in.unknown_because(*scope.module->doubt) : nullptr;
 }
 
 void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
@@ -245,6 +244,8 @@ std::vector<std::string_view> names_bound_by(const ast::Stmt& statement) {
       for (const ast::With::Item& item : with->items) {
         if (item.target) add_target_names(*item.target, names);
       }
+    } else if (const auto* deletion = part.as<ast::Delete>()) {
+      for (const ast::Expr* target : deletion->targets) add_target_names(*target, names);
     } else if (const auto* import = part.as<ast::Import>()) {
       for (const ast::ImportedName& name : import->names) names.push_back(name_bound_by(name));
     } else if (const auto* from = part.as<ast::ImportFrom>()) {

@@ -82,10 +82,6 @@ struct SourceModule : Module {
   /// Why some of its names may be unknown to us.
   std::optional<Doubt> doubt;
   std::vector<const ast::ImportFrom*> star_imports;
-  /// Every import that has run at its top level.
-  std::vector<const ast::Stmt*> imports;
-  /// Its deferred functions whose decorators register them.
-  std::vector<const ast::FunctionDef*> registrations;
   /// The names that are being sought, each with the star import that is being searched for it.
   std::vector<std::pair<std::string_view, size_t>> star_searches;
   /// What `star_import_of` found for a name, and in which star import.

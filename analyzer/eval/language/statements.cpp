@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/explore/steering.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
@@ -55,7 +58,7 @@ void execute_annotated(Interpreter& in, Scope& scope, const ast::AnnAssign& stat
   if (name && scope.kind == Scope::Kind::Class) {
     Value annotation = nullptr;
     if (scope.module->has_string_annotations) {
-      const Override place(in.here, statement.annotation->span);
+      const Place place(in, statement.annotation->span);
       annotation = in.string(std::string(statement.annotation->span.text()));
     } else {
       annotation = contained(in, [&] { return evaluate(in, scope, *statement.annotation); });
@@ -122,6 +125,7 @@ void delete_target(Interpreter& in, Scope& scope, const ast::Expr& target) {
 void execute_assert(Interpreter& in, Scope& scope, const ast::Assert& statement) {
   if (Observer* observer = observer_of(in)) observer->asserting(statement);
   Value test = evaluate_test(in, scope, *statement.test);
+  note_decision(in, *test);
   const auto known = known_truth(in, test);
   if (known == false) raise(in, "AssertionError", quoted(statement.test->span.text()));
   if (!known && is_open(*test)) settle(in, *test, true);
@@ -136,7 +140,7 @@ void define(Interpreter& in, Scope& scope, const Definition& definition, const M
   }
   Value value = make();
   for (size_t index = decorators.size(); index-- > 0;) {
-    const Override place(in.here, definition.decorators[index]->span);
+    const Place place(in, definition.decorators[index]->span);
     const Override caller(in.frames().calling_scope, &scope);
     Value decorated = call(in, decorators[index], {value});
     if (auto* wrapper = decorated->as<Function>(); wrapper && wrapper->wrapped == value)
@@ -144,6 +148,7 @@ void define(Interpreter& in, Scope& scope, const Definition& definition, const M
     // A class stays of use behind a decorator that we cannot follow, which mostly registers it.
     if (auto* cls = value->as<Class>(); cls && decorated->is<Unknown>()) {
       cls->doubt = decorated->as<Unknown>()->doubt;
+      cls->has_escaped = true;
     } else {
       value = decorated;
     }
@@ -196,7 +201,7 @@ void assign(Interpreter& in, Scope& scope, const ast::Expr& target, Value value)
 }
 
 Flow execute(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
-  const Override place(in.here, statement.header);
+  const Place place(in, statement.header);
   const Nesting nesting(in);
   using enum ast::StmtKind;
   switch (statement.kind) {
@@ -276,26 +281,43 @@ Flow execute(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
 }
 
 Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement, uint64_t steps) {
+  Path& path = in.path();
+  const uint16_t earlier_input = std::exchange(path.last_input, 0);
   Flow flow = Flow::Next;
+  bool exits = false;
   const auto run = [&]() -> Value {
-    flow = execute(in, scope, statement);
+    try {
+      flow = execute(in, scope, statement);
+    } catch (const Raised& raised) {
+      exits = raised.type == "SystemExit";
+      throw;
+    }
     return nullptr;
   };
-  if (Value failure = contained(in, run, steps)) {
-    forget_effects(in, scope, statement, *failure->as<Unknown>());
+  Value failure = contained(in, run, steps);
+  const uint16_t input = path.last_input;
+  if (input == 0) path.last_input = earlier_input;
+  if (failure == nullptr) return flow;
+  // What follows would only run with another value for that input, so it must not see this one.
+  if ((input != 0 || exits) && failure->as<Unknown>()->is_raised && !in.is_importing &&
+      !path.goals.empty()) {
+    if (path.blocking_input == 0) path.blocking_input = input;
+    throw RunEnded{};
   }
+  forget_effects(in, scope, statement, *failure->as<Unknown>());
   return flow;
 }
 
 Flow execute(Interpreter& in, Scope& scope, ast::Block block) {
-  // On the way to a goal, what fails under default options, or trains for ever, is passed over.
+  // On the way to a goal, a statement that we cannot follow, or that trains for ever, is skipped.
   const Path& path = in.path();
-  const bool must_go_on = path.forces_goals && holds_goal(path, block);
+  const bool must_go_on = !path.goals.empty() && !in.frames().is_trying && holds_goal(path, block);
   for (const ast::Stmt* const& statement : block) {
-    const Flow flow =
-        must_go_on && !holds_goal(path, {&statement, 1})
-            ? execute_contained(in, scope, *statement, limits::steps_per_statement / 4)
-            : execute(in, scope, *statement);
+    const bool is_loop = statement->is<ast::For>() || statement->is<ast::While>();
+    const Flow flow = must_go_on && !holds_goal(path, {&statement, 1})
+                          ? execute_contained(in, scope, *statement,
+                                              limits::steps_per_statement / (is_loop ? 16 : 1))
+                          : execute(in, scope, *statement);
     if (flow != Flow::Next) return flow;
   }
   return Flow::Next;

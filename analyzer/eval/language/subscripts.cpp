@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -76,7 +76,7 @@ Value dict_item(Interpreter& in, Dict& dict, Value key) {
     dict_set(in, dict, key, value);
     return value;
   }
-  if (dict.may_be_registry && !in.frames().is_trying && fill_registry(in, dict, "")) {
+  if (dict.may_be_registry && !in.frames().is_trying && run_skipped_imports(in, dict)) {
     return dict_item(in, dict, key);
   }
   raise(in, "KeyError", to_repr(in, key).value_or(""));

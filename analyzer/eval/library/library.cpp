@@ -187,6 +187,7 @@ const Library& library() {
                                   add_function_tools,
                                   add_records,
                                   add_system,
+                                  add_testing,
                                   add_numpy,
                                   add_tensors,
                                   add_modules,

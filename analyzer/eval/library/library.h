@@ -71,6 +71,7 @@ void add_regular_expressions(Library& library);
 void add_containers(Library& library);
 void add_function_tools(Library& library);
 void add_records(Library& library);
+void add_testing(Library& library);
 void add_system(Library& library);
 void add_numpy(Library& library);
 void add_tensors(Library& library);

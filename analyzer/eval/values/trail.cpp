@@ -23,10 +23,7 @@ void Checkpoint::note_import() {
 }
 
 bool Checkpoint::needs_undo(const Object& changed) {
-  if (forbids_changes_) {
-    if (covers(changed.serial) || !in_.is_importing) throw Undecided{};
-    return false;
-  }
+  if (forbids_changes_) throw Undecided{};
   if (!in_.is_importing) return saved_.insert(&changed).second;
   for (Checkpoint* each = this; each; each = each->outer_)
     each->is_spoiled_ |= each->saved_.contains(&changed);

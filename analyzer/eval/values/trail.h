@@ -23,6 +23,7 @@ class Checkpoint {
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
 
+  Checkpoint* outer() const { return outer_; }
   bool forbids_changes() const { return forbids_changes_; }
   /// Whether a change to an object with this serial number has to be undone.
   bool covers(uint32_t serial) const { return serial < first_serial_; }

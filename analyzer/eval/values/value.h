@@ -261,6 +261,8 @@ struct Class : ObjectOf<Kind::Class> {
   bool is_ignored = false;
   /// It is registered with torch's pytree, so export can take its instances apart.
   bool is_pytree_node = false;
+  /// A decorator that we could not follow may have changed or replaced it.
+  bool has_escaped = false;
   /// Set when a base class, decorator or metaclass is not understood.
   std::optional<Doubt> doubt;
 
@@ -315,8 +317,10 @@ struct Instance : ObjectOf<Kind::Instance> {
   Value payload = nullptr;
   /// What was assigned to its `__dict__`, which then stands in for `attributes`.
   Dict* assigned_dict = nullptr;
-  /// Set when code that we could not follow may have changed it.
+  /// Set when it may have attributes that we do not know of.
   std::optional<Doubt> doubt;
+  /// Code that we could not follow may have changed even those that we know.
+  bool has_escaped = false;
 };
 
 /// A module whose source we read. Its names are reached through the `Interpreter`.

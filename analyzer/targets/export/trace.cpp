@@ -117,6 +117,7 @@ Value call_plainly(Trace& trace, eval::Object& callee, const eval::Arguments& ar
 }
 
 void refuse(Trace& trace, Span span, std::any facts, std::string condition) {
+  eval::commit(trace.in);
   if (condition.empty() && trace.in.frames().is_trying && !trace.is_strict) {
     condition = "unless the `try` around it catches the failure, and its handler is exported";
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -221,7 +221,7 @@ enum class Part : uint8_t { Key, Value, Both };
 template <Part part>
 Value view(Interpreter& in, const Arguments& arguments) {
   Dict& dict = need<Dict>(arguments[0]);
-  fill_registry(in, dict, "");
+  fill_registry(in, dict);
   Items items{{}, dict.is_complete ? nullptr : &dict};
   std::vector<Dict::Item> pairs = dict.items;
   if (pairs.empty() && items.open) pairs.push_back({in.unknown_from(dict), in.unknown_from(dict)});

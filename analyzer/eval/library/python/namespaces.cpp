@@ -25,8 +25,9 @@ bool list_globals(Interpreter& in, SourceModule& module, std::vector<std::string
   load(in, module);
   bool is_complete = !module.doubt;
   for (const ast::ImportFrom* star : std::vector(module.star_imports)) {
-    const std::vector<SourceModule*> sources = imported_by(in, module, *star);
-    is_complete &= !sources.empty() && list_globals(in, *sources.front(), names, seen);
+    Value source = source_of(in, module, *star);
+    is_complete &= source && source->is<Module>() &&
+                   list_globals(in, static_cast<SourceModule&>(*source), names, seen);
   }
   for (const auto& [name, variable] : module.globals->variables) names.emplace_back(name);
   return is_complete;

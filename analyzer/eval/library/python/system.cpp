@@ -111,7 +111,7 @@ Value add_option(Interpreter& in, const Arguments& arguments) {
   try {
     const std::string name = destination(arguments);
     if (!options.attributes.find(name))
-      set_attribute(in, &options, name, option_default(in, name, arguments));
+      set_attribute(in, &options, name, as_input(in, name, option_default(in, name, arguments)));
   } catch (const NotKnown&) {
     options.doubt = {"the name of this option is not known", in.here};
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/import_context.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
@@ -50,7 +51,10 @@ constexpr std::array exports = std::to_array<Export>({
     {"typing.get_origin", "typing_model"},
     {"typing.get_type_hints", "typing_model"},
     {"itertools.", "itertools_model"},
+    {"parameterized.", "parameterized_model"},
+    {"pytest.", "pytest_model"},
     {"string.", "string_model"},
+    {"unittest.", "unittest_model"},
 });
 
 /// Parsed when it is first needed, once for all threads.
@@ -105,8 +109,7 @@ void publish(Interpreter& in, Class& cls, std::string_view file) {
 /// Runs the file as an import, so that it serves every path.
 Scope& run_stand_in(Interpreter& in, std::string_view file) {
   const Override nowhere(in.here, {});
-  const Override importing(in.is_importing, true);
-  const Override loop(in.frames().open_loop, {});
+  const ImportContext context(in);
   // It is never left half run.
   const Override budget(in.budget(), {.step_limit = limits::steps_per_statement});
   Scope& globals = *blank_module(in, std::string(file)).globals;

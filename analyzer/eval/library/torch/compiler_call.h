@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <span>
 #include "analyzer/eval/interpreter.h"
 
 namespace scriptlint::eval {
@@ -34,5 +35,24 @@ struct CompilerCall {
   /// What `__prepare_scriptable__` raised.
   std::optional<Raised> raised;
 };
+
+/// A public name that makes an entry. The evaluator's models, the search of a file's text and the
+/// search of its tree all go by this one table.
+struct EntryCall {
+  enum class Form : uint8_t {
+    Function,
+    /// Called on an object whose class only evaluation can tell.
+    Method,
+    /// Each instance of a subclass is an entry.
+    BaseClass,
+  };
+  std::string_view name;
+  CompilerCall::Stage stage = CompilerCall::Stage::Script;
+  Form form = Form::Function;
+  /// Null where the model of the class or package announces the call.
+  Value (*handler)(Interpreter&, const Arguments&) = nullptr;
+};
+
+std::span<const EntryCall> entry_calls();
 
 }  // namespace scriptlint::eval

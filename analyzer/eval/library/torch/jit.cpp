@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <array>
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/explore/path.h"
@@ -207,15 +208,29 @@ void script_constructed(Interpreter& in, Instance& module) {
   module.is_scripted = true;
 }
 
+std::span<const EntryCall> entry_calls() {
+  using enum EntryCall::Form;
+  static constexpr std::array rows = std::to_array<EntryCall>({
+      {"torch.jit.script", Stage::Script, Function, script},
+      {"torch.jit.script_if_tracing", Stage::Script, Function, script},
+      {"torch.jit._script_if_tracing", Stage::Script, Function, script},
+      {"torch.jit.ScriptModule", Stage::Script, BaseClass},
+      {"lightning.LightningModule.to_torchscript", Stage::Script, Method, script_lightning_module},
+      {"torch.export.export", Stage::Export, Function, later_stage<Stage::Export>},
+      {"torch.export.export_for_training", Stage::Export, Function, later_stage<Stage::Export>},
+  });
+  return rows;
+}
+
 void add_jit(Library& library) {
-  library.add({"torch.jit.script", "torch.jit.script_if_tracing", "torch.jit._script_if_tracing"},
-              script);
+  for (const EntryCall& row : entry_calls()) {
+    if (row.handler) library.add({row.name}, row.handler);
+  }
   library.add({"torch.jit.trace", "torch.jit.trace_module"}, trace);
   library.add({"torch.jit._overload", "torch._jit_internal._overload", "torch.jit._overload_method",
                "torch._jit_internal._overload_method"},
               mark<Marking::Overload>);
-  library.add({"torch.export.export", "torch.export.export_for_training"},
-              later_stage<Stage::Export>);
+
   library.add({"torch.export.Dim", "torch.export.dynamic_shapes.Dim"}, dimension);
   library.add({"torch.export.dims", "torch.export.dynamic_shapes.dims"}, dimensions);
   library.add({"torch.export.register_dataclass", "torch.utils._pytree.register_dataclass",
@@ -254,7 +269,6 @@ void add_jit(Library& library) {
       {"torch.jit.load",
        [](In in, Args) -> Value { return in.unknown("what `torch.jit.load` reads is not known"); }},
       {"torch.utils.mobile_optimizer.optimize_for_mobile", later_stage<Stage::OptimizeForMobile>},
-      {"lightning.LightningModule.to_torchscript", script_lightning_module},
       {"lightning.LightningModule.load_from_checkpoint", load_from_checkpoint},
   });
 }

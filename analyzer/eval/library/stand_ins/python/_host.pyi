@@ -1,5 +1,8 @@
 """What the evaluator does for the stand-ins. Each is a handler named `_host.NAME`."""
 
+from contextlib import AbstractContextManager
+from typing import Any, NoReturn
+
 def declared_parameters(callee: Any, follows_wrapped: bool) -> tuple[list[tuple[Any, ...]], Any]:
     """The name, kind and any default of each parameter, and what has the annotations."""
 
@@ -8,3 +11,6 @@ def exit_context(manager: Any, exception: Any) -> bool:
     """Whether the manager swallows the exception, which may be None."""
 
 def define_operator(schema: str) -> None: ...
+def end_run() -> NoReturn: ...
+def expect_exception(types: Any) -> AbstractContextManager[Any]: ...
+def import_if_found(name: str) -> Any: ...

@@ -1,0 +1,68 @@
+#include "analyzer/eval/explore/steering.h"
+
+#include <algorithm>
+
+#include "analyzer/eval/explore/choices.h"
+#include "analyzer/source/override.h"
+
+namespace scriptlint::eval {
+namespace {
+
+bool leaves(ast::Block block) {
+  return ends_in_raise(block) ||
+         (!block.empty() && (block.back()->is<ast::Return>() || block.back()->is<ast::Continue>()));
+}
+
+/// The side of an `if` that leads to a goal, if only one does.
+std::optional<bool> side_towards_goal(const Path& path, const Scope& scope,
+                                      const ast::If& statement) {
+  if (holds_goal(path, statement.body)) return true;
+  if (holds_goal(path, statement.otherwise)) return false;
+  const ast::FunctionDef* const function = scope.function ? scope.function->definition : nullptr;
+  const bool goal_follows =
+      function && std::ranges::any_of(path.goals, [&](Span goal) {
+        return function->span.contains(goal) && goal.begin >= statement.span.end;
+      });
+  if (!goal_follows || leaves(statement.body) == leaves(statement.otherwise)) return std::nullopt;
+  return leaves(statement.otherwise);
+}
+
+}  // namespace
+
+bool holds_goal(const Path& path, ast::Block block) {
+  if (block.empty()) return false;
+  Span span = block.front()->span.through(block.back()->span);
+  // A definition's span leaves out its decorators.
+  if (const auto* cls = block.front()->as<ast::ClassDef>(); cls && !cls->decorators.empty())
+    span.begin = cls->decorators.front()->span.begin;
+  if (const auto* function = block.front()->as<ast::FunctionDef>()) {
+    if (!function->decorators.empty()) span.begin = function->decorators.front()->span.begin;
+  }
+  return std::ranges::any_of(path.goals, [&](Span goal) { return span.contains(goal); });
+}
+
+std::optional<bool> steer(Interpreter& in, const Scope& scope, const ast::If& statement,
+                          const Object& test, std::optional<bool> known) {
+  Path& path = in.path();
+  const std::optional<bool> wanted = side_towards_goal(path, scope, statement);
+  if (!wanted || wanted == known) return known;
+  if (known) {
+    if (path.blocking_input == 0) path.blocking_input = test.input;
+    return known;
+  }
+  if (!path.has_one_target) {
+    const Override place(in.here, statement.test->span);
+    return choose_first(in, test, *wanted);
+  }
+  settle(in, test, *wanted);
+  return wanted;
+}
+
+bool ends_in_raise(ast::Block block) {
+  if (block.empty()) return false;
+  const auto* const assertion = block.back()->as<ast::Assert>();
+  const auto* const literal = assertion ? assertion->test->as<ast::BoolLiteral>() : nullptr;
+  return literal ? !literal->value : block.back()->is<ast::Raise>();
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,200 @@
+#include "analyzer/eval/imports/effects.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// A variable's value if it has one already. Nothing is run to find it.
+Value peek(Scope& scope, std::string_view name) {
+  for (Scope* outer = &scope; outer; outer = outer->parent) {
+    const auto* const found = outer->variables.find(name);
+    if (found != outer->variables.end()) return found->second.value;
+  }
+  return nullptr;
+}
+
+class EffectSearch {
+ public:
+  EffectSearch(Interpreter& in, Effects& effects, bool may_import)
+      : in_(in), effects_(effects), may_import_(may_import) {}
+
+  void add(Value callee, int depth) {
+    if (!seen_.insert(callee).second) return;
+    if (const auto* function = callee->as<Function>()) {
+      effects_.changes_arguments |= add_function(*function, depth) && depth == 0;
+    } else if (const auto* method = callee->as<BoundMethod>()) {
+      const auto* const function = method->function->as<Function>();
+      if (function == nullptr || add_function(*function, depth))
+        effects_.changed.push_back(method->self);
+    } else if (const auto* cls = callee->as<Class>()) {
+      for (const char* name : {"__new__", "__init__", "__post_init__"}) {
+        const Member* const member = cls->find(name);
+        if (const auto* function = member ? member->value->as<Function>() : nullptr)
+          add_function(*function, depth);
+      }
+    } else if (callee->is<Instance>()) {
+      effects_.changed.push_back(callee);
+    }
+  }
+
+ private:
+  static constexpr int deepest = 4;
+
+  /// Gives whether it changes its first parameter.
+  bool add_function(const Function& function, int depth) {
+    if (function.definition == nullptr) return false;
+    auto& known = in_.modules().writes;
+    auto found = known.find(function.definition);
+    if (found == known.end())
+      found = known.emplace(function.definition, writes_of(*function.definition)).first;
+    const Writes& writes = found->second;
+    effects_.has_other_effects |= writes.rebinds_globals;
+    effects_.changes_arguments |= writes.changes_other_parameters && depth == 0;
+    for (const auto* names : {&writes.patched, &writes.filled}) {
+      for (const std::string_view name : *names) {
+        Value value =
+            may_import_ ? look_up(in_, *function.scope, name) : peek(*function.scope, name);
+        const bool holds_data = value && (value->is<Dict>() || value->is<List>() ||
+                                          value->is<Instance>() || opaque_as<Set>(value));
+        if (holds_data || (value && names == &writes.patched)) effects_.changed.push_back(value);
+      }
+    }
+    for (const ast::Expr* callee : writes.callees) {
+      Value value =
+          callee->is<ast::Name>() ? peek(*function.scope, callee->to<ast::Name>().id) : nullptr;
+      if (value && depth < deepest) add(value, depth + 1);
+    }
+    return writes.changes_first_parameter;
+  }
+
+  Interpreter& in_;
+  Effects& effects_;
+  bool may_import_;
+  std::unordered_set<Value> seen_;
+};
+
+}  // namespace
+
+Writes writes_of(const ast::FunctionDef& function) {
+  std::vector<std::string_view> locals;
+  std::vector<std::string_view> parameters;
+  const auto declare = [&](const ast::FunctionDef& each) {
+    for (const ast::Parameter& parameter : each.parameters) {
+      const bool is_fresh = parameter.kind == ast::Parameter::Kind::VarKeywords;
+      (is_fresh ? locals : parameters).push_back(parameter.name.text);
+    }
+    for (const ast::Stmt* statement : each.body)
+      std::ranges::copy(names_bound_by(*statement), std::back_inserter(locals));
+  };
+  declare(function);
+  Writes writes;
+  const auto note = [&](const ast::Expr& changed, std::vector<std::string_view>& globals) {
+    const ast::Name* const root = root_of(changed);
+    if (root == nullptr) return;
+    if (const auto found = std::ranges::find(parameters, root->id); found != parameters.end()) {
+      (found == parameters.begin() ? writes.changes_first_parameter
+                                   : writes.changes_other_parameters) = true;
+    } else if (std::ranges::count(locals, root->id) + std::ranges::count(globals, root->id) == 0) {
+      globals.push_back(root->id);
+    }
+  };
+  const auto visit_statement = [&](const ast::Stmt& statement) {
+    if (const auto* inner = statement.as<ast::FunctionDef>()) declare(*inner);
+    if (const auto* global = statement.as<ast::Global>())
+      writes.rebinds_globals |= !global->is_nonlocal;
+    for (const ast::Expr* target : targets_of(statement)) {
+      if (target->is<ast::Attribute>()) note(*target, writes.patched);
+      if (target->is<ast::Subscript>()) note(*target, writes.filled);
+    }
+    const auto* const line = statement.as<ast::ExprStmt>();
+    const auto* const call = line ? line->value->as<ast::Call>() : nullptr;
+    if (call && call->callee->is<ast::Attribute>()) note(*call->callee, writes.filled);
+    if (call && is_setattr(*call)) note(*call->arguments.front(), writes.patched);
+    return true;
+  };
+  const auto visit_expression = [&](const ast::Expr& expression) {
+    const auto* const call = expression.as<ast::Call>();
+    const ast::Name* const root =
+        call && is_dotted(*call->callee) ? root_of(*call->callee) : nullptr;
+    if (root &&
+        std::ranges::count(locals, root->id) + std::ranges::count(parameters, root->id) == 0)
+      writes.callees.push_back(call->callee);
+    return true;
+  };
+  ast::walk(function.body, {visit_statement, visit_expression});
+  return writes;
+}
+
+bool is_dotted(const ast::Expr& expression) {
+  const auto* const attribute = expression.as<ast::Attribute>();
+  return attribute ? is_dotted(*attribute->value) : expression.is<ast::Name>();
+}
+
+bool is_setattr(const ast::Call& call) {
+  const auto* const name = call.callee->as<ast::Name>();
+  return name && (name->id == "setattr" || name->id == "delattr") && !call.arguments.empty();
+}
+
+const ast::Name* root_of(const ast::Expr& expression) {
+  if (const auto* attribute = expression.as<ast::Attribute>()) return root_of(*attribute->value);
+  if (const auto* subscript = expression.as<ast::Subscript>()) return root_of(*subscript->value);
+  const auto* const call = expression.as<ast::Call>();
+  return call && call->callee->is<ast::Attribute>() ? root_of(*call->callee)
+                                                    : expression.as<ast::Name>();
+}
+
+ast::Exprs targets_of(const ast::Stmt& statement) {
+  if (const auto* plain = statement.as<ast::Assign>()) return plain->targets;
+  if (const auto* deletion = statement.as<ast::Delete>()) return deletion->targets;
+  if (const auto* annotated = statement.as<ast::AnnAssign>()) return {&annotated->target, 1};
+  if (const auto* augmented = statement.as<ast::AugAssign>()) return {&augmented->target, 1};
+  return {};
+}
+
+void add_effects(Interpreter& in, Value callee, Effects& effects) {
+  EffectSearch(in, effects, /*may_import=*/true).add(callee, 0);
+}
+
+void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, const Doubt& cause) {
+  if (statement.is<ast::FunctionDef>() || statement.is<ast::ClassDef>()) return;
+  Effects effects;
+  EffectSearch search(in, effects, /*may_import=*/false);
+  const auto add_root = [&](const ast::Expr& expression) {
+    const ast::Name* const root = root_of(expression);
+    if (Value value = root ? peek(scope, root->id) : nullptr) effects.changed.push_back(value);
+  };
+  const auto visit_statement = [&](const ast::Stmt& part) {
+    for (const ast::Expr* target : targets_of(part)) {
+      if (!target->is<ast::Name>() || part.is<ast::AugAssign>()) add_root(*target);
+    }
+    if (const auto* loop = part.as<ast::For>()) add_root(*loop->iterable);
+    return !part.is<ast::FunctionDef>();
+  };
+  const auto visit_expression = [&](const ast::Expr& expression) {
+    const auto* const call = expression.as<ast::Call>();
+    if (call == nullptr) return true;
+    add_root(*call->callee);
+    for (const ast::Expr* argument : call->arguments) add_root(*argument);
+    for (const ast::Keyword& keyword : call->keywords) add_root(*keyword.value);
+    const auto* const name = call->callee->as<ast::Name>();
+    if (Value callee = name ? peek(scope, name->id) : nullptr) search.add(callee, 0);
+    return true;
+  };
+  ast::walk(statement, {visit_statement, visit_expression});
+  for (Value value : effects.changed) escape(in, value, cause);
+}
+
+void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause) {
+  forget_changes(in, scope, statement, cause.doubt);
+  for (const std::string_view name : names_bound_by(statement)) bind_name(in, scope, name, &cause);
+}
+
+}  // namespace scriptlint::eval

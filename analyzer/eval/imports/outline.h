@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// One quick pass over a file's text, to tell which files need not be parsed. It may see an import
+/// or an action too many, but none too few.
+namespace scriptlint::eval {
+
+struct ImportLine {
+  struct Name {
+    std::string_view name;
+    /// The name that it binds.
+    std::string_view bound;
+  };
+  /// The number of leading dots.
+  int level = 0;
+  /// After `from`, or the whole of what `import` names.
+  std::string module;
+  /// For `import a.b`, one whose `name` is empty.
+  std::vector<Name> names;
+  bool is_in_function = false;
+};
+
+struct Outline {
+  std::vector<ImportLine> imports;
+  /// The other code that runs when the file is imported, in lower case and without comments.
+  std::string top_level;
+  /// That code may hold a call as a statement, a decorator with arguments, or a store into an
+  /// attribute or an item.
+  bool may_act = false;
+};
+
+Outline outline_of(std::string_view source);
+
+bool has_word(std::string_view text, std::string_view word);
+std::string lower_case(std::string_view text);
+
+}  // namespace scriptlint::eval

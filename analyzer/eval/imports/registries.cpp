@@ -1,0 +1,223 @@
+#include "analyzer/eval/imports/registries.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/values/objects.h"
+#include "analyzer/project/read_log.h"
+#include "analyzer/source/text.h"
+#include "analyzer/syntax/walk.h"
+
+namespace scriptlint::eval {
+namespace {
+
+bool has_any(std::string_view text, const std::vector<std::string>& words) {
+  return std::ranges::any_of(
+      words, [&](const std::string& word) { return search(text, word) != std::string_view::npos; });
+}
+
+bool has_started(Interpreter& in, const ImportGraph::File& file) {
+  const auto found = in.modules().by_path.find(ImportGraph::path_of(file));
+  return found != in.modules().by_path.end() && found->second->has_started;
+}
+
+/// Null unless it is a registry that something may yet fill.
+Registry* unfilled(Interpreter& in, const Dict& dict) {
+  ModuleTable& modules = in.modules();
+  const auto found =
+      dict.may_be_registry ? modules.registries.find(&dict) : modules.registries.end();
+  return found == modules.registries.end() || found->second.filled_at == modules.version
+             ? nullptr
+             : &found->second;
+}
+
+/// The files that Python would have run by now and we have not: those of the project, and those of
+/// the package that `home` is in.
+std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceModule& home) {
+  ImportGraph& graph = import_graph(in);
+  const std::string_view package = package_of(home.name);
+  std::vector<ImportGraph::File*> skipped;
+  std::unordered_set<ImportGraph::File*> seen;
+  const std::function<void(ImportGraph::File&)> visit = [&](ImportGraph::File& file) {
+    if (!seen.insert(&file).second) return;
+    if (!ImportGraph::is_first_party(file) &&
+        package_of(in.project().module_name(ImportGraph::path_of(file))) != package)
+      return;
+    if (!has_started(in, file) && ImportGraph::path_of(file) != in.libraries().main_script)
+      skipped.push_back(&file);
+    for (ImportGraph::File* imported : graph.imports(file)) visit(*imported);
+  };
+  for (const SourceModule* module : in.modules().all) {
+    if (module->has_started && !module->location.file.empty())
+      visit(graph.file(module->location.file));
+  }
+  for (ImportGraph::File* file : in.modules().late_imports) visit(*file);
+  return skipped;
+}
+
+/// Runs the skipped imports whose outlines pass the test, and the packages that may import more
+/// than their outlines show, as by scanning their folder.
+bool run_where(Interpreter& in, const SourceModule& home,
+               const std::function<bool(const Outline&)>& is_wanted,
+               std::vector<SourceModule*>* started = nullptr) {
+  ReadLog::note(ImportGraph::outlines);
+  bool any_ran = false;
+  for (ImportGraph::File* file : skipped_imports(in, home)) {
+    const std::string& path = ImportGraph::path_of(*file);
+    const Outline& outline = import_graph(in).outline(*file);
+    if (has_started(in, *file) ||
+        !((outline.may_act && path.ends_with("/__init__.py")) || is_wanted(outline)))
+      continue;
+    SourceModule& module = module_in_file(in, path);
+    load(in, module);
+    if (started) started->push_back(&module);
+    any_ran = true;
+  }
+  return any_ran;
+}
+
+bool run_registrations(Interpreter& in,
+                       const std::function<bool(const ast::FunctionDef&)>& is_wanted) {
+  auto& waiting = in.modules().registrations;
+  const auto rest = std::ranges::stable_partition(
+      waiting, [&](const auto& each) { return !is_wanted(*each.second); });
+  const std::vector wanted(rest.begin(), rest.end());
+  waiting.erase(rest.begin(), rest.end());
+  for (const auto& [module, function] : wanted)
+    find_local(in, *module->globals, function->name.text);
+  return !wanted.empty();
+}
+
+/// Adds the module's functions and classes through which other files can reach these names.
+void add_handles(Interpreter& in, const SourceModule& module, bool is_home,
+                 std::vector<std::string_view>& handles) {
+  const syntax::Tree* const tree = in.project().tree(module.location.file);
+  for (size_t known = 0; tree && known < handles.size();) {
+    const std::vector<std::string_view> newest(handles.begin() + static_cast<ptrdiff_t>(known),
+                                               handles.end());
+    known = handles.size();
+    for (const ast::Stmt* statement : tree->body) {
+      const auto* const function = statement->as<ast::FunctionDef>();
+      const auto* const cls = statement->as<ast::ClassDef>();
+      const auto uses = [&](std::string_view handle) {
+        if (search(statement->span.text(), handle) == std::string_view::npos) return false;
+        if (function) return ast::mentions(function->body, handle);
+        return cls ? std::ranges::any_of(cls->bases,
+                                         [&](const ast::Expr* base) {
+                                           return root_of(*base) && root_of(*base)->id == handle;
+                                         }) ||
+                         (is_home && ast::mentions(cls->body, handle))
+                   : statement->is<ast::Assign>() && ast::mentions({&statement, 1}, handle);
+      };
+      if (std::ranges::none_of(newest, uses)) continue;
+      for (const std::string_view name : names_bound_by(*statement)) {
+        if (std::ranges::count(handles, name) == 0) handles.push_back(name);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void note_registry(Interpreter& in, Dict& dict) {
+  const auto [home, maker] = in.modules().running;
+  if (home == nullptr) return;
+  dict.may_be_registry = true;
+  in.modules().registries.try_emplace(&dict, Registry{home, maker});
+}
+
+void note_writers(Interpreter& in, SourceModule& module) {
+  ImportGraph& graph = import_graph(in);
+  std::vector<std::string> patchers;
+  for (const auto& [function, global] : graph.writers(graph.file(module.location.file))) {
+    const auto* const variable = module.globals->variables.find(global);
+    Value value = variable == module.globals->variables.end() ? nullptr : variable->second.value;
+    if (Dict* table = value ? table_in(value) : nullptr) {
+      table->may_be_registry = true;
+      in.modules()
+          .registries.try_emplace(table, Registry{&module})
+          .first->second.fillers.push_back(function);
+    } else if (value && (value->is<Class>() || value->is<List>())) {
+      patchers.push_back(lower_case(function));
+    }
+  }
+  // No lookup would tell us to run the callers of these.
+  if (!patchers.empty())
+    run_where(in, module,
+              [&](const Outline& outline) { return has_any(outline.top_level, patchers); });
+}
+
+bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
+  const Registry* const registry = unfilled(in, dict);
+  if (registry == nullptr) return false;
+  const std::vector<std::string> word{lower_case(key)};
+  const auto names_key = [&](const ast::FunctionDef& function) {
+    return lower_case(function.name.text) == word[0] ||
+           std::ranges::any_of(function.decorators, [&](const ast::Expr* each) {
+             return has_any(lower_case(each->span.text()), word);
+           });
+  };
+  if (run_registrations(in, names_key)) return true;
+  // An import that looks for a key mostly makes sure that its own is new.
+  if (in.is_importing) return false;
+  // What mentions the key is likeliest to supply it, and spares us the rest.
+  return run_where(in, *registry->home,
+                   [&](const Outline& outline) { return has_any(outline.top_level, word); }) ||
+         fill_registry(in, dict);
+}
+
+bool fill_registry(Interpreter& in, const Dict& dict) {
+  Registry* const registry = in.is_importing ? nullptr : unfilled(in, dict);
+  if (registry == nullptr) return false;
+  std::vector<std::string_view> handles =
+      registry->maker ? names_bound_by(*registry->maker) : std::vector<std::string_view>{};
+  handles.insert(handles.end(), registry->fillers.begin(), registry->fillers.end());
+  add_handles(in, *registry->home, true, handles);
+  bool any_ran = false;
+  for (bool has_grown = true; has_grown;) {
+    std::vector<std::string> words;
+    std::ranges::transform(handles, std::back_inserter(words), lower_case);
+    std::vector<SourceModule*> started;
+    has_grown = run_where(
+        in, *registry->home,
+        [&](const Outline& outline) { return has_any(outline.top_level, words); }, &started);
+    for (const SourceModule* module : started) add_handles(in, *module, false, handles);
+    any_ran |= has_grown;
+  }
+  any_ran |= run_registrations(in, [&](const ast::FunctionDef& function) {
+    return std::ranges::any_of(in.modules().fills.at(&function),
+                               [&](const Dict* filled) { return filled == &dict; });
+  });
+  registry->filled_at = in.modules().version;
+  return any_ran;
+}
+
+bool run_skipped_imports(Interpreter& in, const Dict& dict) {
+  const auto registry = in.modules().registries.find(&dict);
+  if (registry == in.modules().registries.end()) return false;
+  const bool any_ran = run_where(in, *registry->second.home, [](const Outline&) { return true; });
+  return run_registrations(in, [](const ast::FunctionDef&) { return true; }) || any_ran;
+}
+
+Dict* table_in(Value value) {
+  const auto* const set = opaque_as<Set>(value);
+  return set ? set->members : value->as<Dict>();
+}
+
+bool has_skipped_imports(Interpreter& in) {
+  ImportGraph& graph = import_graph(in);
+  return std::ranges::any_of(in.modules().all, [&](const SourceModule* module) {
+    if (!module->has_started || module->location.file.empty()) return false;
+    ImportGraph::File& importer = graph.file(module->location.file);
+    return ImportGraph::is_first_party(importer) &&
+           std::ranges::any_of(graph.imports(importer), [&](const ImportGraph::File* file) {
+             return ImportGraph::is_first_party(*file) && !has_started(in, *file);
+           });
+  });
+}
+
+}  // namespace scriptlint::eval

@@ -1,0 +1,63 @@
+#include "analyzer/judge/reach.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "analyzer/judge/text_search.h"
+#include "analyzer/project/read_log.h"
+#include "analyzer/source/path.h"
+
+namespace scriptlint::judging {
+
+Reach::Reach(const Project& project, eval::ImportGraph& graph)
+    : project_(project),
+      graph_(graph),
+      is_all_selected_(std::ranges::all_of(
+          project.files(), [&](const std::string& path) { return project.is_selected(path); })) {}
+
+bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_wanted,
+                       std::unordered_map<File*, bool>& known) {
+  std::vector<File*> reached{&importer};
+  std::unordered_set<File*> seen{&importer};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    File& file = *reached[next];
+    const auto answer = known.find(&file);
+    if (answer != known.end() && !answer->second) continue;
+    if (answer != known.end() || is_wanted(file)) return known[&importer] = true;
+    for (File* imported : graph_.imports(file, /*with_functions=*/true)) {
+      if (eval::ImportGraph::is_first_party(*imported) && seen.insert(imported).second)
+        reached.push_back(imported);
+    }
+  }
+  for (File* file : reached) known[file] = false;
+  return false;
+}
+
+const std::vector<std::string>& Reach::files_calling(const std::string& path,
+                                                     std::string_view name) {
+  return callers_.get(path + '\n' + std::string(name), [&] {
+    const ReadLog unlogged;
+    File* const definer = &graph_.file(path);
+    std::unordered_map<File*, bool> known;
+    std::vector<std::string> paths;
+    for (const std::string& other : project_.files()) {
+      const SourceFile* const file = other == path ? nullptr : project_.source(other);
+      if (file && mentions(file->text(), name) &&
+          may_import(
+              graph_.file(other), [&](File& each) { return &each == definer; }, known))
+        paths.push_back(other);
+    }
+    return paths;
+  });
+}
+
+bool Reach::may_read_selection(const std::string& path) {
+  if (is_all_selected_) return true;
+  const auto is_wanted = [&](File& file) {
+    return project_.is_selected(eval::ImportGraph::path_of(file));
+  };
+  const std::lock_guard lock(mutex_);
+  return may_import(graph_.file(path), is_wanted, reads_selection_);
+}
+
+}  // namespace scriptlint::judging

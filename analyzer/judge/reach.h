@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <functional>
+#include "analyzer/eval/imports/import_graph.h"
+#include "analyzer/source/memo.h"
+
+namespace scriptlint::judging {
+
+/// Which of the project's files can depend on which, going by their imports. Safe to share between
+/// threads. It notes nothing in the `ReadLog`, so a task that asks does not hang on every file.
+class Reach {
+ public:
+  Reach(const Project& project, eval::ImportGraph& graph);
+
+  /// The files that mention `name`, and that import the file that defines it, however indirectly.
+  const std::vector<std::string>& files_calling(const std::string& path, std::string_view name);
+  /// False if running the file cannot read any of those that the user named.
+  bool may_read_selection(const std::string& path);
+
+ private:
+  using File = eval::ImportGraph::File;
+
+  bool may_import(File& importer, const std::function<bool(File&)>& is_wanted,
+                  std::unordered_map<File*, bool>& known);
+
+  const Project& project_;
+  eval::ImportGraph& graph_;
+  bool is_all_selected_;
+  Memo<std::vector<std::string>> callers_;
+  std::mutex mutex_;
+  std::unordered_map<File*, bool> reads_selection_;
+};
+
+}  // namespace scriptlint::judging
