@@ -179,10 +179,10 @@ size_t drop_if(Report& report, const std::function<bool(const Diagnostic&)>& is_
 }
 
 void hide_unwanted(const Workspace& workspace, const Project& project, Report& report) {
-  Filter filter(workspace.settings, project);
+  Filter filter(workspace, project);
   report.suppressed = drop_if(report, [&](const Diagnostic& each) { return filter.hides(each); });
   // A comment may be needed where all is seen, so a run with doubts leaves it in place.
-  const bool has_doubts = report.count(Verdict::Undetermined) > 0;
+  const bool has_doubts = report.count(Verdict::Undetermined) > 0 || !project.problems().empty();
   for (Diagnostic& unused : filter.unused_suppressions()) {
     if (has_doubts) unused.fix.reset();
     report.diagnostics.push_back(std::move(unused));
@@ -192,7 +192,7 @@ void hide_unwanted(const Workspace& workspace, const Project& project, Report& r
   if (workspace.baseline.empty()) return;
   Baseline remaining = workspace.baseline;
   report.baselined = drop_if(report, [&](const Diagnostic& each) {
-    size_t& count = remaining[fingerprint(each, project, workspace.settings.root)];
+    size_t& count = remaining[fingerprint(each, project, workspace.baseline_root)];
     if (count == 0) return false;
     --count;
     return true;
@@ -224,6 +224,8 @@ Analysis analyze(const Workspace& workspace, const Project& project, const FileS
 
   Report& report = analysis.report;
   report.torch_versions = {options.torch_version};
+  report.torch_sources = {workspace.settings.torch_source};
+  report.torch_sources[0].version = options.torch_version;
   report.fell_back_to_modules = judgement.fell_back_to_modules;
   report.unchecked_modules = judgement.unchecked_modules;
   add_entries(judgement, project, options, report);
@@ -257,6 +259,11 @@ void merge_into(Report& report, Report other) {
   for (const torch::Version version : other.torch_versions) {
     if (std::ranges::count(report.torch_versions, version) == 0) {
       report.torch_versions.push_back(version);
+    }
+  }
+  for (const ReleaseSource& source : other.torch_sources) {
+    if (std::ranges::count(report.torch_sources, source) == 0) {
+      report.torch_sources.push_back(source);
     }
   }
   report.fell_back_to_modules |= other.fell_back_to_modules;

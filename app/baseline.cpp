@@ -27,6 +27,10 @@ Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
   return {reporters::printable(path), std::string(diagnostic.rule), reporters::printable(code)};
 }
 
+bool has_conflict_markers(std::string_view text) {
+  return text.find("\n=======") != text.npos && text.find("\n>>>>>>>") != text.npos;
+}
+
 Baseline parse_baseline(std::string_view text, std::string_view path) {
   try {
     const Json document = Json::parse(text);

@@ -34,6 +34,8 @@ using Baseline = std::map<Fingerprint, size_t>;
 Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
                         std::string_view root);
 
+bool has_conflict_markers(std::string_view text);
+
 /// Throws a `UsageError` that names `path` when the text is no baseline.
 Baseline parse_baseline(std::string_view text, std::string_view path);
 std::string baseline_text(const Baseline& baseline);

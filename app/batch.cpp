@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "analyzer/source/encoding.h"
+#include "analyzer/source/notebook.h"
 #include "analyzer/syntax/parse.h"
 
 namespace scriptlint::app {
@@ -66,10 +66,12 @@ class Batch {
     if (std::ranges::adjacent_find(replacements, overlap) != replacements.end()) return {};
 
     std::string before = files.read(file.path()).value;
-    if (decode(before).text != file.text()) return {};
-    std::optional<std::string> after = rewrite(before, replacements);
+    if (decode_file(file.path(), before).text != file.text()) return {};
+    std::optional<std::string> after = is_notebook(file.path())
+                                           ? rewrite_notebook(before, replacements)
+                                           : rewrite(before, replacements);
     if (!after) return {};
-    const SourceFile result(file.path(), decode(*after).text);
+    const SourceFile result(file.path(), decode_file(file.path(), *after).text);
     if (syntax::parse(result)->error) return {};
     return FileChange{file.path(), std::move(before), std::move(*after)};
   }

@@ -10,15 +10,23 @@
 #include "analyzer/project/parse_cache.h"
 #include "analyzer/source/path.h"
 #include "app/fixer.h"
+#include "app/roots.h"
 #include "app/usage_error.h"
 #include "reporters/diff.h"
 #include "rules/phrases.h"
+#include "rules/rules.h"
 
 namespace scriptlint::app {
 namespace {
 
 using reporters::Presentation;
 using rules::counted;
+
+struct NewBaseline {
+  /// The old records that this run cannot speak for.
+  Baseline kept;
+  Baseline found;
+};
 
 /// One run of the command line, over any number of projects.
 struct Run {
@@ -31,7 +39,7 @@ struct Run {
   Report report;
   std::vector<FileChange> changes;
   /// By path, since projects may be told to share one.
-  std::map<std::string, Baseline> new_baselines;
+  std::map<std::string, NewBaseline> new_baselines;
   ExitStatus status = ExitStatus::Clean;
 
   Presentation presentation(std::FILE* stream) const {
@@ -89,27 +97,41 @@ ExitStatus status_of(const Report& report, bool is_strict) {
 }
 
 /// Replaces the records of the named files, and keeps those of the others.
-void record_in_baseline(const Analysis& analysis, const Workspace& workspace, Baseline& baseline) {
-  const std::string& root = workspace.settings.root;
-  std::erase_if(baseline, [&](const auto& record) {
-    const std::string path = paths::resolve(root, record.first.path);
-    return std::ranges::any_of(workspace.project.paths, [&](const std::string& given) {
-      return paths::is_within(path, given);
-    });
-  });
-  Baseline present;
-  for (const Diagnostic& each : analysis.report.diagnostics) {
-    ++present[fingerprint(each, *analysis.project, root)];
-  }
-  for (const auto& [key, count] : present) baseline[key] = std::max(baseline[key], count);
+void record_in_baseline(const Analysis& analysis, const Workspace& workspace,
+                        const Controls& controls, const FileSystem& files, NewBaseline& baseline) {
+  const std::string& root = workspace.baseline_root;
+  const auto is_named = [&](const Fingerprint& key) {
+    return workspace.covers(paths::resolve(root, key.path));
+  };
+  bool is_whole = true;
+  const auto add = [&](const Analysis& run, bool takes_all) {
+    Baseline present;
+    for (const Diagnostic& each : run.report.diagnostics) {
+      ++present[fingerprint(each, *run.project, root)];
+    }
+    for (const auto& [key, count] : present) {
+      if (takes_all || (is_named(key) && baseline.kept.contains(key))) {
+        baseline.found[key] = std::max(baseline.found[key], count);
+      }
+    }
+    // A file that has just broken may be the one that scripts a model.
+    for (const auto& [key, count] : present) {
+      is_whole &= key.rule != rules::invalid_python_rule || baseline.kept.contains(key);
+    }
+  };
+  add(analysis, true);
+  if (baseline.kept.empty()) return;
+  for (const Workspace& whole : wider_runs(workspace)) add(analyze(whole, files, controls), false);
+  if (is_whole)
+    std::erase_if(baseline.kept, [&](const auto& each) { return is_named(each.first); });
 }
 
 void check_workspace(Workspace workspace, const Controls& controls, Run& run) {
   const Options& options = run.options;
-  Baseline* new_baseline = nullptr;
+  NewBaseline* new_baseline = nullptr;
   if (options.preferences.writes_baseline) {
-    const auto slot = run.new_baselines.try_emplace(workspace.settings.baseline,
-                                                    std::exchange(workspace.baseline, {}));
+    const auto slot = run.new_baselines.try_emplace(
+        workspace.settings.baseline, NewBaseline{std::exchange(workspace.baseline, {})});
     new_baseline = &slot.first->second;
   }
   FixedProject result = options.fix || options.diff
@@ -124,7 +146,8 @@ void check_workspace(Workspace workspace, const Controls& controls, Run& run) {
       result.analysis.report.failures.push_back(*failure);
     }
   }
-  if (new_baseline != nullptr) record_in_baseline(result.analysis, workspace, *new_baseline);
+  if (new_baseline != nullptr)
+    record_in_baseline(result.analysis, workspace, controls, run.files, *new_baseline);
 
   Analysis& analysis = result.analysis;
   run.status = std::max(run.status, status_of(analysis.report, workspace.settings.strict));
@@ -155,7 +178,9 @@ ExitStatus write_baselines(Run& run) {
     run.report.failures.push_back({"", "the run was not whole, so no baseline was written"});
     return ExitStatus::NotDone;
   }
-  for (const auto& [path, baseline] : run.new_baselines) {
+  for (const auto& [path, records] : run.new_baselines) {
+    Baseline baseline = records.kept;
+    for (const auto& [key, count] : records.found) baseline[key] = std::max(baseline[key], count);
     const FileChange change{path, std::nullopt, baseline_text(baseline)};
     if (change.after.size() > max_file_bytes) {
       run.report.failures.push_back({path, "would be too large to read back; exclude some files"});
@@ -173,13 +198,26 @@ ExitStatus write_baselines(Run& run) {
   return ExitStatus::Clean;
 }
 
+/// GitHub reads the paths of annotations and of SARIF from the top of the repository.
+std::string repository_top(const Run& run) {
+  const std::string& here = run.options.preferences.working_folder;
+  const std::string checkout = environment_variable("GITHUB_WORKSPACE");
+  const bool is_in_checkout = checkout.starts_with('/') && paths::is_within(here, checkout);
+  std::string top = is_in_checkout ? repository_above(checkout, run.files) : "";
+  if (top.empty() || top != checkout) top = repository_above(here, run.files);
+  return !top.empty() ? top : is_in_checkout ? checkout : here;
+}
+
 ExitStatus print_report(const Run& run) {
   const Options& options = run.options;
   // Fixed standard input takes standard output for itself.
   const bool echoes_input = options.fix && !run.stdin_path.empty();
   if (echoes_input) print(stdout, run.files.read(run.stdin_path).value);
   std::FILE* stream = echoes_input ? stderr : stdout;
-  const Presentation presentation = run.presentation(stream);
+  Presentation presentation = run.presentation(stream);
+  if (options.format == reporters::Format::Github || options.format == reporters::Format::Sarif) {
+    presentation.working_folder = repository_top(run);
+  }
   if (!options.statistics) {
     print(stream, reporters::render(run.report, options.format, presentation));
   } else if (options.format == reporters::Format::Json) {

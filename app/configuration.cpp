@@ -1,10 +1,10 @@
 #include "app/configuration.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
+#include "app/toml_file.h"
 #include "app/usage_error.h"
 
 namespace scriptlint::app {
@@ -13,21 +13,8 @@ namespace {
 constexpr std::string_view shared_file_name = "pyproject.toml";
 constexpr std::string_view own_file_name = "scriptlint.toml";
 
-std::string origin_of(const toml::source_region& source) {
-  return source.path ? fmt::format("{}:{}", *source.path, source.begin.line) : "--config";
-}
-
 [[noreturn]] void refuse(const toml::node& node, std::string_view key, std::string_view wanted) {
   throw UsageError(fmt::format("{}: `{}` must be {}", origin_of(node.source()), key, wanted));
-}
-
-toml::table parse(std::string_view text, std::string_view path) {
-  try {
-    return toml::parse(text, path);
-  } catch (const toml::parse_error& error) {
-    throw UsageError(
-        fmt::format("{}: invalid TOML: {}", origin_of(error.source()), error.description()));
-  }
 }
 
 std::vector<std::string> strings_in(const toml::node& node, std::string_view key) {
@@ -77,11 +64,14 @@ std::optional<Layer> read_file(const std::string& path, std::string_view folder,
                                const FileSystem& files) {
   const Read<std::string> text = files.read(path);
   if (text.error) throw UsageError(fmt::format("{}: {}", path, text.error->message));
-  if (paths::name(path) != shared_file_name) return layer_from(parse(text.value, path), folder);
+  if (paths::name(path) != shared_file_name)
+    return layer_from(parse_toml(text.value, path), folder);
 
   // What is wrong with a file that does not mention us is no concern of ours.
-  if (text.value.find("scriptlint") == std::string::npos) return std::nullopt;
-  const toml::table document = parse(text.value, path);
+  std::string letters = text.value;
+  std::erase(letters, '\0');  // As UTF-16 has between them.
+  if (letters.find("scriptlint") == std::string::npos) return std::nullopt;
+  const toml::table document = parse_toml(text.value, path);
   const toml::node* ours = document["tool"]["scriptlint"].node();
   if (ours == nullptr) return std::nullopt;
   if (!ours->is_table()) refuse(*ours, "tool.scriptlint", "a table");
@@ -104,7 +94,7 @@ bool is_inline_setting(const std::string& argument) {
 
 Layer configuration_from_option(const std::string& argument, const std::string& working_folder,
                                 const FileSystem& files) {
-  if (is_inline_setting(argument)) return layer_from(parse(argument, {}), working_folder);
+  if (is_inline_setting(argument)) return layer_from(parse_toml(argument, {}), working_folder);
   const std::string path = paths::resolve(working_folder, argument);
   return read_file(path, working_folder, files).value_or(Layer{});
 }

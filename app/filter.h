@@ -3,16 +3,16 @@
 #include <map>
 #include <vector>
 
-#include "app/settings.h"
 #include "app/suppressions.h"
+#include "app/workspace.h"
 
 namespace scriptlint::app {
 
 /// Decides which diagnostics the user does not want, by comments and by rule selection.
 class Filter {
  public:
-  Filter(const Settings& settings, const Project& project)
-      : settings_(settings), project_(project) {}
+  Filter(const Workspace& workspace, const Project& project)
+      : workspace_(workspace), project_(project) {}
 
   bool hides(const Diagnostic& diagnostic);
   /// For the named files' comments that have hidden nothing so far.
@@ -24,12 +24,16 @@ class Filter {
     bool is_used = false;
   };
 
-  std::vector<Comment>& comments_in(const SourceFile& file);
+  /// By the line that they apply to.
+  using Comments = std::multimap<uint32_t, Comment>;
+
+  Comments& comments_in(const SourceFile& file);
+  std::vector<Comment*> comments_hiding(const Diagnostic& diagnostic);
   bool is_deselected(const Diagnostic& diagnostic) const;
 
-  const Settings& settings_;
+  const Workspace& workspace_;
   const Project& project_;
-  std::map<const SourceFile*, std::vector<Comment>> comments_;
+  std::map<const SourceFile*, Comments> comments_;
 };
 
 }  // namespace scriptlint::app

@@ -4,9 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "analyzer/source/encoding.h"
+#include "analyzer/source/notebook.h"
 #include "app/standing.h"
 #include "rules/orphans.h"
+#include "rules/rules.h"
 
 namespace scriptlint::app {
 namespace {
@@ -23,7 +24,9 @@ class Fixer {
         files_(files),
         controls_(controls),
         analysis_(analyze(workspace, files, controls)),
-        start_(analysis_.report) {}
+        start_(analysis_.report) {
+    spare_needed_suppressions();
+  }
 
   FixedProject run() && {
     bool is_settled = false;
@@ -73,6 +76,27 @@ class Fixer {
   void check() {
     analysis_ = analyze(workspace_, files_, controls_);
     setbacks_ = Standing(analysis_.report).setbacks_since(start_);
+    spare_needed_suppressions();
+  }
+
+  /// A comment is removed only if no run on more of the project needs it either.
+  void spare_needed_suppressions() {
+    std::vector<Diagnostic*> removals;
+    for (Diagnostic& each : analysis_.report.diagnostics) {
+      if (each.rule == rules::unused_suppression_rule && each.fix) removals.push_back(&each);
+    }
+    if (removals.empty()) return;
+    for (const Workspace& whole : wider_runs(workspace_)) {
+      const Analysis wider = analyze(whole, files_, controls_);
+      std::set<std::pair<std::string_view, uint32_t>> unused;
+      for (const Diagnostic& each : wider.report.diagnostics) {
+        if (each.rule != rules::unused_suppression_rule || !each.fix) continue;
+        unused.emplace(each.span.file->path(), each.span.begin);
+      }
+      for (Diagnostic* each : removals) {
+        if (!unused.contains({each->span.file->path(), each->span.begin})) each->fix.reset();
+      }
+    }
   }
 
   void advance(Changes changes, size_t fixes) {
@@ -180,7 +204,7 @@ class Fixer {
       rules::Index index(*analysis_.project);
       std::vector<Fix> fixes;
       for (const auto& [path, change] : changes_so_far()) {
-        const ParsedFile before(path, decode(*change.before).text);
+        const ParsedFile before(path, decode_file(path, *change.before).text);
         const syntax::Tree* after = analysis_.project->tree(path);
         if (!after) continue;
         if (auto fix = rules::remove_orphaned_import(before.tree(), *after, index)) {

@@ -31,8 +31,9 @@ ExitStatus run(int argc, const char* const* argv) {
     return ExitStatus::Clean;
   }
   options.preferences.working_folder = paths::absolute(".");
-  options.preferences.environments = {environment_variable("VIRTUAL_ENV"),
-                                      environment_variable("CONDA_PREFIX")};
+  options.preferences.environments = {
+      environment_variable("VIRTUAL_ENV"), environment_variable("CONDA_PREFIX"),
+      environment_variable("PATH"), !environment_variable("PRE_COMMIT").empty()};
   if (!options.server) return run_check(options);
   return serve_stdio(options.preferences, options.threads) ? ExitStatus::Clean : ExitStatus::Errors;
 }

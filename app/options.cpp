@@ -52,7 +52,7 @@ struct Section {
 
 void declare_subject(const Section& section) {
   section.setting("--torch-version", "torch-version", "X.Y",
-                  "Judge for this release [default: the installed one, else the newest]");
+                  "Judge for this release [default: installed, pinned or newest]");
   section.setting("--scope", "scope", "SCOPE", "auto, scripted or modules [default: auto]");
   section.setting("--entry", "entries", "ENTRY", "Also check this: 'pkg.mod:Net(depth=50)'");
   section.setting("--target", "target", "TARGET", "script, lite, android, export or tvm");
@@ -115,6 +115,9 @@ void declare_general(const Section& section) {
       ->check(CLI::Range(0U, most_threads).description(""))
       ->group(section.title);
   section.flag("--server", options.server, "Speak the Language Server Protocol over stdio");
+  section.command.add_flag("--stdio")
+      ->description("Changes nothing: editors pass it to a server")
+      ->group(section.title);
   section.command.set_version_flag("-V,--version", "scriptlint " SCRIPTLINT_VERSION)
       ->description("Print the version")
       ->group(section.title);

@@ -20,6 +20,7 @@ struct Given {
   Settings& settings;
   std::string_view folder;
   Values values;
+  std::string_view origin;
 
   const std::string& text() const { return values.back(); }
   bool flag() const { return text() == "true"; }
@@ -34,7 +35,13 @@ torch::Version version_from(const std::string& text) {
 
 void set_torch_version(const Given& given) {
   given.settings.torch_version = version_from(given.text());
+  given.settings.torch_source = {ReleaseSource::Kind::Set, std::string(given.origin)};
   if (given.settings.torch_version->major < 1) throw UsageError("TorchScript came with torch 1.0");
+}
+
+void set_python(const Given& given) {
+  given.settings.python = given.path();
+  given.settings.python_command = given.text().find('/') == std::string::npos ? given.text() : "";
 }
 
 std::vector<std::string> rules_from(Values names) {
@@ -132,7 +139,7 @@ constexpr std::array<Key, 16> keys{{
      }},
     {"entries", ValueShape::List, add_entries},
     {"operators", ValueShape::List, add_operators},
-    {"python", ValueShape::Text, [](const Given& given) { given.settings.python = given.path(); }},
+    {"python", ValueShape::Text, set_python},
     {"search-paths", ValueShape::List, add_search_paths},
     {"exclude", ValueShape::List, set_excludes},
     {"extend-exclude", ValueShape::List, extend_excludes},
@@ -164,7 +171,7 @@ Settings resolve_settings(std::string root, std::span<const Layer> layers) {
       for (const Assignment& assignment : layer.assignments) {
         if (assignment.key != key.name) continue;
         try {
-          key.assign({settings, layer.folder, assignment.values});
+          key.assign({settings, layer.folder, assignment.values, assignment.origin});
         } catch (const UsageError& error) {
           throw UsageError(fmt::format("{}: {}", assignment.origin, error.what()));
         }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/judge/judge.h"
+#include "reporters/report.h"
 
 namespace scriptlint::app {
 
@@ -21,12 +21,15 @@ struct Settings {
   std::string root;
   /// Empty for the newest known.
   std::optional<torch::Version> torch_version;
+  ReleaseSource torch_source;
   torch::Version tvm_version = JudgeOptions{}.tvm_version;
   EntryScope scope = EntryScope::Auto;
   std::optional<Target> target;
   std::vector<std::string> entries;
   std::vector<Signature> operators;
   std::string python;
+  /// `python` as it was written, if that may be a command on `PATH`.
+  std::string python_command;
   std::vector<std::string> search_paths;
   std::vector<std::string> excludes;
   /// Empty for every rule.

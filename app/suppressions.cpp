@@ -57,13 +57,6 @@ uint32_t line_governed(Span comment) {
 
 }  // namespace
 
-bool Suppression::hides(const Diagnostic& diagnostic) const {
-  const Span span = diagnostic.span;
-  if (span.file != comment.file || (!rule.empty() && rule != diagnostic.rule)) return false;
-  return line == 0 || (span.file->position(span.begin).line <= line &&
-                       line <= span.file->position(span.end).line);
-}
-
 std::vector<Suppression> suppressions_in(const SourceFile& file, const Project& project) {
   if (search(file.text(), marker) == std::string_view::npos) return {};
   const syntax::Tree* tree = project.tree(file.path());

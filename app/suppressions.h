@@ -17,8 +17,6 @@ struct Suppression {
   std::string_view rule;
   /// The line that it applies to. Zero for the whole file.
   uint32_t line = 0;
-
-  bool hides(const Diagnostic& diagnostic) const;
 };
 
 /// Costs only a search of the text when the file has none.

@@ -92,6 +92,7 @@ std::string excerpt(Span span, std::string_view label, Ink ink, size_t margin,
 
   const uint32_t first = span.file->position(span.begin).line;
   const uint32_t last = last_line(span);
+  const uint32_t lines_before_cell = first - span.file->shown_position(span.begin).line;
   for (uint32_t line = first; line <= last; ++line) {
     if (line == first + lines_at_each_end && line + lines_at_each_end < last) {
       out += presentation.paint(Ink::Margin, ellipsis) + '\n';
@@ -99,8 +100,8 @@ std::string excerpt(Span span, std::string_view label, Ink ink, size_t margin,
       continue;
     }
     const Row row = underline(span, line);
-    out +=
-        fmt::format("{}{}{}\n", bar(std::to_string(line)), row.text.empty() ? "" : " ", row.text);
+    out += fmt::format("{}{}{}\n", bar(std::to_string(line - lines_before_cell)),
+                       row.text.empty() ? "" : " ", row.text);
     if (row.carets == 0 && line != last) continue;
     std::string carets(std::max<size_t>(row.carets, 1), '^');
     if (line == last && !label.empty()) carets += ' ' + printable(label);

@@ -23,14 +23,17 @@ std::string escaped(std::string_view text, std::string_view special) {
 
 std::string properties(const Diagnostic& diagnostic, const Presentation& presentation) {
   const SourceFile& file = *diagnostic.span.file;
-  const Position start = file.position(diagnostic.span.begin);
-  const Position end = file.position(diagnostic.span.end);
+  // In a notebook it goes on the cell's line of the JSON, and the message says the rest.
+  const Cell* cell = file.cell_at(diagnostic.span.begin);
+  const Position start = cell ? Position{cell->line_in_file} : file.position(diagnostic.span.begin);
+  const Position end = cell ? start : file.position(diagnostic.span.end);
   std::string out =
       fmt::format("title=scriptlint ({}),file={},line={},endLine={}", diagnostic.rule,
                   escaped(printable(presentation.path(file.path())), special_in_property),
                   start.line, end.line);
   // GitHub takes columns only for an annotation on one line.
-  if (start.line == end.line) out += fmt::format(",col={},endColumn={}", start.column, end.column);
+  if (start.line == end.line && !cell)
+    out += fmt::format(",col={},endColumn={}", start.column, end.column);
   return out;
 }
 

@@ -6,13 +6,21 @@ namespace scriptlint::reporters {
 namespace {
 
 Json position(const SourceFile& file, uint32_t offset) {
-  const Position place = file.position(offset);
+  const Position place = file.shown_position(offset);
   return {{"line", place.line}, {"column", place.column}};
+}
+
+/// Adds `cell` for a span in a notebook.
+void add_cell(Json& object, Span span) {
+  if (const Cell* cell = span ? span.file->cell_at(span.begin) : nullptr) {
+    object["cell"] = cell->number;
+  }
 }
 
 /// The object with `path`, `start` and `end` added, which are null for a span that is nowhere.
 Json placed(Json object, Span span, const Presentation& presentation) {
   object["path"] = span ? Json(presentation.path(span.file->path())) : Json();
+  add_cell(object, span);
   object["start"] = span ? position(*span.file, span.begin) : Json();
   object["end"] = span ? position(*span.file, span.end) : Json();
   return object;
@@ -47,20 +55,30 @@ Json entry_object(const ReportedEntry& entry, const Presentation& presentation) 
     reasons.push_back(placed({{"message", doubt.reason}}, doubt.span, presentation));
   }
   const Span span = entry.span;
-  return {{"name", entry.name},
-          {"path", span ? Json(presentation.path(span.file->path())) : Json()},
-          {"line", span ? Json(span.file->position(span.begin).line) : Json()},
-          {"target", name_of(entry.target)},
-          {"verdict", name_of(entry.verdict)},
-          {"diagnostics", entry.diagnostics},
-          {"reasons", std::move(reasons)},
-          {"assumptions", entry.assumptions}};
+  Json object{{"name", entry.name},
+              {"path", span ? Json(presentation.path(span.file->path())) : Json()},
+              {"line", span ? Json(span.file->shown_position(span.begin).line) : Json()},
+              {"target", name_of(entry.target)},
+              {"verdict", name_of(entry.verdict)},
+              {"diagnostics", entry.diagnostics},
+              {"reasons", std::move(reasons)},
+              {"assumptions", entry.assumptions}};
+  add_cell(object, span);
+  return object;
 }
 
-Json summary_object(const Report& report) {
+Json summary_object(const Report& report, const Presentation& presentation) {
+  constexpr std::array<std::string_view, 4> kinds{"newest", "set", "installed", "pinned"};
+  Json sources = Json::array();
+  for (const auto& [kind, place, version] : report.torch_sources) {
+    sources.push_back({{"version", version.str()},
+                       {"kind", kinds.at(static_cast<size_t>(kind))},
+                       {"place", place.empty() ? Json() : Json(presentation.path(place))}});
+  }
   Json versions = Json::array();
   for (const torch::Version version : report.torch_versions) versions.push_back(version.str());
   return {{"torch_versions", std::move(versions)},
+          {"torch_sources", std::move(sources)},
           {"fell_back_to_modules", report.fell_back_to_modules},
           {"unchecked_modules", report.unchecked_modules},
           {"suppressed", report.suppressed},
@@ -74,7 +92,7 @@ std::string json(const Report& report, const Presentation& presentation) {
   Json document{{"diagnostics", Json::array()},
                 {"entries", Json::array()},
                 {"failures", Json::array()},
-                {"summary", summary_object(report)}};
+                {"summary", summary_object(report, presentation)}};
   for (const Diagnostic& diagnostic : report.diagnostics) {
     document["diagnostics"].push_back(diagnostic_object(diagnostic, presentation));
   }

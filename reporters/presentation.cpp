@@ -44,8 +44,10 @@ std::string_view Presentation::path(std::string_view absolute) const {
 }
 
 std::string Presentation::place(Span span) const {
-  const Position start = span.file->position(span.begin);
-  return fmt::format("{}:{}:{}", printable(path(span.file->path())), start.line, start.column);
+  const Position start = span.file->shown_position(span.begin);
+  const Cell* cell = span.file->cell_at(span.begin);
+  return fmt::format("{}:{}{}:{}", printable(path(span.file->path())),
+                     cell ? fmt::format("cell {}:", cell->number) : "", start.line, start.column);
 }
 
 std::string Presentation::paint(Ink ink, std::string_view text) const {

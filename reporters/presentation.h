@@ -21,7 +21,7 @@ struct Presentation {
 
   /// Relative to the working folder when it is under it. Not yet printable.
   std::string_view path(std::string_view absolute) const;
-  /// A printable "path:line:column".
+  /// A printable "path:line:column", or "path:cell 2:line:column".
   std::string place(Span span) const;
   std::string paint(Ink ink, std::string_view text) const;
 };

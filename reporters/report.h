@@ -30,6 +30,17 @@ struct Failure {
   std::string message;
 };
 
+/// Where the release of torch that was judged for came from.
+struct ReleaseSource {
+  enum class Kind : uint8_t { Newest, Set, Installed, Pinned };
+  Kind kind = Kind::Newest;
+  /// An option, a file with perhaps a line, or a folder.
+  std::string place;
+  torch::Version version;
+
+  bool operator==(const ReleaseSource&) const = default;
+};
+
 /// Everything that a run has to say. Its spans point into the projects that were checked.
 struct Report {
   /// Sorted by path and place.
@@ -39,6 +50,7 @@ struct Report {
 
   /// Several only when the paths belong to projects that are configured differently.
   std::vector<torch::Version> torch_versions;
+  std::vector<ReleaseSource> torch_sources;
   bool fell_back_to_modules = false;
   size_t unchecked_modules = 0;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/source/text.h"
 #include "reporters/json_value.h"
 #include "reporters/reporters.h"
 #include "reporters/statistics.h"
@@ -35,6 +36,13 @@ Json artifact(std::string_view absolute, const Presentation& presentation) {
 }
 
 Json region(Span span) {
+  // SARIF counts the lines of a notebook's JSON.
+  if (const Cell* cell = span.file->cell_at(span.begin)) {
+    const Position inside = span.file->shown_position(span.begin);
+    return {
+        {"startLine", cell->line_in_file},
+        {"properties", {{"cell", cell->number}, {"line", inside.line}, {"column", inside.column}}}};
+  }
   const Position start = span.file->position(span.begin);
   const Position end = span.file->position(span.end);
   return {{"startLine", start.line},
@@ -66,7 +74,9 @@ Json sarif_fix(const Fix& fix, const Presentation& presentation) {
 }
 
 Json result(const Diagnostic& diagnostic, const Presentation& presentation) {
+  const auto is_in_cell = [](Span span) { return span.file->cell_at(span.begin) != nullptr; };
   std::string text = diagnostic.message;
+  if (is_in_cell(diagnostic.span)) text = presentation.place(diagnostic.span) + ": " + text;
   Json related = Json::array();
   for (const Note& note : diagnostic.notes) {
     if (!note.span) {
@@ -85,16 +95,30 @@ Json result(const Diagnostic& diagnostic, const Presentation& presentation) {
               {"message", message(text)},
               {"locations", Json::array({location(diagnostic.span, presentation)})},
               {"relatedLocations", std::move(related)}};
-  if (diagnostic.fix) object["fixes"] = Json::array({sarif_fix(*diagnostic.fix, presentation)});
+  if (diagnostic.fix && std::ranges::none_of(diagnostic.fix->edits, is_in_cell, &Edit::span)) {
+    object["fixes"] = Json::array({sarif_fix(*diagnostic.fix, presentation)});
+  }
   return object;
+}
+
+/// The paragraphs between a page's title and its first heading, each on one line.
+std::string introduction(std::string_view page) {
+  page = page.substr(0, page.find("\n## "));
+  std::string text(trimmed(page.substr(std::min(page.find('\n'), page.size()))));
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '\n' && text[at - 1] != '\n' && text[at + 1] != '\n') text[at] = ' ';
+  }
+  return text;
 }
 
 Json driver(const Report& report) {
   Json described = Json::array();
   for (const RuleCount& row : count_by_rule(report)) {
     const std::string_view page = rules::page(row.rule);
+    const std::string full = introduction(page);
     described.push_back({{"id", row.rule},
-                         {"shortDescription", message(row.rule)},
+                         {"shortDescription", message(full.substr(0, full.find('\n')))},
+                         {"fullDescription", message(full)},
                          {"help", {{"text", page}, {"markdown", page}}}});
   }
   return {{"name", "scriptlint"}, {"version", SCRIPTLINT_VERSION}, {"rules", std::move(described)}};

@@ -69,6 +69,25 @@ std::string releases_beyond_data(const Report& report) {
   return out;
 }
 
+std::string release_sources(const Report& report, const Presentation& presentation) {
+  std::string out;
+  for (const auto& [kind, place, version] : report.torch_sources) {
+    using enum ReleaseSource::Kind;
+    // Whoever gave the option knows.
+    if (report.entries.empty() || (kind == Set && place.starts_with("--"))) continue;
+    out +=
+        kind == Newest
+            ? fmt::format("No torch is installed or pinned, so {} was assumed (--torch-version).\n",
+                          version.str())
+            : fmt::format("torch {} is {} in {}.\n", version.str(),
+                          kind == Set         ? "set"
+                          : kind == Installed ? "installed"
+                                              : "pinned",
+                          printable(presentation.path(place)));
+  }
+  return out;
+}
+
 std::string diagnostic_counts(const Report& report) {
   std::string counts;
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
@@ -111,7 +130,8 @@ std::string summary(const Report& report, const Presentation& presentation) {
                        counted(report.unchecked_modules, "module"),
                        report.unchecked_modules == 1 ? "was" : "were");
   }
-  return out + releases_beyond_data(report) + fix_hint(report);
+  return out + release_sources(report, presentation) + releases_beyond_data(report) +
+         fix_hint(report);
 }
 
 }  // namespace scriptlint::reporters

@@ -18,7 +18,9 @@ std::string place(Span span, const Project& project) {
     path = paths::relative(path, folder);
     break;
   }
-  return fmt::format("{}:{}", path, span.file->position(span.begin).line);
+  const Cell* cell = span.file->cell_at(span.begin);
+  return fmt::format("{}:{}{}", path, cell ? fmt::format("cell {}:", cell->number) : "",
+                     span.file->shown_position(span.begin).line);
 }
 
 /// The frames that lead to the one that holds the finding. The middle of a long way is left out.

@@ -15,10 +15,6 @@
 namespace scriptlint::rules {
 namespace {
 
-// These two are about files, not about findings, so no struct of facts selects them.
-constexpr std::string_view invalid_python_rule = "invalid-python";
-constexpr std::string_view unused_suppression_rule = "unused-suppression";
-
 const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> rules = [] {
     std::vector<Rule> all;
@@ -105,7 +101,8 @@ Diagnostic diagnose(const FileProblem& problem) {
   diagnostic.rule = invalid_python_rule;
   diagnostic.message = problem.message;
   diagnostic.span = problem.span;
-  diagnostic.help = "nothing in this file is checked until Python can read it";
+  diagnostic.help =
+      "the function or statement that holds it is not checked until Python can read it";
   return diagnostic;
 }
 

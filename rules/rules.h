@@ -17,6 +17,10 @@ namespace scriptlint::rules {
 
 class Index;
 
+// These two are about files, not about findings, so no struct of facts selects them.
+inline constexpr std::string_view invalid_python_rule = "invalid-python";
+inline constexpr std::string_view unused_suppression_rule = "unused-suppression";
+
 /// Sorted.
 std::span<const std::string_view> rule_names();
 

@@ -1,11 +1,14 @@
 #include "analyzer/project/discovery.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
+#include "analyzer/project/git_index.h"
 #include "analyzer/project/ignore.h"
 #include "analyzer/source/file_system.h"
+#include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
 
 namespace scriptlint {
@@ -58,7 +61,7 @@ class Walker {
     if (visited_.contains(folder)) return;
     ignores_.clear();
     inherit_ignores(folder);
-    walk(folder, true);
+    walk(folder, true, false);
   }
 
  private:
@@ -95,12 +98,27 @@ class Walker {
     return false;
   }
 
+  /// Whether git tracks the file, or one in the folder. `.gitignore` does not apply to those.
+  bool is_tracked(const std::string& path, bool is_folder) {
+    std::string_view top = paths::parent(path);
+    while (top != "/" && !tracked_.contains(top) && !has(files_, top, ".git")) {
+      top = paths::parent(top);
+    }
+    auto known = tracked_.find(top);
+    if (known == tracked_.end()) {
+      known = tracked_.emplace(top, tracked_paths(files_, std::string(top))).first;
+    }
+    const std::string name = std::string(paths::relative(path, top)) + (is_folder ? "/" : "");
+    const auto first = std::ranges::lower_bound(known->second, name);
+    return first != known->second.end() && (is_folder ? first->starts_with(name) : *first == name);
+  }
+
   bool is_selected(const std::string& path) const {
     return std::ranges::any_of(layout_.selected,
                                [&](const auto& given) { return paths::is_within(path, given); });
   }
 
-  void walk(const std::string& folder, bool is_start) {
+  void walk(const std::string& folder, bool is_start, bool is_in_ignored) {
     const auto [entries, error] = files_.list(folder);
     if (error && is_selected(folder)) {
       layout_.problems.push_back({FileProblem::Kind::Unreadable, folder, error->message});
@@ -108,28 +126,36 @@ class Walker {
     const bool is_environment = has(entries, "pyvenv.cfg") || has(entries, "conda-meta");
     // `python -m venv .` makes the project's own folder an environment.
     if (is_environment && !is_start) return;
-    visited_.insert(folder);
+    // Only its tracked files are taken, so it is walked again if the user names it.
+    if (!is_in_ignored) visited_.insert(folder);
+    if (has(entries, "pyproject.toml") || has(entries, "setup.py") ||
+        has(entries, "scriptlint.toml")) {
+      layout_.package_folders.push_back(folder);
+    }
 
     const size_t inherited = ignores_.size();
     if (has(entries, ".git")) read_ignores(folder, ".git/info/exclude");
     if (has(entries, ".gitignore")) read_ignores(folder, ".gitignore");
-    for (const FolderEntry& entry : entries) visit(folder, entry);
+    for (const FolderEntry& entry : entries) visit(folder, entry, is_in_ignored);
     ignores_.resize(inherited);
   }
 
-  void visit(const std::string& folder, const FolderEntry& entry) {
+  void visit(const std::string& folder, const FolderEntry& entry, bool is_in_ignored) {
     // As in git, links to folders are not followed, so no walk can loop.
     const bool is_folder = entry.kind == FileKind::Folder;
-    if (is_folder ? entry.is_link || is_foreign_folder(entry.name) : !entry.name.ends_with(".py")) {
+    const bool is_source = entry.name.ends_with(".py") || is_notebook(entry.name);
+    if (is_folder ? entry.is_link || is_foreign_folder(entry.name) : !is_source) return;
+    // A link may lead to a file that only other machines have, and macOS leaves `._x.py` about.
+    if ((entry.is_link && entry.kind == FileKind::Missing) || entry.name.starts_with(".#") ||
+        entry.name.starts_with("._")) {
       return;
     }
-    // Editors' lock files are links to nowhere, and macOS leaves `._x.py` beside copied files.
-    if (entry.name.starts_with(".#") || entry.name.starts_with("._")) return;
     const std::string path = paths::join(folder, entry.name);
-    if (is_ignored(path, is_folder) || is_excluded(path, is_folder)) return;
+    is_in_ignored = is_in_ignored || is_ignored(path, is_folder);
+    if (is_excluded(path, is_folder) || (is_in_ignored && !is_tracked(path, is_folder))) return;
 
     if (is_folder) {
-      if (!visited_.contains(path)) walk(path, false);
+      if (!visited_.contains(path)) walk(path, false, is_in_ignored);
     } else if (entry.kind == FileKind::File) {
       layout_.files.push_back(path);
     } else if (is_selected(path)) {
@@ -145,6 +171,8 @@ class Walker {
   /// From the outermost folder inwards.
   std::vector<FolderIgnores> ignores_;
   std::set<std::string> visited_;
+  /// By the top of each repository.
+  std::map<std::string, std::vector<std::string>, std::less<>> tracked_;
 };
 
 std::vector<std::string> find_roots(const FileSystem& files, const ProjectOptions& options) {

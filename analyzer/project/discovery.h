@@ -14,6 +14,8 @@ struct Layout {
   std::vector<std::string> selected;
   /// Sorted.
   std::vector<std::string> files;
+  /// Those with a `pyproject.toml`, `setup.py` or `scriptlint.toml`, each before those inside it.
+  std::vector<std::string> package_folders;
   std::vector<FileProblem> problems;
 };
 

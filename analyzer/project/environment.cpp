@@ -119,14 +119,50 @@ std::optional<Environment> open_environment(const FileSystem& files, const std::
   return environment;
 }
 
-std::optional<Environment> find_environment(const FileSystem& files, const std::string& root,
-                                            const ActiveEnvironments& active) {
-  for (const std::string& path : {active.virtual_env, paths::join(root, ".venv"),
-                                  paths::join(root, "venv"), active.conda_prefix}) {
-    if (path.empty()) continue;
-    if (auto environment = open_environment(files, path)) return environment;
+std::optional<Environment> environment_on_path(const FileSystem& files, std::string_view command,
+                                               const ActiveEnvironments& active) {
+  const std::string_view folders = active.path;
+  for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
+    end = std::min(folders.find(':', start), folders.size());
+    if (folders[start] != '/') continue;
+    const std::string folder = paths::resolve("/", folders.substr(start, end - start));
+    const std::string program = paths::join(folder, command);
+    if (files.kind(program) != FileKind::File) continue;
+    // A link may stand outside its installation, and a version manager's shim belongs to none.
+    std::optional<Environment> environment = open_environment(files, program);
+    const bool is_virtual =
+        files.kind(paths::join(paths::parent(folder), "pyvenv.cfg")) == FileKind::File;
+    if (!is_virtual && (!environment || environment->torch_version.empty())) {
+      environment = open_environment(files, files.real_path(program));
+    }
+    const bool is_the_hooks = active.is_under_hook && paths::parent(folder) == active.virtual_env;
+    if (environment && !(is_the_hooks && environment->torch_version.empty())) return environment;
   }
   return std::nullopt;
+}
+
+std::optional<Environment> find_environment(const FileSystem& files,
+                                            const std::vector<std::string>& roots,
+                                            const ActiveEnvironments& active) {
+  std::vector<std::string> candidates{active.virtual_env};
+  for (const std::string& root : roots) {
+    for (const char* name : {".venv", "venv"}) candidates.push_back(paths::join(root, name));
+  }
+  candidates.push_back(active.conda_prefix);
+
+  std::optional<Environment> without_torch;
+  for (const std::string& path : candidates) {
+    std::optional<Environment> environment =
+        path.empty() ? std::nullopt : open_environment(files, path);
+    if (environment && !environment->torch_version.empty()) return environment;
+    const bool is_the_hooks = active.is_under_hook && path == active.virtual_env;
+    if (!without_torch && !is_the_hooks) without_torch = std::move(environment);
+  }
+  for (const char* command : {"python", "python3"}) {
+    std::optional<Environment> environment = environment_on_path(files, command, active);
+    if (environment && !environment->torch_version.empty()) return environment;
+  }
+  return without_torch;
 }
 
 std::string installed_torch_version(const FileSystem& files,

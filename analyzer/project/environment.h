@@ -20,15 +20,24 @@ struct Environment {
 /// `path` is an environment's folder or its interpreter. Empty when it has no site-packages.
 std::optional<Environment> open_environment(const FileSystem& files, const std::string& path);
 
-/// The values of `VIRTUAL_ENV` and `CONDA_PREFIX`, or empty.
+/// The values of `VIRTUAL_ENV`, `CONDA_PREFIX` and `PATH`, or empty.
 struct ActiveEnvironments {
   std::string virtual_env;
   std::string conda_prefix;
+  std::string path;
+  /// pre-commit has put an environment of its own, for the hook, in front of the user's.
+  bool is_under_hook = false;
 };
 
-/// The first there is of: the active virtual environment, `.venv` or `venv` in the project's
-/// root, and the active conda environment.
-std::optional<Environment> find_environment(const FileSystem& files, const std::string& root,
+/// That of the interpreter which this command would run.
+std::optional<Environment> environment_on_path(const FileSystem& files, std::string_view command,
+                                               const ActiveEnvironments& active);
+
+/// The first with torch of: the active virtual environment, `.venv` or `venv` in one of the roots,
+/// the active conda environment, and the `python` on `PATH`. Failing that the first there is, but
+/// never the one on `PATH`.
+std::optional<Environment> find_environment(const FileSystem& files,
+                                            const std::vector<std::string>& roots,
                                             const ActiveEnvironments& active);
 
 /// The version of the first torch that is installed on these paths, or empty.

@@ -35,8 +35,11 @@ std::string_view innermost(const std::vector<std::string>& folders, std::string_
 }  // namespace
 
 ImportResolver::ImportResolver(const FileSystem& files, const Layout& layout,
-                               std::vector<std::string> search_paths)
-    : files_(files), layout_(layout), search_paths_(std::move(search_paths)) {}
+                               std::vector<std::string> search_paths, std::string repository)
+    : files_(files),
+      layout_(layout),
+      search_paths_(std::move(search_paths)),
+      repository_(std::move(repository)) {}
 
 FileKind ImportResolver::kind(std::string_view folder, std::string_view name) const {
   const std::lock_guard lock(mutex_);
@@ -120,6 +123,31 @@ std::vector<std::string> ImportResolver::likely_path(std::string_view importer) 
   return folders;
 }
 
+std::optional<ModuleLocation> ImportResolver::find_in_repository(std::string_view name) const {
+  std::call_once(has_package_folders_, [&] {
+    package_folders_ = repository_.empty()
+                           ? layout_.package_folders
+                           : discover(files_, {.root = repository_}).package_folders;
+  });
+  std::optional<ModuleLocation> found;
+  for (const std::string& folder : package_folders_) {
+    std::optional<ModuleLocation> own = find_in({paths::join(folder, "src")}, name);
+    if (!own) {
+      // Beside a `setup.py`, only a package is likely to be installed.
+      own = find_in({folder}, name);
+      if (!own || own->file.empty() || own->folders.empty()) continue;
+    }
+    if (!found) {
+      found = std::move(own);
+    } else if (found->file.empty() && own->file.empty()) {
+      found->folders.push_back(own->folders.front());
+    } else if (found->file != own->file) {
+      return std::nullopt;  // Which of the two is installed, we cannot tell.
+    }
+  }
+  return found;
+}
+
 std::optional<ModuleLocation> ImportResolver::find_top_level(std::string_view name,
                                                              std::string_view importer) const {
   std::vector<std::string> folders{std::string(top_folder(importer))};
@@ -133,7 +161,12 @@ std::optional<ModuleLocation> ImportResolver::find_top_level(std::string_view na
     folders.insert(folders.end(), search_paths_.begin(), search_paths_.end());
     return find_in(folders, name);
   }
-  const std::optional<ModuleLocation> found = find_in(likely_path(importer), name);
+  std::optional<ModuleLocation> found = find_in(likely_path(importer), name);
+  // `packages/vision` looks like a namespace package to `packages/serve`, and hides the real one.
+  if (!found || found->file.empty()) {
+    std::optional<ModuleLocation> sibling = find_in_repository(name);
+    if (sibling && (!found || !sibling->file.empty())) found = std::move(sibling);
+  }
   // `import yaml` in a package's own `yaml.py` means another module.
   return found && found->file == importer && !find_in(folders, name) ? std::nullopt : found;
 }
@@ -154,6 +187,8 @@ std::string ImportResolver::module_name(std::string_view path) const {
   }
   if (dotted.ends_with(".py")) dotted.remove_suffix(3);
   std::string name(dotted);
+  // No import leads to a notebook, and its name must not be that of the file beside it.
+  if (name.ends_with(".ipynb")) name[name.rfind('.')] = '_';
   std::ranges::replace(name, '/', '.');
   return name;
 }

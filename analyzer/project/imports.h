@@ -19,12 +19,13 @@ namespace scriptlint {
 /// 1. the folder that holds its outermost package, or its own folder if it is in no package;
 /// 2. the folders above that, as far as the project's root, and the root's `src`;
 /// 3. the search paths;
-/// 4. the folders of its packages, for a script that is run from inside one.
+/// 4. the folders of its packages, for a script that is run from inside one;
+/// 5. the other packages of its repository, each in a folder with a `pyproject.toml` or `setup.py`.
 class ImportResolver {
  public:
   /// The layout must outlive it.
   ImportResolver(const FileSystem& files, const Layout& layout,
-                 std::vector<std::string> search_paths);
+                 std::vector<std::string> search_paths, std::string repository);
 
   std::optional<ModuleLocation> find_top_level(std::string_view name,
                                                std::string_view importer) const;
@@ -39,10 +40,15 @@ class ImportResolver {
   std::string_view top_folder(std::string_view file) const;
   std::string_view site_of(std::string_view file) const;
   std::vector<std::string> likely_path(std::string_view importer) const;
+  std::optional<ModuleLocation> find_in_repository(std::string_view name) const;
 
   const FileSystem& files_;
   const Layout& layout_;
   std::vector<std::string> search_paths_;
+  std::string repository_;
+
+  mutable std::once_flag has_package_folders_;
+  mutable std::vector<std::string> package_folders_;
 
   mutable std::mutex mutex_;
   /// Names are matched against listings, so that case counts on every file system, as in Python.

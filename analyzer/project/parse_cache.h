@@ -13,7 +13,8 @@ namespace scriptlint {
 /// A file's text, parsed on first use. Safe to share between threads.
 class ParsedFile {
  public:
-  ParsedFile(std::string path, std::string text) : source_(std::move(path), std::move(text)) {}
+  ParsedFile(std::string path, std::string text, std::vector<Cell> cells = {})
+      : source_(std::move(path), std::move(text), std::move(cells)) {}
 
   const SourceFile& source() const { return source_; }
   const syntax::Tree& tree() const;
@@ -29,7 +30,8 @@ class ParsedFile {
 class ParseCache {
  public:
   /// The file that was kept, if its text is the same; otherwise a new one, which replaces it.
-  std::shared_ptr<const ParsedFile> get(const std::string& path, std::string text);
+  std::shared_ptr<const ParsedFile> get(const std::string& path, std::string text,
+                                        std::vector<Cell> cells = {});
 
  private:
   std::mutex mutex_;

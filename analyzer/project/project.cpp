@@ -12,6 +12,7 @@
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/memo.h"
+#include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
 
 namespace scriptlint {
@@ -45,8 +46,8 @@ struct Project::State {
   State(const FileSystem& files, ProjectOptions given)
       : files(files),
         options(with_absolute_paths(std::move(given))),
-        layout(discover(files, options)),
-        imports(files, layout, options.search_paths) {
+        layout(options.layout ? *options.layout : discover(files, options)),
+        imports(files, layout, options.search_paths, options.repository) {
     for (const FileProblem& problem : layout.problems) record(problem);
   }
 
@@ -63,11 +64,12 @@ struct Project::State {
 
   std::mutex mutex;
   std::unordered_map<std::string, Slot> slots;
-  std::map<std::string, FileProblem> problems;
+  /// By path and offset.
+  std::map<std::pair<std::string, uint32_t>, FileProblem> problems;
 
   void record(const FileProblem& problem) {
     const std::lock_guard lock(mutex);
-    problems.emplace(problem.path, problem);
+    problems.emplace(std::pair(problem.path, problem.span.begin), problem);
   }
 
   const ParsedFile* open(const std::string& path) {
@@ -84,9 +86,12 @@ struct Project::State {
     auto [bytes, error] = files.read(path);
     if (error) return record({error->is_over_limit ? OverLimit : Unreadable, path, error->message});
 
-    Decoded decoded = (files.is_decoded(path) ? decode_utf8 : decode)(std::move(bytes));
-    slot.file = options.cache ? options.cache->get(path, std::move(decoded.text))
-                              : std::make_shared<ParsedFile>(path, std::move(decoded.text));
+    Decoded decoded = files.is_decoded(path) && !is_notebook(path)
+                          ? decode_utf8(std::move(bytes))
+                          : decode_file(path, std::move(bytes));
+    slot.file = options.cache
+                    ? options.cache->get(path, std::move(decoded.text), decoded.cells)
+                    : std::make_shared<ParsedFile>(path, std::move(decoded.text), decoded.cells);
     slot.is_usable = !decoded.error;
     if (decoded.error) {
       const uint32_t offset = decoded.error->offset;
@@ -115,9 +120,9 @@ const FileSystem& Project::file_system() const { return state_->files; }
 const std::vector<std::string>& Project::files() const { return state_->layout.files; }
 
 bool Project::is_selected(std::string_view path) const {
-  return !is_dependency(path) &&
-         std::ranges::any_of(state_->layout.selected,
-                             [&](const auto& given) { return paths::is_within(path, given); });
+  const auto holds_it = [&](const std::string& folder) { return paths::is_within(path, folder); };
+  return !is_dependency(path) && std::ranges::any_of(state_->layout.selected, holds_it) &&
+         std::ranges::none_of(state_->options.nested_roots, holds_it);
 }
 
 bool Project::is_dependency(std::string_view path) const {
@@ -138,7 +143,10 @@ const syntax::Tree* Project::tree(const std::string& path) const {
   const syntax::SyntaxError& error = *tree.error;
   state_->record(
       {error.is_over_limit ? OverLimit : InvalidPython, path, error.message, error.span});
-  return nullptr;
+  for (const syntax::SyntaxError& later : tree.later_errors) {
+    state_->record({InvalidPython, path, later.message, later.span});
+  }
+  return tree.body.empty() || is_dependency(path) ? nullptr : &tree;
 }
 
 std::vector<FileProblem> Project::problems() const {
@@ -151,7 +159,7 @@ std::vector<FileProblem> Project::problems() const {
 
 void Project::forget(const std::string& path) {
   state_->slots.erase(path);
-  state_->problems.erase(path);
+  std::erase_if(state_->problems, [&](const auto& each) { return each.second.path == path; });
 }
 
 const std::optional<ModuleLocation>& Project::find_top_level(std::string_view name,

@@ -12,6 +12,7 @@
 namespace scriptlint {
 
 class FileSystem;
+struct Layout;
 
 /// Where an import leads: a file, a package with its `__init__.py`, or a namespace package.
 struct ModuleLocation {
@@ -42,6 +43,12 @@ struct ProjectOptions {
   std::vector<std::string> excludes;
   /// Optional. Saves parsing again what an earlier project has parsed.
   ParseCache* cache = nullptr;
+  /// The repository that holds the root further down, if any. Its packages can be imported.
+  std::string repository;
+  /// Projects of their own inside this one. Their files are read, but never selected.
+  std::vector<std::string> nested_roots;
+  /// Optional. Saves walking the folders again, where that was done for these options.
+  std::shared_ptr<const Layout> layout;
 };
 
 /// The user's files and their dependencies, read and parsed on demand. Safe to share between
@@ -66,7 +73,8 @@ class Project {
 
   /// Null, with a problem recorded, when the file cannot be read or decoded.
   const SourceFile* source(const std::string& path) const;
-  /// Null, with a problem recorded, when the file cannot be read or is not valid Python.
+  /// Null, with a problem recorded, when the file cannot be read or is not valid Python. One of
+  /// the project's own is still read around its errors, where that can be done.
   const syntax::Tree* tree(const std::string& path) const;
   /// Sorted by path.
   std::vector<FileProblem> problems() const;

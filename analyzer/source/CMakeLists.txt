@@ -1,1 +1,2 @@
-scriptlint_library(source PRIVATE Iconv::Iconv fmt::fmt utf8proc::utf8proc)
+scriptlint_library(source
+  PRIVATE Iconv::Iconv fmt::fmt nlohmann_json::nlohmann_json utf8proc::utf8proc)

@@ -19,10 +19,10 @@ namespace {
 ReadError system_error(int code) { return {std::generic_category().message(code)}; }
 
 /// Reads to the end, since a file may grow or shrink after its size was asked.
-Read<std::string> read_all(int descriptor, size_t expected_size) {
+Read<std::string> read_all(int descriptor, size_t expected_size, size_t limit) {
   std::string bytes(expected_size + 1, '\0');
   size_t size = 0;
-  while (size <= max_file_bytes) {
+  while (size <= limit) {
     if (size == bytes.size()) bytes.resize(size * 2);
     const ssize_t count = ::read(descriptor, bytes.data() + size, bytes.size() - size);
     if (count < 0 && errno != EINTR) return {.error = system_error(errno)};
@@ -32,7 +32,7 @@ Read<std::string> read_all(int descriptor, size_t expected_size) {
       return {std::move(bytes)};
     }
   }
-  return {.error = file_too_large()};
+  return {.error = file_too_large(limit)};
 }
 
 class Disk final : public FileSystem {
@@ -71,11 +71,12 @@ class Disk final : public FileSystem {
     if (::stat(path.c_str(), &status) != 0) return {.error = system_error(errno)};
     if (!S_ISREG(status.st_mode)) return {.error = ReadError{"Not a regular file"}};
     const auto size = static_cast<size_t>(status.st_size);
-    if (size > max_file_bytes) return {.error = file_too_large()};
+    const size_t limit = size_limit_of(path);
+    if (size > limit) return {.error = file_too_large(limit)};
 
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return {.error = system_error(errno)};
-    Read<std::string> result = read_all(descriptor, size);
+    Read<std::string> result = read_all(descriptor, size, limit);
     ::close(descriptor);
     return result;
   }
@@ -88,8 +89,8 @@ class Disk final : public FileSystem {
 
 }  // namespace
 
-ReadError file_too_large() {
-  return {fmt::format("the file is larger than {} MiB", max_file_bytes >> 20), true};
+ReadError file_too_large(size_t limit) {
+  return {fmt::format("the file is larger than {} MiB", limit >> 20), true};
 }
 
 const FileSystem& disk() {

@@ -5,6 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "analyzer/source/source_file.h"
 
 namespace scriptlint {
 
@@ -18,6 +21,8 @@ struct Decoded {
   /// UTF-8 without a BOM, with LF for every line end. After an error it is only fit to be shown.
   std::string text;
   std::optional<DecodeError> error;
+  /// Of a notebook.
+  std::vector<Cell> cells;
 };
 
 /// Reads a file's bytes as Python does: by their BOM or PEP 263 coding line, or else as UTF-8.

@@ -14,6 +14,11 @@ namespace scriptlint {
 /// Larger files are refused unread.
 inline constexpr size_t max_file_bytes = size_t{16} << 20;
 
+/// A notebook holds its pictures too, and git's index a record for each file of a repository.
+inline size_t size_limit_of(std::string_view path) {
+  return path.ends_with(".ipynb") || path.ends_with("/index") ? 8 * max_file_bytes : max_file_bytes;
+}
+
 /// Symbolic links are followed. A pipe, socket or device is `Special`.
 enum class FileKind : uint8_t { Missing, File, Folder, Special };
 
@@ -29,7 +34,7 @@ struct ReadError {
   bool is_over_limit = false;
 };
 
-ReadError file_too_large();
+ReadError file_too_large(size_t limit);
 
 /// What was read. `value` is empty when there is an error.
 template <class T>

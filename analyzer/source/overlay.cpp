@@ -47,7 +47,8 @@ Read<std::vector<FolderEntry>> Overlay::list(const std::string& folder) const {
 
 Read<std::string> Overlay::read(const std::string& path) const {
   if (const Buffer* buffer = find(path)) {
-    if (buffer->bytes.size() > max_file_bytes) return {.error = file_too_large()};
+    const size_t limit = size_limit_of(path);
+    if (buffer->bytes.size() > limit) return {.error = file_too_large(limit)};
     return {buffer->bytes};
   }
   if (below_) return below_->read(path);

@@ -5,8 +5,8 @@
 
 namespace scriptlint {
 
-SourceFile::SourceFile(std::string path, std::string text)
-    : path_(std::move(path)), text_(std::move(text)), line_starts_{0} {
+SourceFile::SourceFile(std::string path, std::string text, std::vector<Cell> cells)
+    : path_(std::move(path)), text_(std::move(text)), line_starts_{0}, cells_(std::move(cells)) {
   const std::string_view view = text_;
   for (size_t end = view.find('\n'); end != std::string_view::npos;
        end = view.find('\n', end + 1)) {
@@ -22,6 +22,17 @@ Position SourceFile::position(uint32_t offset) const {
   const auto code_points = std::count_if(before.begin(), before.end(), starts_code_point);
   return {static_cast<uint32_t>(next_line - line_starts_.begin()),
           static_cast<uint32_t>(code_points + 1)};
+}
+
+const Cell* SourceFile::cell_at(uint32_t offset) const {
+  const auto next = std::ranges::upper_bound(cells_, offset, {}, &Cell::offset);
+  return next == cells_.begin() ? nullptr : &*(next - 1);
+}
+
+Position SourceFile::shown_position(uint32_t offset) const {
+  Position place = position(offset);
+  if (const Cell* cell = cell_at(offset)) place.line -= position(cell->offset).line - 1;
+  return place;
 }
 
 uint32_t SourceFile::line_count() const { return static_cast<uint32_t>(line_starts_.size()); }

@@ -395,6 +395,9 @@ struct ImportFrom : StmtOf<StmtKind::ImportFrom> {
   int level = 0;
   std::string_view module;
   std::span<const ImportedName> names;
+  /// It stands for code that is not valid Python. Like an import that cannot be followed, that
+  /// gives unknown values to the names that it seems to bind, or to `*`.
+  bool is_gap = false;
 };
 struct Global : StmtOf<StmtKind::Global> {
   std::span<const Identifier> names;

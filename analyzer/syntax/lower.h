@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "analyzer/syntax/ast.h"
+#include "analyzer/syntax/gaps.h"
 #include "analyzer/syntax/nodes.h"
 
 /// From the grammar's nodes to our tree. The grammar accepts more than Python does, so these
@@ -30,6 +31,7 @@ struct Lowering {
   /// For a fragment, the span of every node.
   std::optional<Span> place;
   Scope scope;
+  std::span<const Gap> gaps;
 
   TokenKind kind(uint32_t token) const { return tokens.kind(token); }
   std::string_view text(uint32_t token) const { return tokens.text(token); }

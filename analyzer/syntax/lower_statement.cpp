@@ -197,10 +197,25 @@ const Stmt* lower_statement(Lowering& l, const Node& node) {
   }
 }
 
+const ast::Stmt* lower_statement_or_gap(Lowering& l, const Node& node) {
+  const auto gap = std::ranges::find(l.gaps, l.tokens.list[node.first].begin, &Gap::begin);
+  if (gap == l.gaps.end()) return lower_statement(l, node);
+  auto* stand_in = l.make<ast::ImportFrom>(l.span(node));
+  const auto names = l.array<ast::ImportedName>(std::max<size_t>(gap->names.size(), 1));
+  names[0].name = {"*", stand_in->span};
+  for (size_t index = 0; index < gap->names.size(); ++index) {
+    names[index].name = {l.keep(std::string_view(gap->names[index])), stand_in->span};
+  }
+  stand_in->module = "<invalid Python>";
+  stand_in->names = names;
+  stand_in->is_gap = true;
+  return stand_in;
+}
+
 }  // namespace
 
 ast::Block lower_block(Lowering& l, const Node& block) {
-  return l.each(Children(block), lower_statement);
+  return l.each(Children(block), lower_statement_or_gap);
 }
 
 }  // namespace scriptlint::syntax

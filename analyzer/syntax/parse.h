@@ -20,10 +20,15 @@ struct SyntaxError {
 /// A parsed file. Its source must outlive it.
 struct Tree {
   const SourceFile* file = nullptr;
-  /// Empty when there is an error.
+  /// A function or statement with an error is a gap in it: see `ast::ImportFrom::is_gap`. Empty
+  /// when the errors cannot be fenced in like that.
   ast::Block body;
   std::vector<Span> comments;
+  /// The first in the file, and the others.
   std::optional<SyntaxError> error;
+  std::vector<SyntaxError> later_errors;
+  /// The text that was read, where that has gaps.
+  std::string text_with_gaps;
   std::pmr::monotonic_buffer_resource arena;
 };
 

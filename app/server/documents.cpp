@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "app/roots.h"
 #include "app/usage_error.h"
 #include "reporters/presentation.h"
 
@@ -23,6 +24,16 @@ void Documents::update(const std::string& path, Document document, std::string t
 void Documents::close(const std::string& path) {
   open_.erase(path);
   files_.erase(path);
+  invalidate();
+}
+
+void Documents::add_folder(const std::string& path) {
+  preferences_.editor_folders.push_back(path);
+  invalidate();
+}
+
+void Documents::remove_folder(const std::string& path) {
+  std::erase(preferences_.editor_folders, path);
   invalidate();
 }
 
@@ -73,24 +84,41 @@ void Documents::refresh() {
       open.project->forget(path);
     }
   }
-  try {
-    if (must_reopen_) reopen();
-    for (OpenProject& open : projects_) merge_into(report_, run(open).report);
-  } catch (const UsageError& error) {
-    report_.failures.push_back({"", error.what()});
-  }
+  // A faulty configuration may have been mended with no word from the editor.
+  if (must_reopen_ || !failures_.empty()) reopen();
+  for (OpenProject& open : projects_) merge_into(report_, run(open).report);
+  std::ranges::copy(failures_, std::back_inserter(report_.failures));
 }
 
 void Documents::reopen() {
   projects_.clear();
-  std::vector<std::string> paths;
-  paths.reserve(open_.size());
-  for (const auto& [path, document] : open_) paths.push_back(path);
-  for (Workspace& workspace : open_workspaces(paths, preferences_, files_)) {
-    std::unique_ptr<Project> project = open_project(workspace, files_, &cache_);
-    projects_.push_back({std::move(workspace), std::move(project)});
-  }
+  failures_.clear();
   must_reopen_ = false;
+  // Each project is opened on its own, so that one's faulty configuration silences no other.
+  const auto attempt = [&](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const UsageError& error) {
+      failures_.push_back({"", error.what()});
+    }
+  };
+  std::map<std::string, std::vector<std::string>> paths_by_root;
+  for (const auto& document : open_) {
+    const std::string& path = document.first;
+    attempt([&] {
+      const std::string folder = folder_of(path, files_);
+      const std::string root = root_above(folder, preferences_, files_);
+      paths_by_root[root.empty() ? folder : root].push_back(path);
+    });
+  }
+  for (const auto& group : paths_by_root) {
+    attempt([&] {
+      for (Workspace& workspace : open_workspaces(group.second, preferences_, files_)) {
+        std::unique_ptr<Project> project = open_project(workspace, files_, &cache_);
+        projects_.push_back({std::move(workspace), std::move(project)});
+      }
+    });
+  }
 }
 
 }  // namespace scriptlint::app

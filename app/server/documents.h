@@ -30,6 +30,9 @@ class Documents {
   /// For a change outside the editor's buffers, which may be to any file or setting.
   void invalidate() { is_stale_ = must_reopen_ = true; }
 
+  void add_folder(const std::string& path);
+  void remove_folder(const std::string& path);
+
   /// Null for a file that is not open.
   const Document* find(const std::string& path) const;
   std::string uri_of(const std::string& path) const;
@@ -62,6 +65,8 @@ class Documents {
   bool must_reopen_ = false;
   std::set<std::string> edited_;
   std::vector<OpenProject> projects_;
+  /// Of the projects that could not be opened.
+  std::vector<Failure> failures_;
   Report report_;
   std::map<std::string, Analysis> typed_;
 };

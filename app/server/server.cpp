@@ -48,7 +48,10 @@ Json parse_message(std::string_view text) {
 
 Json range_of(Span span) {
   const auto position = [&](uint32_t offset) -> Json {
-    const EditorPosition place = editor_position(*span.file, offset);
+    // To the editor a notebook's file is JSON.
+    const Cell* cell = span.file->cell_at(offset);
+    const EditorPosition place =
+        cell ? EditorPosition{cell->line_in_file - 1} : editor_position(*span.file, offset);
     return {{"line", place.line}, {"character", place.character}};
   };
   return {{"start", position(span.begin)}, {"end", position(span.end)}};
@@ -65,6 +68,15 @@ EditorPosition position_from(const Json& position) {
 /// Empty for a document that is no file, such as an untitled one.
 std::string path_in(const Json& params) {
   return path_of_uri(params.at("textDocument").at("uri").get<std::string>()).value_or("");
+}
+
+std::vector<std::string> folders_in(const Json& list) {
+  std::vector<std::string> folders;
+  for (const Json& folder : list) {
+    if (!folder.at("uri").is_string()) continue;
+    if (auto path = path_of_uri(folder.at("uri").get<std::string>())) folders.push_back(*path);
+  }
+  return folders;
 }
 
 bool has_capability(const Json& params, const char* pointer) {
@@ -168,6 +180,13 @@ class Server::Session {
     } else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles" ||
                method == "workspace/didChangeConfiguration") {
       documents_.invalidate();
+    } else if (method == "workspace/didChangeWorkspaceFolders") {
+      for (const std::string& path : folders_in(params.at("event").at("removed"))) {
+        documents_.remove_folder(path);
+      }
+      for (const std::string& path : folders_in(params.at("event").at("added"))) {
+        documents_.add_folder(path);
+      }
     } else {
       if (method == "initialized" && can_watch_files_) watch_files();
       return;
@@ -178,19 +197,27 @@ class Server::Session {
   Json initialize(const Json& params) {
     can_watch_files_ =
         has_capability(params, "/workspace/didChangeWatchedFiles/dynamicRegistration");
+    if (params.is_object()) {
+      Json folders = params.value("workspaceFolders", Json());
+      if (folders.empty()) folders = Json::array({{{"uri", params.value("rootUri", Json())}}});
+      for (const std::string& path : folders_in(folders)) documents_.add_folder(path);
+    }
     stage = Stage::Running;
+    const Json folder_support{{"supported", true}, {"changeNotifications", true}};
     const Json sync{{"openClose", true}, {"change", whole_text_sync}, {"save", true}};
     return {{"capabilities",
              {{"positionEncoding", "utf-16"},
               {"textDocumentSync", sync},
               {"hoverProvider", true},
+              {"workspace", {{"workspaceFolders", folder_support}}},
               {"codeActionProvider", {{"codeActionKinds", Json::array({"quickfix"})}}}}},
             {"serverInfo", {{"name", "scriptlint"}, {"version", SCRIPTLINT_VERSION}}}};
   }
 
   void watch_files() const {
     const Json watcher{
-        {"globPattern", "**/{*.py,pyproject.toml,scriptlint.toml,scriptlint-baseline.json}"}};
+        {"globPattern",
+         "**/{*.py,*.ipynb,*.toml,*.lock,*requirements*.txt,scriptlint-baseline.json}"}};
     const Json registration{{"id", "files"},
                             {"method", "workspace/didChangeWatchedFiles"},
                             {"registerOptions", {{"watchers", Json::array({watcher})}}}};
@@ -302,6 +329,7 @@ class Server::Session {
     for (const Diagnostic& diagnostic : documents_.report().diagnostics) {
       const Span span = diagnostic.span;
       if (diagnostic.fix && span.file->path() == path &&
+          diagnostic.fix->edits.front().span.file->cells().empty() &&
           editor_position(*span.file, span.begin).line <= last_line &&
           editor_position(*span.file, span.end).line >= first_line) {
         actions.push_back(quick_fix(diagnostic));

@@ -137,7 +137,7 @@ TEST_CASE("a bad file is one problem, and its neighbours still parse") {
   files.set("/p/d.py", "x = 1");
   const Project project(files, {.paths = {"/p", "/p/missing.py"}});
   for (const std::string& path : project.files()) {
-    CHECK((project.tree(path) != nullptr) == (path == "/p/d.py"));
+    CHECK((project.tree(path) != nullptr) == (path == "/p/a.py" || path == "/p/d.py"));
   }
   const std::vector<FileProblem> problems = project.problems();
   REQUIRE(problems.size() == 4);
@@ -175,9 +175,8 @@ TEST_CASE("link loops and pipes on disk stop nothing") {
   CHECK(project.source(root / "x.py") == nullptr);
   const std::vector<FileProblem> problems = project.problems();
   fs::remove_all(root);
-  REQUIRE(problems.size() == 2);
-  CHECK_THAT(problems[0].message, Catch::Contains("symbolic links"));
-  CHECK(problems[1].message == "Not a regular file");
+  REQUIRE(problems.size() == 1);
+  CHECK(problems[0].message == "Not a regular file");
 }
 
 TEST_CASE("an environment is known from its files") {
@@ -190,11 +189,11 @@ TEST_CASE("an environment is known from its files") {
   files.set(site + "/more.pth", "# comment\nimport os\n/edited\r\n/gone\n");
   files.set(base + "/torch-1.6.0-py3.7.egg-info/PKG-INFO", "Version: 1.6.0\n");
 
-  const auto found = find_environment(files, "/p", {.conda_prefix = "/conda"});
+  const auto found = find_environment(files, {"/p"}, {.conda_prefix = "/conda"});
   REQUIRE(found);
   CHECK(found->torch_version == "2.5.1+cpu");
   CHECK(found->search_paths == Paths{site, "/mapped", "/edited"});
-  CHECK(find_environment(files, "/q", {.conda_prefix = "/conda"})->torch_version == "1.6.0");
+  CHECK(find_environment(files, {"/q"}, {.conda_prefix = "/conda"})->torch_version == "1.6.0");
   CHECK_FALSE(open_environment(files, "/edited"));
 
   files.set("/p/.venv/pyvenv.cfg", "home = /conda/bin\ninclude-system-site-packages = true\n");

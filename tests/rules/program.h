@@ -20,6 +20,7 @@ class Program {
     app::Options options = app::parse_options(static_cast<int>(argv.size()), argv.data());
     options.preferences.working_folder = root_;
     workspace_ = app::open_workspaces({&root_, 1}, options.preferences, files_).front();
+    workspace_.project.layout.reset();  // Files may be added yet.
   }
 
   void add_file(const std::string& name, const std::string& text) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "analyzer/source/encoding.h"
+
+namespace scriptlint {
+
+/// What makes plain Python of a notebook's cell, in order and line for line. The code that a magic
+/// such as `%time` runs stays in its columns.
+std::vector<Replacement> replace_magics(std::string_view cell);
+
+}  // namespace scriptlint
