@@ -157,6 +157,9 @@ Wording invalid_attribute_assignment(const AttributeAssignment& facts, const Con
               .help = facts.name == "data"            ? "write in place: `x.data.copy_(value)`"
                       : facts.name == "requires_grad" ? "call `x.requires_grad_(flag)`"
                                                       : "keep the value in a variable of its own"};
+    case OwnClass:
+      return {.message = fmt::format("{} cannot be {}: a class may not hold its own instances", attribute, a_type(type)),
+              .help = "keep the instances in one list, and refer to them by position"};
     case FirstSetInBranch:
       return {.message = attribute + " is first set inside a branch or loop",
               .help = "set it once at the top level of `__init__`, before the branch"};

@@ -86,7 +86,11 @@ Value constant_of(Interpreter& in, const torch::Symbol& symbol) {
     constant->attributes.set({"name", in.string(symbol.name), {}});
     return constant;
   }
-  if (symbol.float_value) return in.real(symbol.float_value);
+  if (symbol.float_value) {
+    Float* const number = in.real(symbol.float_value);
+    number->is_math_inf = symbol.name == "math.inf" || symbol.name == "torch.inf";
+    return number;
+  }
   if (symbol.int_value && symbol.type.is(TypeKind::Bool)) return in.boolean(*symbol.int_value != 0);
   return symbol.int_value ? in.integer(symbol.int_value) : value_of_type(in, symbol.type);
 }

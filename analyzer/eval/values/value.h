@@ -107,6 +107,8 @@ struct Int : ObjectOf<Kind::Int> {
 };
 struct Float : ObjectOf<Kind::Float> {
   std::optional<double> value;
+  /// It is the very object `math.inf`.
+  bool is_math_inf = false;
 };
 struct Str : ObjectOf<Kind::Str> {
   std::optional<std::string> value;

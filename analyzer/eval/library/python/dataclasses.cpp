@@ -313,7 +313,7 @@ size_t init_parameters(Class& cls, std::vector<Member>& parameters) {
     positional = parameters.size();
     for (const Instance* field : fields_of(&cls, true)) {
       if (has_option(*field, "init") && has_option(*field, "kw_only") == is_keyword)
-        parameters.push_back({field_name(*field), default_or_factory(*field)});
+        parameters.push_back({field_name(*field), default_or_factory(*field), field->origin});
     }
   }
   return positional;

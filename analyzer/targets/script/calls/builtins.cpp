@@ -95,6 +95,7 @@ Value call_print(Body& body, const ast::Call& node, const Type* /*hint*/) {
 
 Value call_slice(Body& body, const ast::Call& node, const Type* /*hint*/) {
   check_arguments(body, node);
+  has_no_keywords(body, node);
   return Transient{NotAValue::What::Slice};
 }
 

@@ -13,6 +13,7 @@
 #include "analyzer/targets/script/statements/statements.h"
 #include "analyzer/targets/script/syntax/syntax_phase.h"
 #include "analyzer/targets/script/types/class_type.h"
+#include "analyzer/targets/script/findings/calls.h"
 
 namespace scriptlint::script {
 namespace {
@@ -108,6 +109,9 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
   if (source.marking() == Marking::Unused) return compile_stub(context, source, self != nullptr);
 
   const TypeComments comments = check_syntax(context, definition);
+  if (self && definition.parameters.empty()) {
+    refuse(context, definition.header, ArgumentList{std::string(definition.name.text), ArgumentList::Problem::TooMany});
+  }
   if (source.is_wrapped()) {
     warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)},
          {source.wrapping_decorator()});

@@ -113,6 +113,10 @@ Value get_data_attribute(Body& body, const Data& object, std::string_view name, 
   return unknown(place);
 }
 
+bool holds(const Type& whole, const Type& part) {
+  return whole == part || std::ranges::any_of(whole.parts(), [&](const Type& inner) { return holds(inner, part); });
+}
+
 void store_on_class(Body& body, ClassType& cls, std::string_view name, const Data& value,
                     Span place) {
   using Problem = AttributeAssignment::Problem;
@@ -127,6 +131,7 @@ void store_on_class(Body& body, ClassType& cls, std::string_view name, const Dat
     if (!is_subtype(value.type, attribute->type)) fail(Problem::WrongType);
   } else if (body.initialised_class == &cls) {
     if (!body.locals.is_top_level()) fail(Problem::FirstSetInBranch);
+    if (holds(value.type, cls.type)) fail(Problem::OwnClass);
     cls.attributes.emplace_back(
         name, Typed{place, body.locals.is_top_level() ? value.type : Type(), value.origin});
   } else if (const auto* property = member ? member->value->as<eval::Property>() : nullptr) {

@@ -39,6 +39,7 @@ const torch::Symbol* symbol_of(const Program& program, const eval::Object& objec
 
 bool is_python_module(const eval::Object& object) {
   const auto* external = object.as<eval::External>();
+  if (const auto* instance = object.as<eval::Instance>()) return instance->cls->derives_from("builtins.module");
   if (!external) return object.is<eval::Module>();
   return (external->symbol && external->symbol->kind == SymbolKind::Module) ||
          external->name == "torch.ops" ||
@@ -237,6 +238,8 @@ Value python_value(Context& context, eval::Object& object, Span place) {
     if (stays_in_python) return python_function(context, *function, false, place);
     return callable_for(context, compile_function(context.program, *function), place);
   }
+  // Of all the floats that a global may hold, the compiler knows this one object.
+  if (const auto* number = object.as<eval::Float>(); number && number->is_math_inf) return data(TypeKind::Float, place);
   if (const auto* bound = object.as<eval::BoundMethod>()) {
     const auto* method = bound->function->as<eval::Function>();
     // A bound method is called in Python, and the compiler forgets that its first argument is

@@ -65,6 +65,8 @@ struct AttributeAssignment {
     NotAnObject,
     /// A class's `__init__` first sets it inside a branch or loop.
     FirstSetInBranch,
+    /// Its type holds the class that it is an attribute of.
+    OwnClass,
   };
   Problem problem;
   std::string owner;

@@ -11,6 +11,7 @@
 #include "analyzer/targets/script/modules/module_methods.h"
 #include "analyzer/targets/script/types/class_type.h"
 #include "analyzer/torch/release.h"
+#include "analyzer/targets/script/findings/names.h"
 
 namespace scriptlint::script {
 namespace {
@@ -127,6 +128,10 @@ std::optional<Value> find_view(Context& context, ModuleType& module, std::string
   if (name == "named_children") return view(Role::Submodule, Shape::Pairs);
   if (name == "named_buffers") return view(Role::Buffer, Shape::Pairs);
   if (name != "modules" && name != "named_modules") return std::nullopt;
+  for_each_held(module, Role::Submodule, [&](const Attribute& child) {
+    if (child.data.type.is(TypeKind::Interface))
+      refuse(context, place, UnsupportedFunction{std::string(name), UnsupportedFunction::Why::Refused, "`" + child.name + "` is declared as an interface"});
+  });
   ModuleView all;
   add_descendants(all.result, module, name == "modules" ? Shape::Values : Shape::Pairs, place);
   return all;

@@ -150,6 +150,23 @@ std::optional<Value> other_class_member(Context& context, const eval::Member& me
   return unknown(place);
 }
 
+/// The fast path of `nn.TransformerEncoder`, which came with `mask_check`, reads the weights of its
+/// first layer by their names in torch's own.
+void check_encoder_layer(Context& context, const eval::Instance& encoder, const torch::Layer& layer) {
+  if (layer.name != "torch.nn.TransformerEncoder" || !encoder.attributes.find("mask_check")) return;
+  const auto child = [](const eval::Instance* parent, std::string_view name) {
+    const eval::Member* member = parent ? parent->attributes.find(name) : nullptr;
+    return member ? member->value->as<eval::Instance>() : nullptr;
+  };
+  const eval::Instance* first = child(child(&encoder, "layers"), "0");
+  if (!first || first->doubt) return;
+  for (const char* name : {"self_attn", "norm1", "norm2", "linear1", "linear2"}) {
+    if (first->attributes.find(name) || first->cls->find(name)) continue;
+    refuse(context, encoder.origin, LayerArgument{layer.name, "encoder_layer", first->cls->name, "nn.TransformerEncoderLayer", first->origin});
+    return;
+  }
+}
+
 /// What torch's own `forward` makes of this instance's attributes.
 void check_layer(Context& context, const eval::Instance& instance, const torch::Layer& layer) {
   const torch::Function* forward = layer.method("forward");
@@ -159,6 +176,7 @@ void check_layer(Context& context, const eval::Instance& instance, const torch::
     refuse(context, instance.origin,
            UnscriptableModule{layer.name, UnscriptableModule::Why::Refused, forward->refusal});
   }
+  check_encoder_layer(context, instance, layer);
   const eval::LayerReview review = eval::review_layer(instance, layer);
   if (review.doubt) doubt(context, review.doubt->reason, review.doubt->span);
   for (const eval::Instance::BadArgument& bad : review.bad_arguments) {
@@ -243,6 +261,9 @@ void compile_roots(Program& program, ModuleType& module) {
     }
   }
   for (const auto& [name, method] : module.methods) method->lacks_defaults = false;
+  if (const auto setter = module.methods.find("__setstate__"); setter != module.methods.end() && !module.methods.contains("__getstate__") && !module.doubt()) {
+    refuse(context, setter->second->header, MissingAttribute{module.cls().name, "__getstate__", MissingAttribute::Why::NeverSet, {}, {}, module.definition()});
+  }
   if (context.has(Feature::CompilesHooks)) compile_hooks(context, module);
 }
 

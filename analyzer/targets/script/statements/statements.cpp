@@ -136,7 +136,18 @@ std::optional<Type> enter(Body& body, const Data& manager) {
   return start->result;
 }
 
+/// Each keyword such as `total="out:int"` names a variable that the block sets.
+void bind_ignored_results(Body& body, const ast::Call& call) {
+  for (const ast::Keyword& keyword : call.keywords) {
+    const auto* text = keyword.value->as<ast::StringLiteral>();
+    if (!text || !text->value.starts_with("out:")) continue;
+    const Type type = resolve_annotation(body, body.source, std::string(text->value.substr(4)), keyword.span);
+    bind_name(body, keyword.name, data(type, keyword.span));
+  }
+}
+
 void check_with(Body& body, const ast::With& statement) {
+  if (const ast::Call* call = ignoring_call(statement)) return bind_ignored_results(body, *call);
   note_use(body, Use::Kind::With, statement.header);
   for (const ast::With::Item& item : statement.items) {
     // An item that this release cannot even read is already refused.

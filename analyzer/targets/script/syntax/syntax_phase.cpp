@@ -118,6 +118,7 @@ bool check_statement(Context& context, const ast::Stmt& statement, bool is_in_in
       require_in_frontend(context, Feature::BreakAndContinue, header);
       break;
     case With:
+      if (ignoring_call(statement.to<ast::With>())) return false;
       check_with(context, statement.to<ast::With>());
       break;
     case AugAssign:
@@ -302,6 +303,11 @@ TypeComments check_syntax(Context& context, const ast::FunctionDef& function) {
 
 Span source_read(const Context& context, const ast::FunctionDef& function) {
   return context.has(Feature::ReadsTrailingComments) ? source_of(function) : lines_of(function);
+}
+
+const ast::Call* ignoring_call(const ast::With& statement) {
+  const auto* call = statement.items.front().context->as<ast::Call>();
+  return call && ast::dotted_name(*call->callee) == "torch.jit._IgnoreContextManager" ? call : nullptr;
 }
 
 torch::Feature feature_of(const ast::With::Item& item) {

@@ -15,4 +15,8 @@ Span source_read(const Context& context, const ast::FunctionDef& function);
 /// What a release needs in order to read this item.
 torch::Feature feature_of(const ast::With::Item& item);
 
+/// The call in `with torch.jit._IgnoreContextManager(...)`, whose block stays in Python. The
+/// compiler knows it by that spelling alone. Null for any other `with`.
+const ast::Call* ignoring_call(const ast::With& statement);
+
 }  // namespace scriptlint::script

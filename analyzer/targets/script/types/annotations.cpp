@@ -199,6 +199,7 @@ Type resolve_name(Context& context, const FunctionSource& source, const ast::Exp
 Type resolve_subscript(Context& context, const FunctionSource& source, const ast::Subscript& node) {
   const std::string spelling = ast::dotted_name(*node.value);
   if (spelling.starts_with("BroadcastingList")) {
+    if (std::isdigit(static_cast<unsigned char>(spelling.back())) == 0) return invalid(context, node.span, Problem::UnknownType, spelling);
     return Type::list(resolve_annotation(context, source, *node.index));
   }
   std::string_view name = spelling;

@@ -10,6 +10,7 @@
 #include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/modules/module_methods.h"
 #include "analyzer/targets/script/types/annotations.h"
+#include "analyzer/eval/library/python/records.h"
 
 namespace scriptlint::script {
 namespace {
@@ -52,6 +53,17 @@ void add_generated(Program& program, ClassType& cls, Signature signature) {
   unit.is_finished = true;
 }
 
+Type dataclass_field_type(Context& context, const eval::Class& cls, const eval::Member& field) {
+  const eval::Member* annotation = cls.annotations.find(field.name);
+  if (!annotation || annotation->value->is<eval::Str>()) {
+    doubt(context, "the type of this field is not modelled", field.assigned_at);
+    return {};
+  }
+  const auto* generic = annotation->value->as<eval::Generic>();
+  const bool is_wrapped = generic && generic->base == "dataclasses.InitVar" && generic->arguments.size() == 1;
+  return resolve_annotation(context, is_wrapped ? *generic->arguments[0] : *annotation->value, annotation->assigned_at);
+}
+
 /// The compiler writes a dataclass's methods itself, but only under `@torch.jit.script`.
 void declare_dataclass(Context& context, ClassType& cls, Span place) {
   const Span header = cls.cls.definition->header;
@@ -62,19 +74,21 @@ void declare_dataclass(Context& context, ClassType& cls, Span place) {
   } else {
     require(context, Feature::Dataclass, header);
   }
-  Signature init{.name = "__init__", .result = Type(TypeKind::None)};
   for (const eval::Member& field : cls.cls.fields.all) {
-    const eval::Member* annotation = cls.cls.annotations.find(field.name);
-    const bool is_evaluated = annotation && !annotation->value->is<eval::Str>();
-    if (!is_evaluated) doubt(context, "the type of this field is not modelled", field.assigned_at);
-    const Type type = is_evaluated
-                          ? resolve_annotation(context, *annotation->value, annotation->assigned_at)
-                          : Type();
-    cls.attributes.emplace_back(field.name, Typed{field.assigned_at, type});
-    init.parameters.push_back({.name = field.name,
-                               .type = type,
-                               .has_default = field.value != nullptr,
-                               .span = field.assigned_at});
+    cls.attributes.emplace_back(field.name, Typed{field.assigned_at, dataclass_field_type(context, cls.cls, field)});
+    // A default that the class does not hold comes from a factory.
+    if (field.value && !cls.cls.find(field.name) && cls.cls.is_scripted) {
+      refuse(context, field.assigned_at, UnsupportedFunction{"dataclasses.field", UnsupportedFunction::Why::Refused, "default factories are not supported"});
+    }
+  }
+  Signature init{.name = "__init__", .result = Type(TypeKind::None)};
+  std::vector<eval::Member> parameters;
+  eval::init_parameters(cls.cls, parameters);
+  for (const eval::Member& parameter : parameters) {
+    init.parameters.push_back({.name = parameter.name,
+                               .type = dataclass_field_type(context, cls.cls, parameter),
+                               .has_default = parameter.value != nullptr,
+                               .span = parameter.assigned_at});
   }
   add_generated(context.program, cls, std::move(init));
   add_generated(
@@ -84,14 +98,22 @@ void declare_dataclass(Context& context, ClassType& cls, Span place) {
 
 void declare_enum(Context& context, ClassType& cls, Span place) {
   require(context, Feature::Enum, place);
-  std::vector<Type> types;
+  std::vector<const eval::Object*> values;
   for (const eval::Member& member : cls.cls.members.all) {
     const auto* instance = member.value->as<eval::Instance>();
-    const eval::Member* value = instance ? instance->attributes.find("value") : nullptr;
-    if (value) types.push_back(infer_type(context, *value->value, place).type);
+    const eval::Member* value = instance && instance->cls == &cls.cls ? instance->attributes.find("value") : nullptr;
+    if (value) values.push_back(value->value);
   }
-  const Type value = unify_all(types).value_or(Type());
-  if (!value.is(TypeKind::Int) && !value.is(TypeKind::Float) && !value.is(TypeKind::Str)) {
+  const auto is_plain = [](const eval::Object* value) {
+    return eval::items_of(*value) || value->is<eval::None>() || value->is<eval::Bool>() || value->is<eval::Int>() || value->is<eval::Float>() || value->is<eval::Str>();
+  };
+  const auto all_are = [&](eval::Kind kind) { return !values.empty() && std::ranges::count(values, kind, &eval::Object::kind) == std::ssize(values); };
+  Type value;
+  if (all_are(eval::Kind::Int) || all_are(eval::Kind::Float) || all_are(eval::Kind::Str)) {
+    value = infer_type(context, *values.front(), place).type;
+  } else if (!values.empty() && std::ranges::all_of(values, is_plain)) {
+    refuse(context, place ? place : cls.declaration->header, UnsupportedFunction{cls.cls.name, UnsupportedFunction::Why::Class, "an enum's values must be all int, all float or all str"});
+  } else {
     doubt(context, "an enum is only modelled when its values are all int, float or str", place);
   }
   cls.attributes = {{"name", {{}, Type(TypeKind::Str)}}, {"value", {{}, value}}};
@@ -175,12 +197,17 @@ ClassType& compile_class(Context& context, eval::Class& cls, Span place) {
                                               &program.add_unit(cls.name, cls.definition->header)});
     Context own{program, *slot->declaration};
     if (cls.doubt) own.unit.doubts.push_back(*cls.doubt);
+    // What stands for it is not known, so its type is the one that fits everything.
+    if (cls.find("_jit_override_qualname")) {
+      slot->type = Type();
+      return *slot;
+    }
     if (cls.is_dataclass) declare_dataclass(own, *slot, place);
     if (is_enum) {
       declare_enum(own, *slot, place);
     } else if (cls.is_interface) {
       declare_interface(own, *slot);
-    } else if (!cls.find("_jit_override_qualname")) {
+    } else {
       compile_methods(program, *slot);
     }
   }
@@ -212,7 +239,7 @@ std::optional<Value> find_member(Context& context, ClassType& cls, std::string_v
   }
   if (const Typed* attribute = cls.find(name))
     return data(attribute->type, place, attribute->origin);
-  if (cls.cls.doubt || cls.cls.find("_jit_override_qualname")) return unknown(place);
+  if (cls.cls.doubt) return unknown(place);
   return std::nullopt;
 }
 

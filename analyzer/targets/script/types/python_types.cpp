@@ -153,11 +153,11 @@ class Inference {
         is_compilable(cls) &&
         (is_enum || cls.is_scripted || context_.has(torch::Feature::PlainObjectAttribute));
     if (may_compile) {
-      // A class that does not compile only costs the attribute its type.
+      // A class that does not compile only costs the attribute its type, unless it is an enum.
       Unit& trial = context_.program.add_unit(cls.name);
       Context aside{context_.program, trial};
       const ClassType& compiled = compile_class(aside, cls, place_);
-      if (!is_refused(trial)) {
+      if (!is_refused(trial) || (is_enum && context_.has(torch::Feature::Enum))) {
         reach(context_, *compiled.declaration, place_);
         return {compiled.type};
       }
