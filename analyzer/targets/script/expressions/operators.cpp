@@ -6,6 +6,7 @@
 #include "analyzer/targets/script/expressions/expressions.h"
 #include "analyzer/targets/script/findings/calls.h"
 #include "analyzer/targets/script/findings/types.h"
+#include "analyzer/targets/script/calls/functions.h"
 
 namespace scriptlint::script {
 namespace {
@@ -190,8 +191,11 @@ bool has_truth(Body& body, const Data& value) {
     case Opaque:
       return value.type.name() == "list";
     case Class:
-    case Module:
-      return find_data_attribute(body, value, "__bool__", value.span).has_value();
+    case Module: {
+      const std::optional<Value> found = find_data_attribute(body, value, "__bool__", value.span);
+      const Callable* method = found ? found->as<Callable>() : nullptr;
+      return method ? is_subtype(result_of(*method, value.span).type, Type(Bool)) : found.has_value();
+    }
     default:
       return false;
   }
