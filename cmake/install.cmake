@@ -13,6 +13,6 @@ set_target_properties(scriptlint PROPERTIES
   INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../lib/scriptlint")
 install(TARGETS scriptlint RUNTIME_DEPENDENCY_SET libraries DESTINATION "${program_folder}")
 install(RUNTIME_DEPENDENCY_SET libraries
-  PRE_INCLUDE_REGEXES "lib(fmt|mimalloc|tomlplusplus|utf8proc)"
+  PRE_INCLUDE_REGEXES "lib(fmt|mimalloc|tomlplusplus|utf8proc|yaml)"
   PRE_EXCLUDE_REGEXES ".*"
   DESTINATION "${library_folder}")

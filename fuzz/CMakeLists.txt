@@ -8,6 +8,7 @@ endfunction()
 
 scriptlint_fuzzer(syntax syntax)
 scriptlint_fuzzer(schema torch)
+scriptlint_fuzzer(data_files eval)
 scriptlint_fuzzer(type_comments script)
 scriptlint_fuzzer(diagnostics app)
 scriptlint_fuzzer(server app)

@@ -13,6 +13,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/files/module_files.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
@@ -76,10 +77,12 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
   if (!is_own && has_stand_in(name) &&
       (location || !in.frames().is_trying || !in.project().has_search_paths()))
     return find_library_value(in, name);
+  if (const auto added = find_on_added_path(in, name, location.has_value()))
+    return &module_at(in, *added);
   if (!is_own && is_graph_library(name) && (location || !in.frames().is_trying)) {
     return graph_library_value(in, std::string(name));
   }
-  return location ? &module_at(in, *location) : nullptr;
+  return location ? &module_at(in, *location) : registered_module(in, name);
 }
 
 std::string written_name(const ast::ImportFrom& statement) {

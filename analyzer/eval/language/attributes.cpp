@@ -106,8 +106,11 @@ std::optional<bool> library_class_has(const Class& cls, std::string_view name) {
     return cls.facts->may_have(name) ? std::nullopt : std::optional(false);
   }
   if (cls.name == "typing.NamedTuple" || cls.name == "torch.jit.ScriptModule") return false;
-  // A stand-in has all the special methods of the class that it stands for.
-  return !cls.members.all.empty() && is_special(name) ? std::optional(false) : std::nullopt;
+  // A stand-in has all the special methods of the class that it stands for, and one with a
+  // `__getattr__` answers for every other name.
+  const bool is_settled =
+      is_special(name) ? !cls.members.all.empty() : cls.find("__getattr__") != nullptr;
+  return is_settled ? std::optional(false) : std::nullopt;
 }
 
 /// What stands for a member that a library's class has, or may have, and that we have no model of.

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/files/components.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
@@ -228,6 +229,7 @@ Value define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definitio
   const LocalScope body(in, Scope::Kind::Class, *cls->scope);
   body->owner = cls;
   execute(in, *body, definition.body);
+  shorten_component_search(in, *cls);
 
   if (Class* metaclass = cls->metaclass; metaclass && maker == nullptr) {
     if (metaclass->find("__prepare__"))

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +42,18 @@ struct LibraryState {
   std::optional<std::vector<std::string>> command_line;
   /// Every file or folder that was read, listed or looked for, as an absolute path.
   std::set<std::string> files_read;
+  /// `sys.argv`, for each script and command line.
+  std::map<std::pair<std::string, std::optional<std::vector<std::string>>>, List*> argument_lists;
+  /// The project's, with links resolved. Empty until they are needed.
+  std::vector<std::string> readable_folders;
+  // Each of these three is null until the program changes it.
+  /// The text of each file by its path. Nothing is written to the disk.
+  Dict* files_written = nullptr;
+  /// What was put in `sys.modules`.
+  Dict* registered_modules = nullptr;
+  Value working_folder = nullptr;
+  /// The syntax of what `exec` has run, which values point into.
+  std::vector<std::shared_ptr<const void>> parsed_texts;
 
   std::function<void(const CompilerCall&)> on_compiler_call;
   /// The roots of what imports have scripted or traced. A run's own are in its `Path`.

@@ -210,7 +210,6 @@ void add_builtins(Library& library) {
        },
        Kind::Int},
       {"builtins.BaseException.with_traceback", return_first},
-      {"builtins.open", [](In in, Args) -> Value { return in.unknown("files are not read"); }},
   });
   library.add({"builtins.tuple", "torch.Size"}, make_tuple);
   library.add({"builtins.set", "builtins.frozenset"},

@@ -210,14 +210,6 @@ Value evaluate_string(Interpreter& in, const Arguments& arguments) {
   return evaluate_text(in, *scope, text);
 }
 
-Value run_text(Interpreter& in, const Arguments& /*arguments*/) {
-  const Doubt doubt{"`exec` is not evaluated", in.here};
-  for (const auto& [name, variable] : calling_scope(in).variables) {
-    if (variable.value) escape(in, variable.value, doubt);
-  }
-  return in.none();
-}
-
 Value import_by_name(Interpreter& in, const Arguments& arguments) {
   std::string name = need_text(arguments[0]);
   Value package = arguments.get(1, "package");
@@ -250,7 +242,6 @@ void add_reflection(Library& library) {
       {"builtins.vars", vars},
       {"builtins.globals", [](In in, Args) { return namespace_of(in, calling_scope(in).module); }},
       {"builtins.eval", evaluate_string},
-      {"builtins.exec", run_text},
       {"builtins.delattr", delattr<delete_attribute>},
       {"builtins.object.__delattr__", delattr<erase_attribute>},
       {"builtins.object.__setattr__", object_setattr},

@@ -1,337 +1,265 @@
-// `re`, for the short strings that describe architectures. The matcher is our own because each of
-// its steps must count against the budget. A pattern with syntax that it lacks gives an unknown.
+// The module `re`. A pattern with syntax that pattern.h lacks gives an unknown.
 
-#include <bitset>
-#include <cctype>
-#include <cstdlib>
+#include <algorithm>
 
-#include "analyzer/eval/budget.h"
-#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/python/pattern.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {
 namespace {
 
-using Characters = std::bitset<128>;
-constexpr size_t nowhere = std::string::npos;
-
-struct Term;
-using Sequence = std::vector<Term>;
-
-struct Term {
-  enum class Form : uint8_t { Character, Group, Start, End };
-  Form form = Form::Character;
-  Characters characters;
-  std::vector<Sequence> alternatives;
-  /// Zero for a group that does not capture.
-  size_t group = 0;
-  size_t least = 1;
-  size_t most = 1;
-  bool is_lazy = false;
+struct CompiledPattern : Opaque {
+  CompiledPattern() { type_name = "re.Pattern"; }
+  regex::Pattern pattern;
 };
 
-class Parser {
- public:
-  explicit Parser(Value pattern) : pattern_(pattern), rest_(need_text(pattern)) {
-    if (!is_ascii(rest_) || rest_.size() > 500) give_up();
-  }
-
-  Term parse() {
-    Term whole = group();
-    if (!rest_.empty()) give_up();
-    return whole;
-  }
-  size_t group_count() const { return groups_; }
-
- private:
-  [[noreturn]] void give_up() const { throw NotKnown{pattern_}; }
-
-  bool skip(std::string_view text) {
-    if (!rest_.starts_with(text)) return false;
-    rest_.remove_prefix(text.size());
-    return true;
-  }
-
-  char take() {
-    if (rest_.empty()) give_up();
-    const char character = rest_.front();
-    rest_.remove_prefix(1);
-    return character;
-  }
-
-  size_t number(size_t otherwise) {
-    if (rest_.empty() || !std::isdigit(rest_.front())) return otherwise;
-    size_t value = 0;
-    while (!rest_.empty() && std::isdigit(rest_.front())) value = value * 10 + (take() - '0');
-    return value;
-  }
-
-  Characters escaped() {
-    const char letter = take();
-    if (!std::isalnum(letter)) return Characters().set(letter);
-    const int kind = std::tolower(letter);
-    if (kind != 'd' && kind != 'w' && kind != 's') give_up();
-    Characters set;
-    for (int c = 0; c < 128; ++c) {
-      set[c] = kind == 's' ? std::isspace(c)
-                           : std::isdigit(c) || (kind == 'w' && (std::isalpha(c) || c == '_'));
-    }
-    return kind == letter ? set : ~set;
-  }
-
-  Characters bracketed() {
-    const bool is_negated = skip("^");
-    Characters set;
-    do {
-      if (skip("\\")) {
-        set |= escaped();
-        continue;
-      }
-      const char first = take();
-      const char last = !rest_.starts_with("-]") && skip("-") ? take() : first;
-      for (int c = static_cast<unsigned char>(first); c <= last; ++c) set.set(c);
-    } while (!skip("]"));
-    return is_negated ? ~set : set;
-  }
-
-  Term atom() {
-    if (skip("^")) return {Term::Form::Start};
-    if (skip("$")) return {Term::Form::End};
-    if (skip("(")) {
-      const size_t index = skip("?:") ? 0 : ++groups_;
-      if (rest_.starts_with('?')) give_up();
-      Term term = group();
-      term.group = index;
-      if (!skip(")")) give_up();
-      return term;
-    }
-    if (skip(".")) return {.characters = ~Characters().set('\n')};
-    if (skip("[")) return {.characters = bracketed()};
-    return {.characters = skip("\\") ? escaped() : Characters().set(take())};
-  }
-
-  Term repeated() {
-    Term term = atom();
-    if (skip("{")) {
-      term.least = number(0);
-      term.most = skip(",") ? number(nowhere) : term.least;
-      if (!skip("}")) give_up();
-    } else if (!rest_.empty() && std::string_view("*+?").find(rest_.front()) != nowhere) {
-      const char sign = take();
-      term.least = sign == '+' ? 1 : 0;
-      term.most = sign == '?' ? 1 : nowhere;
-    }
-    term.is_lazy = skip("?");
-    return term;
-  }
-
-  Term group() {
-    Term term{Term::Form::Group};
-    do {
-      Sequence& sequence = term.alternatives.emplace_back();
-      while (!rest_.empty() && rest_.front() != '|' && rest_.front() != ')')
-        sequence.push_back(repeated());
-    } while (skip("|"));
-    return term;
-  }
-
-  Value pattern_;
-  std::string_view rest_;
-  size_t groups_ = 0;
+struct Match : Opaque {
+  Match() { type_name = "re.Match"; }
+  const CompiledPattern* source = nullptr;
+  const std::string* subject = nullptr;
+  regex::Groups groups;
 };
 
-/// Where each group begins and ends, the whole match first.
-using Groups = std::vector<std::pair<size_t, size_t>>;
-
-class Matcher {
- public:
-  Matcher(Interpreter& in, Value pattern, Value subject) : in_(in), text_(need_text(subject)) {
-    if (!is_ascii(text_)) throw NotKnown{subject};
-    Parser parser(pattern);
-    root_ = parser.parse();
-    group_count_ = parser.group_count();
+/// The first argument as a pattern. `flags` is the position of that parameter.
+CompiledPattern& need_pattern(Interpreter& in, const Arguments& arguments, size_t flags) {
+  Value given = arguments.get(flags, "flags");
+  if (auto* compiled = opaque_as<CompiledPattern>(arguments[0])) {
+    // A method has a position to start from there, which is not modelled.
+    if (given || arguments.keyword("pos") || arguments.keyword("endpos")) throw NotKnown{compiled};
+    return *compiled;
   }
-
-  std::optional<Groups> match_at(size_t start, bool to_end = false) {
-    groups_.assign(group_count_ + 1, {nowhere, nowhere});
-    const bool matches = once(root_, start, [&](size_t end) {
-      groups_[0] = {start, end};
-      return !to_end || end == text_.size();
-    });
-    return matches ? std::optional(groups_) : std::nullopt;
-  }
-
-  std::vector<Groups> find_all(size_t limit = nowhere) {
-    std::vector<Groups> matches;
-    for (size_t at = 0; at <= text_.size() && matches.size() < limit; ++at) {
-      if (const auto match = match_at(at)) {
-        matches.push_back(*match);
-        if (match->front().second > at) at = match->front().second - 1;
-      }
-    }
-    return matches;
-  }
-
-  Value part(std::pair<size_t, size_t> range) {
-    if (range.first == nowhere) return in_.none();
-    return in_.string(text_.substr(range.first, range.second - range.first));
-  }
-
- private:
-  /// Tries the rest of the pattern from a position.
-  using Rest = std::function<bool(size_t)>;
-
-  bool sequence(const Sequence& terms, size_t index, size_t at, const Rest& rest) {
-    if (index == terms.size()) return rest(at);
-    return repeat(terms[index], 0, at,
-                  [&](size_t next) { return sequence(terms, index + 1, next, rest); });
-  }
-
-  bool repeat(const Term& term, size_t done, size_t at, const Rest& rest) {
-    const Nesting nesting(in_);
-    const bool may_stop = done >= term.least;
-    if (may_stop && term.is_lazy && rest(at)) return true;
-    const auto again = [&](size_t next) {
-      return (next > at || !may_stop) && repeat(term, done + 1, next, rest);
-    };
-    if (done < term.most && once(term, at, again)) return true;
-    return may_stop && !term.is_lazy && rest(at);
-  }
-
-  bool once(const Term& term, size_t at, const Rest& rest) {
-    if (term.form == Term::Form::Start) return at == 0 && rest(at);
-    if (term.form == Term::Form::End) return at == text_.size() && rest(at);
-    if (term.form == Term::Form::Character) {
-      return at < text_.size() && term.characters[text_[at]] && rest(at + 1);
-    }
-    const auto close = [&](size_t end) {
-      if (term.group == 0) return rest(end);
-      const auto earlier = std::exchange(groups_[term.group], {at, end});
-      if (rest(end)) return true;
-      groups_[term.group] = earlier;
-      return false;
-    };
-    for (const Sequence& alternative : term.alternatives) {
-      if (sequence(alternative, 0, at, close)) return true;
-    }
-    return false;
-  }
-
-  Interpreter& in_;
-  const std::string& text_;
-  Term root_;
-  size_t group_count_ = 0;
-  Groups groups_;
-};
-
-/// Flags, counts and the other optional arguments are not modelled.
-void need_exactly(const Arguments& arguments, size_t count) {
-  if (arguments.size() != count || !arguments.keywords.empty()) throw NotKnown{arguments[0]};
+  in.spend(need_text(arguments[0]).size());
+  auto pattern = regex::parse_pattern(need_text(arguments[0]), given ? need_int(given) : 0);
+  if (!pattern) throw NotKnown{arguments[0]};
+  auto* const compiled = in.make<CompiledPattern>();
+  compiled->pattern = std::move(*pattern);
+  return *compiled;
 }
 
-Value match_object(Interpreter& in, Matcher& matcher, const std::optional<Groups>& groups) {
-  if (!groups) return in.none();
-  std::vector<Value> parts;
-  for (const auto& range : *groups) parts.push_back(matcher.part(range));
-  Native* const match = make_native(in, "re.Match");
-  match->attributes.set({"parts", in.tuple(std::move(parts))});
+const std::string& need_subject(Value text) {
+  if (!is_ascii(need_text(text))) throw NotKnown{text};
+  return need_text(text);
+}
+
+Match* make_match(Interpreter& in, const CompiledPattern& source, const std::string& subject,
+                  regex::Groups groups) {
+  auto* const match = in.make<Match>();
+  match->source = &source;
+  match->subject = &subject;
+  match->groups = std::move(groups);
   return match;
 }
 
-const std::vector<Value>& parts_of(Value match) {
-  return need<Tuple>(need<Native>(match).attributes.all.at(0).value).items;
+/// At most as many as the argument `count` says, if it is given and not zero.
+std::vector<Match*> all_matches(Interpreter& in, const CompiledPattern& source, Value text,
+                                Value count = nullptr) {
+  const std::string& subject = need_subject(text);
+  const size_t limit = count && need_int(count) != 0 ? need_int(count) : regex::nowhere;
+  std::vector<Match*> matches;
+  for (regex::Groups& groups : regex::find_all(in, source.pattern, subject, limit))
+    matches.push_back(make_match(in, source, subject, std::move(groups)));
+  return matches;
 }
 
-Value group(Interpreter& in, const Arguments& arguments) {
-  const size_t index = arguments.size() > 1 ? need_int(arguments[1]) : 0;
-  if (arguments.size() > 2) throw NotKnown{arguments[2]};
-  if (index >= parts_of(arguments[0]).size()) raise(in, "IndexError", "there is no such group");
-  return parts_of(arguments[0])[index];
+size_t group_index(Interpreter& in, const Match& match, Value key) {
+  const std::vector<std::string>& names = match.source->pattern.group_names;
+  size_t index = 0;
+  if (key && text_of(key)) {
+    index = std::ranges::find(names, *text_of(key)) - names.begin() + 1;
+  } else if (key) {
+    index = need_int(key);
+  }
+  if (index >= match.groups.size()) raise(in, "IndexError", "there is no such group");
+  return index;
+}
+
+Value group_text(Interpreter& in, const Match& match, size_t index, Value otherwise = nullptr) {
+  const auto [begin, end] = match.groups[index];
+  if (begin == regex::nowhere) return otherwise ? otherwise : in.none();
+  return in.string(match.subject->substr(begin, end - begin));
+}
+
+std::vector<Value> group_texts(Interpreter& in, const Match& match, Value otherwise) {
+  std::vector<Value> texts;
+  for (size_t index = 1; index < match.groups.size(); ++index)
+    texts.push_back(group_text(in, match, index, otherwise));
+  return texts;
+}
+
+Value match_group(Interpreter& in, const Arguments& arguments) {
+  const Match& match = need<Match>(arguments[0]);
+  std::vector<Value> texts;
+  for (size_t at = 1; at == 1 || at < arguments.size(); ++at)
+    texts.push_back(group_text(in, match, group_index(in, match, arguments.get(at))));
+  return texts.size() == 1 ? texts[0] : in.tuple(std::move(texts));
+}
+
+Value named_groups(Interpreter& in, const Arguments& arguments) {
+  const Match& match = need<Match>(arguments[0]);
+  auto* const dict = in.make<Dict>();
+  for (size_t index = 1; index < match.groups.size(); ++index) {
+    const std::string& name = match.source->pattern.group_names[index - 1];
+    if (!name.empty())
+      dict_set(in, *dict, name, group_text(in, match, index, arguments.get(1, "default")));
+  }
+  return dict;
+}
+
+Value match_span(Interpreter& in, const Arguments& arguments) {
+  const Match& match = need<Match>(arguments[0]);
+  const auto [begin, end] = match.groups[group_index(in, match, arguments.get(1))];
+  return in.tuple({in.integer(static_cast<int64_t>(begin)), in.integer(static_cast<int64_t>(end))});
 }
 
 template <bool to_end>
-Value match(Interpreter& in, const Arguments& arguments) {
-  need_exactly(arguments, 2);
-  Matcher matcher(in, arguments[0], arguments[1]);
-  return match_object(in, matcher, matcher.match_at(0, to_end));
+Value match_start(Interpreter& in, const Arguments& arguments) {
+  const CompiledPattern& source = need_pattern(in, arguments, 2);
+  const std::string& subject = need_subject(arguments[1]);
+  const auto groups = regex::match_at(in, source.pattern, subject, 0, to_end);
+  return groups ? static_cast<Value>(make_match(in, source, subject, *groups)) : in.none();
 }
 
-Value search(Interpreter& in, const Arguments& arguments) {
-  need_exactly(arguments, 2);
-  Matcher matcher(in, arguments[0], arguments[1]);
-  const std::vector<Groups> matches = matcher.find_all(1);
-  return matches.empty() ? in.none() : match_object(in, matcher, matches.front());
+Value first_match(Interpreter& in, const Arguments& arguments) {
+  const auto matches = all_matches(in, need_pattern(in, arguments, 2), arguments[1], in.integer(1));
+  return matches.empty() ? static_cast<Value>(in.none()) : matches.front();
 }
 
-Value find_all(Interpreter& in, const Arguments& arguments) {
-  need_exactly(arguments, 2);
-  Matcher matcher(in, arguments[0], arguments[1]);
-  std::vector<Value> found;
-  for (const Groups& groups : matcher.find_all()) {
-    std::vector<Value> parts;
-    for (size_t index = groups.size() > 1 ? 1 : 0; index < groups.size(); ++index) {
-      parts.push_back(groups[index].first == nowhere ? in.string("") : matcher.part(groups[index]));
-    }
-    found.push_back(parts.size() == 1 ? parts[0] : in.tuple(parts));
+Value each_match(Interpreter& in, const Arguments& arguments) {
+  const auto matches = all_matches(in, need_pattern(in, arguments, 2), arguments[1]);
+  return make_iterator(in, {{matches.begin(), matches.end()}});
+}
+
+Value matched_texts(Interpreter& in, const Arguments& arguments) {
+  List* const found = in.list({});
+  for (const Match* match : all_matches(in, need_pattern(in, arguments, 2), arguments[1])) {
+    std::vector<Value> texts = group_texts(in, *match, in.string(""));
+    if (texts.empty()) texts.push_back(group_text(in, *match, 0));
+    found->items.push_back(texts.size() == 1 ? texts[0] : in.tuple(std::move(texts)));
   }
-  return in.list(std::move(found));
+  return found;
 }
 
-/// The text between the matches, with or without the groups of each match in between.
-List* pieces(Interpreter& in, Value pattern, Value subject, bool with_groups) {
-  Matcher matcher(in, pattern, subject);
-  List* const list = in.list({});
+Value split_at_matches(Interpreter& in, const Arguments& arguments) {
+  const std::string& subject = need_subject(arguments[1]);
+  List* const pieces = in.list({});
   size_t start = 0;
-  for (const Groups& groups : matcher.find_all()) {
-    list->items.push_back(matcher.part({start, groups[0].first}));
-    for (size_t index = 1; with_groups && index < groups.size(); ++index) {
-      list->items.push_back(matcher.part(groups[index]));
-    }
-    start = groups[0].second;
+  for (const Match* match : all_matches(in, need_pattern(in, arguments, 3), arguments[1],
+                                        arguments.get(2, "maxsplit"))) {
+    pieces->items.push_back(in.string(subject.substr(start, match->groups[0].first - start)));
+    for (Value text : group_texts(in, *match, nullptr)) pieces->items.push_back(text);
+    start = match->groups[0].second;
   }
-  list->items.push_back(matcher.part({start, need_text(subject).size()}));
-  return list;
+  pieces->items.push_back(in.string(subject.substr(start)));
+  return pieces;
 }
 
-Value split(Interpreter& in, const Arguments& arguments) {
-  need_exactly(arguments, 2);
-  return pieces(in, arguments[0], arguments[1], true);
+/// A replacement with its `\1`, `\g<name>` and `\n` filled in.
+std::string expanded(Interpreter& in, const Match& match, Value replacement) {
+  const std::string& pattern = need_text(replacement);
+  std::string text;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '\\') {
+      text += pattern[at];
+      continue;
+    }
+    std::string key(1, pattern[++at]);
+    if (const size_t index = std::string_view("nt\\").find(key); index != std::string::npos) {
+      text += "\n\t\\"[index];
+      continue;
+    }
+    const size_t close = pattern.find('>', at);
+    if (pattern.compare(at, 2, "g<") == 0 && close != std::string::npos) {
+      key = pattern.substr(at + 2, close - at - 2);
+      at = close;
+    } else if (key < "1" || key > "9" || pattern.find_first_of("0123456789", at + 1) == at + 1) {
+      throw NotKnown{replacement};
+    }
+    const bool is_digit = key.size() == 1 && key >= "0" && key <= "9";
+    Value group = is_digit ? static_cast<Value>(in.integer(key[0] - '0')) : in.string(key);
+    text += need_text(group_text(in, match, group_index(in, match, group), in.string("")));
+  }
+  return text;
 }
 
 Value substitute(Interpreter& in, const Arguments& arguments) {
-  need_exactly(arguments, 3);
-  if (need_text(arguments[1]).find('\\') != nowhere) throw NotKnown{arguments[1]};
-  return call_method(in, arguments[1], "join", {pieces(in, arguments[0], arguments[2], false)});
+  Value replacement = arguments[1];
+  const std::string& subject = need_subject(arguments[2]);
+  std::string text;
+  size_t start = 0;
+  for (Match* match :
+       all_matches(in, need_pattern(in, arguments, 4), arguments[2], arguments.get(3, "count"))) {
+    const std::string piece = replacement->is<Str>() ? expanded(in, *match, replacement)
+                                                     : need_text(call(in, replacement, {match}));
+    in.spend(piece.size() / 16);
+    text.append(subject, start, match->groups[0].first - start).append(piece);
+    start = match->groups[0].second;
+  }
+  return in.string(text.append(subject, start));
 }
 
-Value compile(Interpreter& in, const Arguments& arguments) {
-  Native* const compiled = make_native(in, "re.Pattern");
-  if (arguments.size() != 1 || !arguments.keywords.empty()) return compiled;
-  for (const std::string method : {"match", "fullmatch", "search", "findall", "split", "sub"}) {
-    compiled->attributes.set(
-        {method, bind_method(in, handler_value(in, "re." + method), arguments[0])});
+Value escape_pattern(Interpreter& in, const Arguments& arguments) {
+  std::string text;
+  for (const char character : need_text(arguments[0])) {
+    if (std::string_view("()[]{}?*+-|^$\\.&~# \t\n\r\v\f").find(character) != std::string::npos)
+      text += '\\';
+    text += character;
   }
-  return compiled;
+  return in.string(std::move(text));
+}
+
+/// A pattern that we cannot match with is still of a known type.
+Value compile_pattern(Interpreter& in, const Arguments& arguments) {
+  try {
+    return &need_pattern(in, arguments, 1);
+  } catch (const NotKnown&) {
+    return in.opaque("re.Pattern");
+  }
+}
+
+template <regex::Flag flag>
+Value flag_number(Interpreter& in, const Arguments& /*arguments*/) {
+  return in.integer(flag);
 }
 
 }  // namespace
 
 void add_regular_expressions(Library& library) {
+  library.add({"re.match", "re.Pattern.match"}, match_start<false>);
+  library.add({"re.fullmatch", "re.Pattern.fullmatch"}, match_start<true>);
+  library.add({"re.search", "re.Pattern.search"}, first_match);
+  library.add({"re.finditer", "re.Pattern.finditer"}, each_match);
+  library.add({"re.findall", "re.Pattern.findall"}, matched_texts);
+  library.add({"re.split", "re.Pattern.split"}, split_at_matches);
+  library.add({"re.sub", "re.Pattern.sub"}, substitute, Kind::Str);
+  library.add({"re.Match.group", "re.Match.__getitem__"}, match_group);
   library.add({
-      {"re.compile", compile},
-      {"re.match", match<false>},
-      {"re.fullmatch", match<true>},
-      {"re.search", search},
-      {"re.findall", find_all},
-      {"re.split", split},
-      {"re.sub", substitute, Kind::Str},
-      {"re.Match.group", group},
-      {"re.Match.__getitem__", group},
+      {"re.compile", compile_pattern},
+      {"re.escape", escape_pattern, Kind::Str},
       {"re.Match.groups",
        [](In in, Args a) -> Value {
-         return in.tuple({parts_of(a[0]).begin() + 1, parts_of(a[0]).end()});
+         return in.tuple(group_texts(in, need<Match>(a[0]), a.get(1, "default")));
        }},
+      {"re.Match.groupdict", named_groups},
+      {"re.Match.span", match_span},
+      {"re.Match.start", [](In in, Args a) { return need<Tuple>(match_span(in, a)).items[0]; }},
+      {"re.Match.end", [](In in, Args a) { return need<Tuple>(match_span(in, a)).items[1]; }},
+  });
+  using enum regex::Flag;
+  library.add_attributes({
+      {"re.I", flag_number<IgnoreCase>},
+      {"re.IGNORECASE", flag_number<IgnoreCase>},
+      {"re.M", flag_number<Multiline>},
+      {"re.MULTILINE", flag_number<Multiline>},
+      {"re.S", flag_number<DotAll>},
+      {"re.DOTALL", flag_number<DotAll>},
+      {"re.U", flag_number<Unicode>},
+      {"re.UNICODE", flag_number<Unicode>},
+      {"re.X", flag_number<Verbose>},
+      {"re.VERBOSE", flag_number<Verbose>},
+      {"re.A", flag_number<Ascii>},
+      {"re.ASCII", flag_number<Ascii>},
   });
 }
 

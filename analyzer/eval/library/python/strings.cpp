@@ -68,14 +68,17 @@ Value remove_affix(Interpreter& in, const Arguments& arguments) {
 template <bool from_left>
 Value find(Interpreter& in, const Arguments& arguments) {
   const std::string& text = need_ascii(arguments[0]);
-  if (arguments.size() > 2) throw NotKnown{arguments[2]};
+  const int64_t start = arguments.size() > 2 ? need_int(arguments[2]) : 0;
+  if (arguments.size() > 3 || start < 0) throw NotKnown{arguments[2]};
   const size_t at =
-      from_left ? text.find(need_text(arguments[1])) : text.rfind(need_text(arguments[1]));
-  return in.integer(at == std::string::npos ? -1 : static_cast<int64_t>(at));
+      from_left ? text.find(need_text(arguments[1]), start) : text.rfind(need_text(arguments[1]));
+  const auto position = static_cast<int64_t>(at);
+  return in.integer(position < start ? -1 : position);
 }
 
+template <bool from_left>
 Value index(Interpreter& in, const Arguments& arguments) {
-  Value position = find<true>(in, arguments);
+  Value position = find<from_left>(in, arguments);
   if (int_of(position) == -1) raise(in, "ValueError", "the substring is not found");
   return position;
 }
@@ -188,6 +191,61 @@ Value zero_fill(Interpreter& in, const Arguments& arguments) {
   return in.string(std::string(std::max<int64_t>(missing, 0), '0') + text);
 }
 
+Value title(Interpreter& in, const Arguments& arguments) {
+  std::string text = need_ascii(arguments[0]);
+  bool is_in_word = false;
+  for (char& letter : text) {
+    letter = static_cast<char>(is_in_word ? std::tolower(letter) : std::toupper(letter));
+    is_in_word = std::isalpha(letter) != 0;
+  }
+  return in.string(std::move(text));
+}
+
+template <int (*has_case)(int), int (*has_other_case)(int)>
+Value is_of_case(Interpreter& in, const Arguments& arguments) {
+  const std::string& text = need_ascii(arguments[0]);
+  return in.boolean(std::ranges::any_of(text, has_case) &&
+                    std::ranges::none_of(text, has_other_case));
+}
+
+Value is_identifier(Interpreter& in, const Arguments& arguments) {
+  const std::string& text = need_ascii(arguments[0]);
+  const auto is_part = [](char c) { return std::isalnum(c) || c == '_'; };
+  return in.boolean(!text.empty() && !std::isdigit(text[0]) && std::ranges::all_of(text, is_part));
+}
+
+Value text_lines(Interpreter& in, const Arguments& arguments) {
+  const std::string& text = need_text(arguments[0]);
+  // Python knows of more line ends, all of them rare.
+  for (const char* other :
+       {"\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\u0085", "\u2028", "\u2029"}) {
+    if (text.find(other) != std::string::npos) throw NotKnown{arguments[0]};
+  }
+  Value lines = call(in, handler_value(in, "_host.lines"), {arguments[0]});
+  if (flag(in, arguments.get(1, "keepends"), false)) return lines;
+  for (Value line : need<List>(lines).items) {
+    if (std::string& kept = *line->as<Str>()->value; kept.ends_with('\n')) kept.pop_back();
+  }
+  return lines;
+}
+
+Value dedent(Interpreter& in, const Arguments& arguments) {
+  in.spend(need_text(arguments[0]).size() / 8);
+  std::vector<std::string> lines = cut(need_text(arguments[0]), "\n", -1);
+  std::optional<std::string> margin;
+  for (std::string& line : lines) {
+    const size_t depth = line.find_first_not_of(" \t");
+    if (depth == std::string::npos) {
+      line.clear();
+      continue;
+    }
+    if (!margin) margin = line.substr(0, depth);
+    margin->erase(std::ranges::mismatch(*margin, line).in1, margin->end());
+  }
+  for (std::string& line : lines) line.erase(0, margin ? margin->size() : 0);
+  return joined(in, "\n", lines);
+}
+
 }  // namespace
 
 void add_strings(Library& library) {
@@ -211,7 +269,8 @@ void add_strings(Library& library) {
       {"builtins.str.removesuffix", remove_affix<false>, Kind::Str},
       {"builtins.str.find", find<true>, Kind::Int},
       {"builtins.str.rfind", find<false>, Kind::Int},
-      {"builtins.str.index", index, Kind::Int},
+      {"builtins.str.index", index<true>, Kind::Int},
+      {"builtins.str.rindex", index<false>, Kind::Int},
       {"builtins.str.count", count_substrings, Kind::Int},
       {"builtins.str.split", split<true>},
       {"builtins.str.rsplit", split<false>},
@@ -221,12 +280,23 @@ void add_strings(Library& library) {
       {"builtins.str.replace", replace_substrings, Kind::Str},
       {"builtins.str.format", format_string, Kind::Str},
       {"builtins.str.zfill", zero_fill, Kind::Str},
+      {"builtins.str.title", title, Kind::Str},
+      {"builtins.str.islower", is_of_case<std::islower, std::isupper>, Kind::Bool},
+      {"builtins.str.isupper", is_of_case<std::isupper, std::islower>, Kind::Bool},
+      {"builtins.str.isidentifier", is_identifier, Kind::Bool},
+      {"builtins.str.isascii",
+       [](In in, Args a) -> Value { return in.boolean(is_ascii(need_text(a[0]))); }, Kind::Bool},
+      {"builtins.str.isprintable",
+       [](In in, Args a) -> Value {
+         return in.boolean(std::ranges::all_of(need_ascii(a[0]), isprint));
+       },
+       Kind::Bool},
+      {"builtins.str.splitlines", text_lines},
+      {"textwrap.dedent", dedent, Kind::Str},
   });
-  library.add({"builtins.str.title", "builtins.str.ljust", "builtins.str.rjust",
-               "builtins.str.center", "textwrap.dedent", "textwrap.indent"},
-              return_open, Kind::Str);
-  library.add({"builtins.str.islower", "builtins.str.isupper", "builtins.str.isidentifier"},
-              return_open, Kind::Bool);
+  library.add(
+      {"builtins.str.ljust", "builtins.str.rjust", "builtins.str.center", "textwrap.indent"},
+      return_open, Kind::Str);
 }
 
 }  // namespace scriptlint::eval

@@ -53,8 +53,54 @@ constexpr std::array exports = std::to_array<Export>({
     {"itertools.", "itertools_model"},
     {"parameterized.", "parameterized_model"},
     {"pytest.", "pytest_model"},
-    {"string.", "string_model"},
     {"unittest.", "unittest_model"},
+    {"argparse.", "argparse_model"},
+    {"configparser.", "configparser_model"},
+    {"hydra.", "hydra_model"},
+    {"hydra.utils.", "hydra_model"},
+    {"hydra.core.config_store.", "hydra_model"},
+    {"hydra.experimental.", "hydra_model"},
+    {"hyperpyyaml.", "hyperpyyaml_model"},
+    {"hyperpyyaml.core.", "hyperpyyaml_model"},
+    {"importlib.machinery.", "importlib_model"},
+    {"importlib.resources.", "importlib_model"},
+    {"importlib.util.", "importlib_model"},
+    {"imp.load_source", "importlib_model"},
+    {"pkg_resources.resource_filename", "importlib_model"},
+    {"pkgutil.", "importlib_model"},
+    {"runpy.run_path", "importlib_model"},
+    {"torch.hub.load", "importlib_model"},
+    {"io.", "io_model"},
+    {"codecs.open", "io_model"},
+    {"tempfile.", "io_model"},
+    {"json.", "json_model"},
+    {"json.decoder.", "json_model"},
+    {"omegaconf.", "omegaconf_model"},
+    {"omegaconf.base.", "omegaconf_model"},
+    {"omegaconf.basecontainer.", "omegaconf_model"},
+    {"omegaconf.dictconfig.", "omegaconf_model"},
+    {"omegaconf.errors.", "omegaconf_model"},
+    {"omegaconf.listconfig.", "omegaconf_model"},
+    {"omegaconf.omegaconf.", "omegaconf_model"},
+    {"pathlib.", "pathlib_model"},
+    {"os.PathLike", "pathlib_model"},
+    {"os.scandir", "pathlib_model"},
+    {"os.walk", "pathlib_model"},
+    {"ruamel.yaml.", "ruamel_model"},
+    {"safetensors.torch.", "safetensors_model"},
+    {"string.", "string_model"},
+    {"sys.path", "sys_model"},
+    {"sys.version_info", "sys_model"},
+    {"tomllib.", "toml_model"},
+    {"toml.", "toml_model"},
+    {"tomli.", "toml_model"},
+    {"yacs.config.", "yacs_model"},
+    {"yaml.", "yaml_model"},
+    {"yaml.constructor.", "yaml_model"},
+    {"yaml.error.", "yaml_model"},
+    {"yaml.loader.", "yaml_model"},
+    {"yaml.nodes.", "yaml_model"},
+    {"yaml.resolver.", "yaml_model"},
 });
 
 /// Parsed when it is first needed, once for all threads.
@@ -71,7 +117,7 @@ const syntax::Tree* stand_in_tree(std::string_view file) {
     const auto found = std::ranges::find(files, std::string(file) + ".py", &embedded::File::name);
     if (found == files.end()) return {};
     auto source = std::make_unique<SourceFile>(std::string(file), std::string(found->contents));
-    auto tree = syntax::parse(*source);
+    auto tree = syntax::parse(*source, Span{});
     return {std::move(source), std::move(tree)};
   };
   return parsed.get(file, parse).tree.get();
@@ -110,8 +156,6 @@ void publish(Interpreter& in, Class& cls, std::string_view file) {
 Scope& run_stand_in(Interpreter& in, std::string_view file) {
   const Override nowhere(in.here, {});
   const ImportContext context(in);
-  // It is never left half run.
-  const Override budget(in.budget(), {.step_limit = limits::steps_per_statement});
   Scope& globals = *blank_module(in, std::string(file)).globals;
   in.libraries().stand_ins.emplace(file, &globals);
   globals.module->has_started = true;

@@ -306,8 +306,6 @@ void add_tensors(Library& library) {
       {"torch.is_tensor", is_tensor, Kind::Bool},
       {"torch.device", device},
       {"torch.get_default_dtype", dtype},
-      {"torch.load",
-       [](In in, Args) -> Value { return in.unknown("what `torch.load` reads is not known"); }},
       {"torch.cuda.is_available", machine_fact},
       {"torch.cuda.device_count", return_open, Kind::Int},
       {"torch.nn.init.calculate_gain", return_open, Kind::Float},

@@ -1,7 +1,69 @@
 """What the evaluator does for the stand-ins. Each is a handler named `_host.NAME`."""
 
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
+
+_T = TypeVar("_T")
+
+def unknown(reason: str) -> Any: ...
+def give_up(reason: str) -> NoReturn:
+    """For a gap in a stand-in. Unlike an exception, the user's code cannot catch it."""
+
+def is_unknown(value: object) -> bool:
+    """Not even its type is known."""
+
+def is_known(value: object) -> bool:
+    """The value of a scalar, or the length of a list, tuple or dict, is known."""
+
+def some_text(cause: object = ...) -> str:
+    """A str that is not known."""
+
+def like(value: _T, source: object) -> _T:
+    """Gives a value that was just made the origin of the one that it was made from."""
+
+def attempt(place: object, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Calls it at the origin of `place`. If that fails, only the result is unknown."""
+
+def choose(description: str) -> bool:
+    """True on one path and false on another."""
+
+def assumed(name: str, place: object, kind: object) -> Any:
+    """An argument that nothing supplies, declared at the origin of `place`."""
+
+def as_input(value: _T, name: str, kind: object) -> _T:
+    """A default that the user of the program may replace."""
+
+def is_trying() -> bool:
+    """Whether the caller may catch an exception."""
+
+def may_raise() -> None:
+    """Raises on one path, if the caller has a handler that would make that matter."""
+
+def known_words(words: object) -> list[str]: ...
+def python_minor() -> tuple[int, int]:
+    """The least that it can be, and the number itself."""
+
+def read_text(path: object) -> Any: ...
+def write_text(path: object, text: object) -> None: ...
+def unread(path: object, problem: str) -> Any: ...
+def lines(text: str) -> list[str]: ...
+def tidy_path(path: object) -> str: ...
+def parse(text: object, format: str, as_nodes: bool = False) -> Any:
+    """A list of documents: as `yaml.Node`s if asked or if they have tags, and else as values.
+
+    None if Python certainly refuses text that is no file's.
+    """
+
+def scalar(tag: str, text: str) -> Any: ...
+def locate(dotted_name: object) -> Any:
+    """As `pydoc.locate`, but what is in a missing package is unknown."""
+
+def module_folder(module: object) -> str: ...
+def run_file(module: object, path: object) -> Any:
+    """Runs a file in the module, and gives that, or an unknown if the file was not read."""
+
+def calling_file() -> str:
+    """The path of the user's file from which the stand-in was called."""
 
 def declared_parameters(callee: Any, follows_wrapped: bool) -> tuple[list[tuple[Any, ...]], Any]:
     """The name, kind and any default of each parameter, and what has the annotations."""

@@ -1,0 +1,94 @@
+// How a stand-in speaks of what is not known. See python/_host.pyi.
+
+#include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/language/exceptions.h"
+#include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+Value placed_like(Interpreter& in, const Arguments& arguments) {
+  Value value = arguments[0];
+  // Only what has just been made is the caller's to move.
+  const bool is_data =
+      is_number(value) || value->is<Str>() || value->is<None>() || items_of(*value);
+  if (is_data && value->origin == in.here && arguments[1]->origin)
+    value->origin = arguments[1]->origin;
+  return value;
+}
+
+Value attempt(Interpreter& in, const Arguments& arguments) {
+  const Arguments given = arguments.without_first().without_first();
+  const Override place(in.here, arguments[0]->origin ? arguments[0]->origin : in.here);
+  Value result = nullptr;
+  Value outcome = contained(in, [&] { return result = call(in, arguments[1], given); });
+  return result ? result : call_unknown(in, *outcome, given);
+}
+
+Value choose_way(Interpreter& in, const Arguments& arguments) {
+  const std::string& description = need_text(arguments[0]);
+  Value question = derived(in, Kind::Bool, "is chosen", {arguments[0]});
+  return in.boolean(choose(in, *question, description, "it is not so that " + description));
+}
+
+/// What an option's `type` makes of a word.
+Kind kind_made_by(Value type) {
+  if (is_external(type, "builtins.int")) return Kind::Int;
+  if (is_external(type, "builtins.float")) return Kind::Float;
+  return is_external(type, "builtins.str") ? Kind::Str : Kind::Unknown;
+}
+
+Value assumed(Interpreter& in, const Arguments& arguments) {
+  return assumed_argument(in, need_text(arguments[0]), arguments[1]->origin,
+                          kind_made_by(arguments[2]));
+}
+
+Value option_default(Interpreter& in, const Arguments& arguments) {
+  // The user has said how the script is run.
+  if (in.libraries().command_line) return arguments[0];
+  return as_input(in, need_text(arguments[1]), arguments[0], kind_made_by(arguments[2]));
+}
+
+Value is_whole(Interpreter& in, const Arguments& arguments) {
+  Value value = unwrap(arguments[0]);
+  if (const auto* dict = value->as<Dict>()) return in.boolean(dict->is_complete);
+  return in.boolean(items_of(*value) ? sequence_of(value) != nullptr : !is_open(*value));
+}
+
+Value some_text(Interpreter& in, const Arguments& arguments) {
+  return arguments.size() > 0 ? derived(in, Kind::Str, "text", {arguments[0]}) : in.string({});
+}
+
+}  // namespace
+
+void add_host(Library& library) {
+  library.add({
+      {"_host.unknown", [](In in, Args a) -> Value { return in.unknown(need_text(a[0])); }},
+      {"_host.give_up", [](In in, Args a) -> Value { give_up(in, need_text(a[0])); }},
+      {"_host.is_unknown", [](In in, Args a) -> Value { return in.boolean(a[0]->is<Unknown>()); }},
+      {"_host.is_known", is_whole},
+      {"_host.some_text", some_text},
+      {"_host.like", placed_like},
+      {"_host.attempt", attempt},
+      {"_host.choose", choose_way},
+      {"_host.assumed", assumed},
+      {"_host.calling_file",
+       [](In in, Args) -> Value {
+         return in.string(in.here ? std::optional(in.here.file->path()) : std::nullopt);
+       }},
+      {"_host.as_input", option_default},
+      {"_host.may_raise",
+       [](In in, Args) -> Value {
+         may_raise(in);
+         return in.none();
+       }},
+      {"_host.is_trying", [](In in, Args) -> Value { return in.boolean(in.frames().is_trying); }},
+  });
+}
+
+}  // namespace scriptlint::eval

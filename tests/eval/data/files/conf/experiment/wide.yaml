@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - override /model: large
+width: 5

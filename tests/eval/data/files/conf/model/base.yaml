@@ -1,0 +1,2 @@
+act: relu
+rate: 1e-1

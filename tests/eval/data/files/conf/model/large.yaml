@@ -1,0 +1,5 @@
+defaults:
+  - base
+  - _self_
+width: 64
+act: gelu

@@ -1,0 +1,4 @@
+defaults:
+  - base
+width: ${width}
+depth: 1

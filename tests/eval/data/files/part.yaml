@@ -1,0 +1,2 @@
+depth: 2
+twice: !ref <depth> * 2

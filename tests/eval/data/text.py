@@ -1,0 +1,21 @@
+"""`re` and the methods of `str`."""
+
+import re
+import textwrap
+
+match = re.match(r"(?P<kind>[a-z]+)(\d+)?_(?P<size>\d+)", "conv_32x")
+assert match.groupdict() == {"kind": "conv", "size": "32"} and match.groups("") == ("conv", "", "32")
+assert match["size"] == "32" and match.span(3) == (5, 7) and match.group(1, 2) == ("conv", None)
+assert re.sub(r"(?<!^)(?=[A-Z])", "_", "ResNetBlock").lower() == "res_net_block"
+assert re.sub(r"(\w)(?P<b>\d)", r"\g<b>\1", "a1 b2") == "1a 2b"
+assert re.sub(r"\d+", lambda m: str(2 * int(m[0])), "3x4x5", count=2) == "6x8x5"
+assert re.sub("x*", "-", "axb") == "-a--b-" and re.split(r"(,)\s*", "a, b,c", maxsplit=1) == ["a", ",", "b,c"]
+assert re.findall(r"\bre\w*", "Relu prelu relu6", re.I) == ["Relu", "relu6"]
+assert [m.start() for m in re.finditer("^a", "a\na", flags=re.M)] == [0, 2]
+assert re.search("a$", "a\n") and not re.search(r"a\Z", "a\n") and re.fullmatch("(?s)a.b", "a\nb")
+assert re.compile(r"a{2,}{").match("aaa{") and re.compile("[^a-c]+?d").search("axyd")[0] == "xyd"
+assert re.escape("a.b-c_d") == r"a\.b\-c_d"
+assert "leaky_relu2d x".title() == "Leaky_Relu2D X" and "A_1".isupper() and not "1".islower()
+assert "a\n\nb\n".splitlines() == ["a", "", "b"] and "a.b.c".find(".", 2) == 3 and "a.b.c".rindex(".") == 3
+assert "_a1".isidentifier() and not "1a".isidentifier()
+assert textwrap.dedent("\n    a\n      b\n  \n") == "\na\n  b\n\n"
