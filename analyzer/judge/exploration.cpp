@@ -72,8 +72,6 @@ bool has_read_selection(eval::Interpreter& in) {
 
 Sighting sighting_of(eval::Interpreter& in, Subject subject, Span site, size_t ordinal) {
   std::vector<Doubt> premises = in.path().premises;
-  for (std::string& assumption : subject.assumptions)
-    premises.push_back({std::move(assumption), {}, Doubt::Kind::AssumedArgument});
   if (eval::has_skipped_imports(in))
     premises.push_back({"the imports whose names are not used change nothing that is",
                         {},

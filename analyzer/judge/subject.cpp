@@ -125,13 +125,10 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
     case Target::Android:
       subject.result = compile(compiler, call);
       break;
-    case Target::Export: {
-      targets::ExportResult exported = targets::check_export(
+    case Target::Export:
+      subject.result.outcome = targets::check_export(
           in, *call.subject, call.span, call.stage == Stage::Export ? call.arguments : nullptr);
-      subject.result.outcome = std::move(exported.outcome);
-      subject.assumptions = std::move(exported.assumptions);
       break;
-    }
     case Target::Tvm:
       subject.result.outcome = targets::check_tvm(in, *call.subject, options.tvm_version);
       break;

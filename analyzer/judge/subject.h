@@ -23,7 +23,6 @@ struct Subject {
   Target target = Target::Script;
   script::ScriptResult result;
   LaterStages later;
-  std::vector<std::string> assumptions;
   /// What the compiler call returned, by which the later stages are recognised.
   eval::Value compiled = nullptr;
   /// The headers of the user's classes that were compiled with it.

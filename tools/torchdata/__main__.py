@@ -20,8 +20,8 @@ from . import tables
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "analyzer" / "torch" / "data"
 PARTS = ["operators", "symbols", "tensor", "features", "layers"]
-# These do not describe torch itself, so one installation's answer stands for every release.
-SHARED_PARTS = ["python", "torchvision"]
+# For these, one installation's answer stands for every release.
+SHARED_PARTS = ["python", "torchvision", "traits"]
 
 
 def ask(python: str, parts: list[str]) -> tuple[str, dict[str, tables.Table]]:

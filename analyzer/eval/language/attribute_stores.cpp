@@ -11,6 +11,7 @@
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -161,8 +162,8 @@ void set_attribute(Interpreter& in, Value object, std::string_view name, Value v
     patch_name(in, *module->globals, in.intern(name), value);
   } else if (auto* native = opaque_as<Native>(object)) {
     modify(in, *native).attributes.set(std::move(member));
-  } else if (auto* tensor = object->as<Tensor>(); tensor && name == "data") {
-    tensor->contents = value->is<Tensor>() ? value->as<Tensor>()->contents : TensorFacts{};
+  } else if (auto* tensor = object->as<Tensor>()) {
+    set_tensor_attribute(in, *tensor, name, value);
   } else if (const auto* external = object->as<External>()) {
     set_library_value(in, *external, name, value);
   } else if (const auto* unknown = object->as<Unknown>(); unknown && !unknown->assumption) {

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -283,6 +284,7 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
           compare(in, op, in.integer(*known < 0 ? -1 : (*known > 0 ? 1 : 0)), in.integer(0));
       contents = contents_from(in, answer);
     }
+    contents.shape = broadcast_shape(contents_from(in, left), contents_from(in, right));
     return array_like(in, left->is<Tensor>() ? left : right, std::move(contents));
   }
   if (op == Eq) return equality(in, left, right);

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
@@ -275,7 +276,10 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
     call_method(in, inner, "update", {right});
   } else if (TensorFacts* contents = contents_of(left)) {
     const TensorFacts* const result = contents_of(array_arithmetic(in, op, left, right));
-    contents->numbers = result ? result->numbers : std::nullopt;
+    if (result && result->numbers && left->is<Tensor>()) modify(in, *left->as<Tensor>());
+    if (result && result->numbers && opaque_as<Array>(left)) modify(in, *opaque_as<Array>(left));
+    forget_numbers(in, left);
+    if (result && result->numbers) contents->numbers = result->numbers;
   } else {
     return binary(in, op, left, right);
   }
@@ -290,6 +294,8 @@ Value unary(Interpreter& in, ast::UnaryOp op, Value operand) {
                                : (op == ast::UnaryOp::Minus ? "__neg__" : "__pos__");
   if (Value method = operand->is<Instance>() ? find_special(in, operand, name) : nullptr)
     return call(in, method, Arguments{.call = in.here});
+  if (const TensorFacts* facts = contents_of(operand); facts && op == ast::UnaryOp::Invert)
+    return array_like(in, operand, {facts->element, facts->shape, {}, facts->element_bytes});
   if (op == ast::UnaryOp::Invert) return binary(in, Sub, in.integer(-1), operand);
   return binary(in, Mul, operand, in.integer(op == ast::UnaryOp::Minus ? -1 : 1));
 }

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
@@ -173,8 +174,8 @@ void set_item(Interpreter& in, Value object, Value index, Value value) {
     dict_set(in, *dict, index, value);
   } else if (auto* list = unwrap(object)->as<List>()) {
     set_list_item(in, *list, index, value);
-  } else if (TensorFacts* contents = contents_of(object)) {
-    contents->numbers.reset();
+  } else if (contents_of(object)) {
+    forget_numbers(in, object);
   }
 }
 

@@ -1,1 +1,1 @@
-scriptlint_library(export PUBLIC outcome PRIVATE eval fmt::fmt)
+scriptlint_library(export PUBLIC outcome PRIVATE tracing fmt::fmt)

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "analyzer/outcome/outcome.h"
 
 namespace scriptlint::eval {
@@ -13,15 +10,10 @@ struct Object;
 
 namespace scriptlint::targets {
 
-struct ExportResult {
-  Outcome outcome;
-  std::vector<std::string> assumptions;
-};
-
 /// What `torch.export.export` would do with a module instance, or with a module that calls a
 /// function. `arguments` are those of the project's own call of it; without them the inputs are
 /// taken from the signature. The subject is left as it was.
-ExportResult check_export(eval::Interpreter& in, eval::Object& subject, Span call,
-                          const eval::Arguments* arguments);
+Outcome check_export(eval::Interpreter& in, eval::Object& subject, Span call,
+                     const eval::Arguments* arguments);
 
 }  // namespace scriptlint::targets

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "analyzer/source/span.h"
+#include "analyzer/tracing/demand.h"
 
 /// What `torch.export` refuses or loses.
 namespace scriptlint::targets {
 
-/// What needs a concrete Python value.
-enum class Demand : uint8_t { Branch, Assertion, LoopCount, Index, Length, Number, Array };
+using tracing::Demand;
 
 /// Control flow hangs on a value that export does not know.
 struct DataDependentFlow {

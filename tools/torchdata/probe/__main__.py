@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import sys
 import warnings
@@ -20,6 +21,8 @@ PROBES = {
     "layers": layers.probe,
     "python": symbols.probe_python,
     "torchvision": operators.probe_torchvision,
+    # These need a recent torch, even to be imported.
+    "traits": lambda: importlib.import_module(f"{__package__}.traits").probe(),
 }
 
 

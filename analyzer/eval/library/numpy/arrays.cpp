@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -37,28 +38,10 @@ Value python_number(Interpreter& in, Element element, std::optional<double> numb
   return in.unknown("the type of this array's elements is not known");
 }
 
-Element joined(Element first, Element second) {
-  if (first == Element::Float || second == Element::Float) return Element::Float;
-  if (first == Element::Unknown || second == Element::Unknown) return Element::Unknown;
-  return first == second ? first : Element::Int;
-}
-
-std::optional<Shape> broadcast(const TensorFacts& first, const TensorFacts& second) {
-  if (!first.shape || !second.shape) return std::nullopt;
-  const bool first_is_longer = first.shape->size() >= second.shape->size();
-  Shape shape = first_is_longer ? *first.shape : *second.shape;
-  const Shape& shorter = first_is_longer ? *second.shape : *first.shape;
-  for (size_t index = 0; index < shorter.size(); ++index) {
-    Value& size = shape[shape.size() - shorter.size() + index];
-    if (int_of(size) == 1) size = shorter[index];
-  }
-  return shape;
-}
-
 template <class Combine>
 TensorFacts combined(const TensorFacts& first, const TensorFacts& second, Element element,
                      const Combine& combine) {
-  TensorFacts result{element, broadcast(first, second)};
+  TensorFacts result{element, broadcast_shape(first, second)};
   if (!first.numbers || !second.numbers || first.numbers->empty() || second.numbers->empty())
     return result;
   result.numbers.emplace(std::max(first.numbers->size(), second.numbers->size()));
@@ -69,10 +52,12 @@ TensorFacts combined(const TensorFacts& first, const TensorFacts& second, Elemen
   return result;
 }
 
-std::optional<TensorFacts> arithmetic(ast::BinaryOp op, const TensorFacts& first,
-                                      const TensorFacts& second) {
-  const Element element = joined(joined(first.element, second.element), Element::Int);
+TensorFacts arithmetic(ast::BinaryOp op, const TensorFacts& first, const TensorFacts& second) {
+  const Element element = widest(widest(first.element, second.element), Element::Int);
   using enum ast::BinaryOp;
+  // The sum or product of two masks is a mask.
+  if (first.element == Element::Bool && second.element == Element::Bool && (op == Add || op == Mul))
+    return {Element::Bool, broadcast_shape(first, second)};
   switch (op) {
     case Add:
       return combined(first, second, element, std::plus());
@@ -89,8 +74,10 @@ std::optional<TensorFacts> arithmetic(ast::BinaryOp op, const TensorFacts& first
                       [](double a, double b) { return a - b * std::floor(a / b); });
     case Pow:
       return combined(first, second, element, [](double a, double b) { return std::pow(a, b); });
+    case MatMul:
+      return TensorFacts{element, product_shape(first, second)};
     default:
-      return std::nullopt;
+      return TensorFacts{widest(first.element, second.element), broadcast_shape(first, second)};
   }
 }
 
@@ -136,7 +123,7 @@ constexpr std::array named_operators = std::to_array<std::pair<std::string_view,
 
 /// A reduction of a whole array to one number.
 std::optional<TensorFacts> reduced(std::string_view name, const TensorFacts& contents) {
-  TensorFacts result{joined(contents.element, Element::Int), Shape{}};
+  TensorFacts result{widest(contents.element, Element::Int), Shape{}};
   const Numbers* const numbers =
       contents.numbers && !contents.numbers->empty() ? &*contents.numbers : nullptr;
   const auto with = [&](auto compute) {
@@ -177,8 +164,7 @@ std::optional<Shape> shape_from(Interpreter& in, const Arguments& arguments, siz
   }
   for (Value& size : shape) {
     expect_kind(in, size, Kind::Int);
-    if (!size->is<Int>() || int_of(size) == -1)
-      size = derived(in, Kind::Int, in.here.text(), {size});
+    if (!size->is<Int>() || int_of(size) == -1) size = derived(in, Kind::Int, "size", {size});
     if (size->as<Int>()->is_numpy) size = in.integer(int_of(size));
   }
   return shape;
@@ -216,7 +202,7 @@ TensorFacts arange(Interpreter& in, const Arguments& arguments) {
   Value step = arguments.get(2, "step") ? arguments.get(2, "step") : in.integer(1);
   Element element = Element::Int;
   for (Value bound : {start, stop, step})
-    element = joined(element, contents_from(in, bound).element);
+    element = widest(element, contents_from(in, bound).element);
   Value count = derived(in, Kind::Int, "arange", {start, stop, step});
   if (number_of(start) && number_of(stop) && number_of(step)) {
     count = python_number(
@@ -232,7 +218,8 @@ std::optional<TensorFacts> created(Interpreter& in, std::string_view name, bool 
   if (name == "arange") return arange(in, arguments);
   if (name == "tensor" || name == "as_tensor" || name == "from_numpy" || name == "array" ||
       name == "asarray") {
-    return contents_from(in, arguments[0]);
+    const TensorFacts data = contents_from(in, arguments[0]);
+    return TensorFacts{data.element, data.shape, data.numbers, data.element_bytes};
   }
   if (name == "full")
     return TensorFacts{contents_from(in, arguments[1]).element,
@@ -243,32 +230,21 @@ std::optional<TensorFacts> created(Interpreter& in, std::string_view name, bool 
   return std::nullopt;
 }
 
-std::optional<TensorFacts> reshaped(Interpreter& in, std::string_view name, TensorFacts contents,
-                                    const Arguments& arguments) {
-  if (name == "view" || name == "reshape")
-    return TensorFacts{contents.element, shape_from(in, arguments, 1, true)};
+/// For NumPy alone.
+std::optional<TensorFacts> rearranged(Interpreter& in, std::string_view name, TensorFacts contents,
+                                      const Arguments& arguments) {
+  if (name == "reshape") return TensorFacts{contents.element, shape_from(in, arguments, 1, true)};
   if (name.ends_with("_like")) return TensorFacts{contents.element, contents.shape};
-  if (name == "t" && contents.shape) std::ranges::reverse(*contents.shape);
-  if (name == "cumsum" && contents.numbers) {
-    std::partial_sum(contents.numbers->begin(), contents.numbers->end(), contents.numbers->begin());
-    return contents;
-  }
-  constexpr std::array unchanging = {"clone", "copy", "detach", "contiguous", "cpu",
-                                     "cuda",  "t",    "to",     "astype",     "type"};
-  if (std::ranges::find(unchanging, name) == unchanging.end()) return std::nullopt;
-  Value type = arguments.get(1);
-  if (type && !type->is<Str>() && (name == "to" || name == "astype" || name == "type")) {
-    const bool is_device = type->is<Opaque>() && type->as<Opaque>()->type_name == "torch.device";
-    contents.element = element_named_by(type, is_device ? contents.element : Element::Unknown);
-  }
-  return contents;
+  if (name == "astype") contents.element = element_named_by(arguments.get(1, "dtype"), {});
+  return name == "copy" || name == "astype" ? std::optional(contents) : std::nullopt;
 }
 
 std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool is_torch,
                                     const Arguments& arguments) {
   if (auto made = created(in, name, is_torch, arguments)) return made;
   if (arguments.size() == 0) return std::nullopt;
-  TensorFacts contents = contents_from(in, arguments[0]);
+  const TensorFacts given = contents_from(in, arguments[0]);
+  TensorFacts contents{given.element, given.shape, given.numbers};
   const bool is_unary = arguments.size() == 1 && arguments.keywords.empty();
   if (const auto* entry = std::ranges::find(elementwise, name, &Elementwise::name);
       entry != elementwise.end()) {
@@ -280,6 +256,8 @@ std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool
     if (!is_torch && (name == "ceil" || name == "floor")) contents.element = Element::Float;
     return contents;
   }
+  // For a tensor whose numbers are not known, the probed traits say all that there is to say.
+  if (is_torch && !given.numbers) return std::nullopt;
   const auto* const named =
       std::ranges::find(named_operators, name, [](const auto& entry) { return entry.first; });
   if (named != named_operators.end() && arguments.size() == 2 && arguments.keywords.empty()) {
@@ -288,11 +266,16 @@ std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool
   if ((name == "maximum" || name == "minimum") && arguments.size() == 2) {
     const TensorFacts other = contents_from(in, arguments[1]);
     return combined(
-        contents, other, joined(contents.element, other.element),
+        contents, other, widest(contents.element, other.element),
         [&](double a, double b) { return name == "maximum" ? std::max(a, b) : std::min(a, b); });
   }
   if (auto total = is_unary ? reduced(name, contents) : std::nullopt) return total;
-  return reshaped(in, name, std::move(contents), arguments);
+  if (name == "cumsum" && contents.numbers) {
+    std::partial_sum(contents.numbers->begin(), contents.numbers->end(), contents.numbers->begin());
+    contents.element = widest(contents.element, Element::Int);
+    return contents;
+  }
+  return is_torch ? std::nullopt : rearranged(in, name, std::move(contents), arguments);
 }
 
 Value numpy_number(Interpreter& in, const TensorFacts& contents) {
@@ -334,7 +317,7 @@ TensorFacts contents_from(Interpreter& in, Value data) {
   if (items.open || std::ssize(items.values) > longest_vector) result.numbers.reset();
   for (size_t index = 0; index < items.values.size(); ++index) {
     const TensorFacts row = contents_from(in, items.values[index]);
-    result.element = joined(result.element, row.element);
+    result.element = widest(result.element, row.element);
     if (!row.shape) result.shape.reset();
     if (index == 0 && result.shape)
       result.shape->insert(result.shape->end(), row.shape->begin(), row.shape->end());
@@ -345,23 +328,15 @@ TensorFacts contents_from(Interpreter& in, Value data) {
 }
 
 Element element_named_by(Value dtype, Element otherwise) {
-  if (is_absent(dtype)) return otherwise;
-  std::string_view name;
-  if (const auto* external = dtype->as<External>()) name = external->name;
-  if (const std::string* text = text_of(dtype)) name = *text;
-  if (const auto* native = opaque_as<Native>(dtype); native && native->type_name == "torch.dtype") {
-    name = need_text(native->attributes.all.at(0).value);
-  }
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  if (has("float") || has("double") || has("Float")) return Element::Float;
-  if (has("int") || has("long") || has("Long")) return Element::Int;
-  if (has("bool")) return Element::Bool;
-  return name.empty() && !dtype->is<Unknown>() ? otherwise : Element::Unknown;
+  const std::optional<torch::ElementType> type = element_type_of(dtype);
+  return type ? type->element : otherwise;
 }
 
 Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
-  const auto result = arithmetic(op, contents_from(in, left), contents_from(in, right));
-  return array_like(in, left->is<Tensor>() ? left : right, result.value_or(TensorFacts{}));
+  TensorFacts result = arithmetic(op, contents_from(in, left), contents_from(in, right));
+  pass_gradient(in, left, result);
+  pass_gradient(in, right, result);
+  return array_like(in, left->is<Tensor>() ? left : right, std::move(result));
 }
 
 Value array_function(Interpreter& in, std::string_view name, Value like,
@@ -374,10 +349,11 @@ Value array_function(Interpreter& in, std::string_view name, Value like,
 
 Value array_item(Interpreter& in, Value array, Value index) {
   const TensorFacts& contents = *contents_of(array);
-  TensorFacts result{contents.element};
+  TensorFacts result{contents.element, indexed_shape(in, contents, index)};
+  result.element_bytes = contents.element_bytes;
+  pass_gradient(in, array, result);
   const bool has_rows = contents.shape && !contents.shape->empty();
   if (index->is<Int>() && has_rows) {
-    result.shape = Shape(contents.shape->begin() + 1, contents.shape->end());
     if (contents.numbers && int_of(index)) {
       result.numbers =
           Numbers{(*contents.numbers)[position_of(in, *int_of(index), contents.numbers->size())]};
@@ -388,7 +364,7 @@ Value array_item(Interpreter& in, Value array, Value index) {
       for (const size_t position : *positions) picked.push_back((*contents.numbers)[position]);
       result = vector_of(in, contents.element, std::move(picked));
     }
-  } else if (!array->is<Tensor>() && !slice) {
+  } else if (!array->is<Tensor>() && !slice && !result.shape) {
     const auto* const parts = sequence_of(index);
     const bool keeps_axis =
         index->is<None>() || (parts && std::ranges::any_of(*parts, [](Value part) {

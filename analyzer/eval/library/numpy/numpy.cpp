@@ -118,7 +118,10 @@ Value element_count(Interpreter& in, const Arguments& arguments) {
 }
 
 Value transposed(Interpreter& in, const Arguments& arguments) {
-  return array_function(in, "t", arguments[0], arguments);
+  const TensorFacts& old = need_contents(arguments[0]);
+  TensorFacts facts{old.element, old.shape, old.numbers, old.element_bytes};
+  if (facts.shape) std::ranges::reverse(*facts.shape);
+  return array_like(in, arguments[0], std::move(facts));
 }
 
 /// `numpy.all` and `numpy.any`. Their result tests like a bool, but is not one to the compiler.

@@ -6,6 +6,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -90,7 +91,7 @@ Value item_getter(Interpreter& in, const Arguments& arguments) {
 
 Value shuffle(Interpreter& in, const Arguments& arguments) {
   if (arguments[0]->is<List>()) lose_length(in, arguments[0], *in.integer({}));
-  if (TensorFacts* contents = contents_of(arguments[0])) contents->numbers.reset();
+  forget_numbers(in, arguments[0]);
   return in.none();
 }
 

@@ -11,6 +11,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -144,6 +145,12 @@ Value train(Interpreter& in, const Arguments& arguments) {
   return &module;
 }
 
+Value require_gradients(Interpreter& in, const Arguments& arguments) {
+  for (Value parameter : iterate(in, call_method(in, arguments[0], "parameters")).values)
+    call(in, get_attribute(in, parameter, "requires_grad_"), arguments.without_first());
+  return arguments[0];
+}
+
 Value get_submodule(Interpreter& in, const Arguments& arguments) {
   Value module = arguments[0];
   if (need_text(arguments[1]).empty()) return module;
@@ -220,10 +227,13 @@ Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_
     const bool is_lazy = !layer.is_probed && settled_layer(in, *library_class(in, layer.name));
     (is_lazy ? initialize_lazy_layer : initialize_layer)(in, *module, layer,
                                                          arguments.without_first());
+    complete_layer(in, *module, layer, arguments.without_first());
     return in.none();
   }
   if (name.find("reset_") != std::string_view::npos || name == "flatten_parameters")
     return in.none();
+  const bool is_forward = name == "forward" || name == "_conv_forward";
+  if (Value result = is_forward ? layer_result(in, layer, arguments) : nullptr) return result;
   const torch::Function* const method = layer.method(name);
   Value result = method ? result_of(in, method->signatures) : nullptr;
   return result ? result
@@ -246,11 +256,11 @@ void add_modules(Library& library) {
   library.add({"torch.nn.Module.__init__", "torch.jit.ScriptModule.__init__"}, initialize);
   library.add({"torch.nn.Module.add_module", "torch.nn.Module.register_module"},
               register_as<Role::Submodule>);
-  library.add({"torch.nn.Module.to", "torch.nn.Module.cpu", "torch.nn.Module.cuda",
-               "torch.nn.Module.float", "torch.nn.Module.double", "torch.nn.Module.half",
-               "torch.nn.Module.bfloat16", "torch.nn.Module.type", "torch.nn.Module.to_empty",
-               "torch.nn.Module.requires_grad_", "torch.nn.Module.share_memory"},
-              return_first);
+  library.add(
+      {"torch.nn.Module.to", "torch.nn.Module.cpu", "torch.nn.Module.cuda", "torch.nn.Module.float",
+       "torch.nn.Module.double", "torch.nn.Module.half", "torch.nn.Module.bfloat16",
+       "torch.nn.Module.type", "torch.nn.Module.to_empty", "torch.nn.Module.share_memory"},
+      return_first);
   library.add(
       {"torch.nn.Module.zero_grad", "torch.nn.Module.register_state_dict_pre_hook",
        "torch.nn.Module.register_state_dict_post_hook", "torch.nn.Module._register_state_dict_hook",
@@ -277,6 +287,7 @@ void add_modules(Library& library) {
       {"torch.nn.Module.get_parameter", get_submodule},
       {"torch.nn.Module.get_buffer", get_submodule},
       {"torch.nn.Module.apply", apply},
+      {"torch.nn.Module.requires_grad_", require_gradients},
       {"torch.nn.Module.train", train},
       {"torch.nn.Module.eval",
        [](In in, Args a) { return call_method(in, a[0], "train", {in.boolean(false)}); }},

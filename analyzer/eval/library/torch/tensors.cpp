@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -15,34 +16,6 @@ namespace scriptlint::eval {
 namespace {
 
 using Element = TensorFacts::Element;
-
-/// Whether Python could pass this value for a parameter of this type. It errs towards yes.
-bool may_pass(Value value, const Type& type) {
-  if (value->is<Unknown>()) return true;
-  if (type.is(TypeKind::Tensor)) return value->is<Tensor>();
-  return !value->is<Tensor>() || type.contains(TypeKind::Tensor) || type.is(TypeKind::Scalar);
-}
-
-bool may_fit(const Signature& signature, const Arguments& arguments) {
-  const std::vector<Parameter>& parameters = signature.parameters;
-  const bool takes_rest = std::ranges::any_of(
-      parameters, [](const Parameter& parameter) { return parameter.type.is(TypeKind::List); });
-  if (arguments.size() > parameters.size() && !takes_rest && !signature.is_variadic) return false;
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    const Parameter& parameter = parameters[index];
-    if (parameter.keyword_only && index < arguments.size() && !takes_rest) return false;
-    Value value = arguments.get(parameter.keyword_only ? SIZE_MAX : index, parameter.name);
-    if (value == nullptr && parameter.name == "self") value = arguments.keyword("input");
-    if (value == nullptr && parameter.name == "dim") value = arguments.keyword("axis");
-    if (value ? !may_pass(value, parameter.type) : !parameter.has_default && !arguments.open_spread)
-      return false;
-  }
-  return std::ranges::all_of(arguments.keywords, [&](const Argument& keyword) {
-    const std::string_view name = keyword.name == "axis" ? "dim" : keyword.name;
-    return name != "dim" ||
-           std::ranges::find(parameters, name, &Parameter::name) != parameters.end();
-  });
-}
 
 Value value_of_result(Interpreter& in, const Type& result) {
   Value value = value_of_type(in, result);
@@ -54,98 +27,84 @@ Value value_of_result(Interpreter& in, const Type& result) {
   return call(in, cls, need_items(in, value));
 }
 
-/// The result on which the fitting overloads agree, or null. Python lacks those that the compiler
-/// adds for numbers and lists.
-Value eager_result(Interpreter& in, std::string_view operator_name, const Arguments& arguments) {
-  const Type* result = nullptr;
-  for (const Signature& signature : in.release().overloads(operator_name)) {
-    const bool is_for_tensors =
-        signature.result.contains(TypeKind::Tensor) ||
-        std::ranges::any_of(signature.parameters, [](const Parameter& parameter) {
-          return parameter.type.is(TypeKind::Tensor);
-        });
-    if (!is_for_tensors || !may_fit(signature, arguments)) continue;
-    if (result && *result != signature.result) return nullptr;
-    if (!result) result = &signature.result;
-  }
-  return result ? value_of_result(in, *result) : nullptr;
-}
-
-Value changed_in_place(Value value) {
-  if (auto* tensor = value->as<Tensor>()) tensor->contents.numbers.reset();
-  return value;
-}
-
-Value call_operator(Interpreter& in, std::string_view name, std::string_view operator_name,
-                    const Arguments& arguments) {
-  if (name.ends_with('_') && !name.ends_with("__") && arguments.size() > 0) {
-    if (auto* tensor = arguments[0]->as<Tensor>();
-        tensor &&
-        (name.starts_with("resize") || name.ends_with("squeeze_") || name.starts_with('t'))) {
-      tensor->contents.shape.reset();
-    }
-    return changed_in_place(arguments[0]);
-  }
-  if (Value result = array_function(in, name, in.tensor(), arguments)) return result;
-  return eager_result(in, operator_name, arguments);
-}
-
 /// `torch.Tensor(2, 3)` takes sizes, and `torch.Tensor([2, 3])` data.
-template <Element element>
-Value legacy_tensor(Interpreter& in, const Arguments& arguments) {
-  if (arguments.size() == 0) return in.tensor({element});
-  const bool takes_sizes = arguments.size() > 1 || arguments[0]->is<Int>();
-  Value tensor = array_function(in, takes_sizes ? "empty" : "tensor", in.tensor(), arguments);
-  TensorFacts& contents = tensor->as<Tensor>()->contents;
+Value legacy_tensor(Interpreter& in, torch::ElementType type, const Arguments& arguments) {
+  TensorFacts facts;
   // A `torch.Size` gives sizes too, and we cannot tell one from a tuple.
-  if (arguments[0]->is<Tuple>()) contents = {};
-  contents.element = element;
+  if (arguments.size() > 0 && !arguments[0]->is<Tuple>()) {
+    const bool takes_sizes = arguments.size() > 1 || arguments[0]->is<Int>();
+    facts =
+        *contents_of(array_function(in, takes_sizes ? "empty" : "tensor", in.tensor(), arguments));
+  }
+  facts.element = type.element;
+  facts.element_bytes = type.bytes;
+  return array_like(in, in.tensor(), std::move(facts));
+}
+
+torch::ElementType type_of_elements(Value tensor) {
+  return element_type_of(tensor).value_or(torch::ElementType{});
+}
+
+Value new_tensor(Interpreter& in, const Arguments& arguments) {
+  Value dtype = arguments.keyword("dtype");
+  const TensorFacts data = contents_from(in, arguments[1]);
+  const torch::ElementType type = type_of_elements(is_absent(dtype) ? arguments[0] : dtype);
+  return array_like(in, in.tensor(), {type.element, data.shape, data.numbers, type.bytes});
+}
+
+template <Element element, uint8_t bytes>
+Value cast(Interpreter& in, const Arguments& arguments) {
+  const TensorFacts old = contents_from(in, arguments[0]);
+  TensorFacts facts{element, old.shape, old.numbers, bytes};
+  if (element == Element::Float) pass_gradient(in, arguments[0], facts);
+  return array_like(in, in.tensor(), std::move(facts));
+}
+
+/// What a new tensor knows if it shares the memory of this one.
+TensorFacts aliased(Value data) {
+  if (data == nullptr || !data->is<Tensor>()) return {};
+  const TensorFacts& old = data->as<Tensor>()->contents;
+  return {old.element, old.shape, old.numbers, old.element_bytes};
+}
+
+template <bool is_parameter>
+Value wrap(Interpreter& in, const Arguments& arguments) {
+  Tensor* const tensor = in.tensor(aliased(arguments.get(0, "data")));
+  Value is_wanted = arguments.get(1, "requires_grad");
+  tensor->is_parameter = is_parameter;
+  tensor->contents.needs_gradient = is_wanted ? known_truth(in, is_wanted) == true : is_parameter;
   return tensor;
 }
 
-template <Element element>
-Value cast(Interpreter& in, const Arguments& arguments) {
-  TensorFacts contents = contents_from(in, arguments[0]);
-  contents.element = element;
-  return array_like(in, in.tensor(), std::move(contents));
-}
-
-TensorFacts wrapped_contents(const Arguments& arguments) {
-  Value data = arguments.get(0, "data");
-  return data && data->is<Tensor>() ? data->as<Tensor>()->contents : TensorFacts{};
+Value require_gradient(Interpreter& in, const Arguments& arguments) {
+  Value is_wanted = arguments.get(1, "requires_grad");
+  set_tensor_attribute(in, need<Tensor>(arguments[0]), "requires_grad",
+                       is_wanted ? is_wanted : in.boolean(true));
+  return arguments[0];
 }
 
 Value make_buffer(Interpreter& in, const Arguments& arguments) {
-  Tensor* const buffer = in.tensor(wrapped_contents(arguments));
+  Tensor* const buffer = in.tensor(aliased(arguments.get(0, "data")));
   buffer->is_buffer = true;
   return buffer;
 }
 
-Value split(Interpreter& in, const Arguments& arguments) {
-  const TensorFacts contents = contents_from(in, arguments[0]);
-  const auto* const sizes = sequence_of(arguments[1]);
-  if (sizes == nullptr) return tuple_of(in, {{in.tensor({contents.element})}, in.integer({})});
-  std::vector<Value> parts;
-  auto* const slice = in.make<Slice>();
-  slice->upper = in.integer(0);
-  slice->step = in.none();
-  for (Value size : *sizes) {
-    slice->lower = slice->upper;
-    slice->upper = binary(in, ast::BinaryOp::Add, slice->lower, size);
-    Value part = array_item(in, in.tensor(contents), slice);
-    if (contents.shape && contents.shape->size() == 1 && !contents_of(part)->shape) {
-      contents_of(part)->shape = {derived(in, Kind::Int, "split", {size})};
-    }
-    parts.push_back(part);
-  }
-  return in.tuple(std::move(parts));
-}
-
 Value meshgrid(Interpreter& in, const Arguments& arguments) {
-  const size_t count = arguments.size() == 1 && !arguments[0]->is<Tensor>()
-                           ? need_items(in, arguments[0]).size()
-                           : arguments.size();
-  return tuple_of(in, {std::vector<Value>(count, in.tensor()), arguments.open_spread});
+  std::vector<Value> axes;
+  for (const Argument& argument : arguments.positional) axes.push_back(argument.value);
+  if (axes.size() == 1 && !axes[0]->is<Tensor>()) axes = need_items(in, axes[0]);
+  Value indexing = arguments.keyword("indexing");
+  std::optional<std::vector<Value>> shape;
+  if (!arguments.open_spread && (is_absent(indexing) || text_of(indexing))) shape.emplace();
+  for (Value axis : axes) {
+    const std::optional<std::vector<Value>> own = contents_from(in, axis).shape;
+    if (!own || own->size() != 1) shape.reset();
+    if (shape) shape->push_back(own->front());
+  }
+  if (shape && shape->size() > 1 && !is_absent(indexing) && need_text(indexing) == "xy")
+    std::swap((*shape)[0], (*shape)[1]);
+  for (Value& axis : axes) axis = in.tensor({contents_from(in, axis).element, shape});
+  return tuple_of(in, {std::move(axes), arguments.open_spread});
 }
 
 Value to_numpy(Interpreter& in, const Arguments& arguments) {
@@ -179,8 +138,18 @@ Value is_tensor(Interpreter& in, const Arguments& arguments) {
   return in.boolean(arguments[0]->is<Tensor>());
 }
 
+Value reduction_number(Interpreter& in, const Arguments& arguments) {
+  const std::string& name = need_text(arguments[0]);
+  return in.integer(name == "none" ? 0 : (name == "sum" ? 2 : 1));
+}
+
 Value device(Interpreter& in, const Arguments& /*arguments*/) { return in.opaque("torch.device"); }
-Value dtype(Interpreter& in, const Arguments& /*arguments*/) { return in.opaque("torch.dtype"); }
+Value dtype(Interpreter& in, const Arguments& arguments) {
+  auto* const result = in.make<DataType>();
+  result->type =
+      arguments.size() > 0 ? type_of_elements(arguments[0]) : torch::ElementType{Element::Float};
+  return result;
+}
 Value plain_tensor(Interpreter& in, const Arguments& /*arguments*/) { return in.tensor(); }
 
 /// The same answer wherever it is asked, so that it makes one choice.
@@ -227,24 +196,17 @@ Value result_of(Interpreter& in, std::span<const Signature> signatures) {
 }
 
 Value call_torch(Interpreter& in, const External& callee, const Arguments& arguments) {
-  const std::string_view owner = std::string_view(callee.name).substr(0, callee.name.rfind('.'));
-  const std::string_view name = std::string_view(callee.name).substr(owner.size() + 1);
-  if (owner == "torch.Tensor")
-    return call_operator(in, name, fmt::format("aten::{}", name), arguments);
-  if (owner == "torch.nn.init" && !name.starts_with("_calc") && name != "calculate_gain") {
-    return changed_in_place(arguments[0]);
-  }
-  // We know no more of these than their types.
-  const bool is_inert = owner.starts_with("torch.optim") ||
-                        owner.starts_with("torch.distributions") ||
-                        callee.name == "torch.Generator";
-  if (is_inert && name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 0)
-    return in.opaque(callee.name);
   const torch::Symbol* const symbol = callee.symbol;
-  if (symbol == nullptr || symbol->is_class) return nullptr;
-  if (owner == "torch" || symbol->kind == torch::Symbol::Kind::Operator) {
-    if (Value result = call_operator(in, name, symbol->operator_name, arguments)) return result;
-  }
+  if (const auto type = torch::element_type_named(callee.name))
+    return legacy_tensor(in, *type, arguments);
+  // We know no more of these than their types.
+  const bool is_inert = callee.name.starts_with("torch.optim.") ||
+                        callee.name.starts_with("torch.distributions.") ||
+                        callee.name == "torch.Generator";
+  if (is_inert && (symbol == nullptr || symbol->is_class)) return in.opaque(callee.name);
+  if (symbol && symbol->is_class) return nullptr;
+  if (Value result = operation_result(in, operation_of(in, callee, arguments))) return result;
+  if (symbol == nullptr) return nullptr;
   const torch::Function& function = symbol->function;
   const std::span<const Signature> signatures = function.signatures;
   if (signatures.size() != 2 || function.dispatch_flag.empty()) return result_of(in, signatures);
@@ -258,8 +220,8 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
 Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
   if (name == "data") {
     // It shares the tensor's memory, so what is done to it may change the numbers.
-    if (tensor.is_parameter) tensor.contents.numbers.reset();
-    return in.tensor(tensor.contents);
+    if (tensor.is_parameter) forget_numbers(in, &tensor);
+    return in.tensor(aliased(&tensor));
   }
   if (name == "grad") return in.unknown("a tensor's gradient is not known");
   if (const Type* type = in.release().tensor_property(name)) return value_of_type(in, *type);
@@ -272,32 +234,29 @@ Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
 }
 
 void add_tensors(Library& library) {
-  library.add({"torch.Tensor", "torch.FloatTensor", "torch.DoubleTensor", "torch.HalfTensor",
-               "torch.cuda.FloatTensor"},
-              legacy_tensor<Element::Float>);
-  library.add({"torch.LongTensor", "torch.IntTensor", "torch.ByteTensor", "torch.cuda.LongTensor"},
-              legacy_tensor<Element::Int>);
-  library.add({"torch.BoolTensor"}, legacy_tensor<Element::Bool>);
-  library.add(
-      {"torch.Tensor.float", "torch.Tensor.double", "torch.Tensor.half", "torch.Tensor.bfloat16"},
-      cast<Element::Float>);
-  library.add({"torch.Tensor.long", "torch.Tensor.int", "torch.Tensor.short", "torch.Tensor.byte"},
-              cast<Element::Int>);
-  library.add({"torch.Tensor.bool"}, cast<Element::Bool>);
-  library.add({"torch.Tensor.new", "torch.Tensor.new_tensor", "torch.nn.functional.pad",
-               "torch.einsum", "torch.norm", "torch.Tensor.norm", "torch.range"},
-              plain_tensor);
-  library.add({"torch.split", "torch.Tensor.split"}, split);
+  library.add({"torch.Tensor.new_tensor"}, new_tensor);
+  library.add({"torch.range"}, plain_tensor);
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
                "torch.save", "torch._assert", "torch._C._log_api_usage_once",
                "torch.set_num_threads", "torch.testing.assert_close", "torch.ops.load_library"},
               return_none);
   library.add({
-      {"torch.nn.Parameter",
-       [](In in, Args a) -> Value { return in.parameter(wrapped_contents(a)); }},
-      {"torch.autograd.Variable",
-       [](In in, Args a) -> Value { return in.tensor(wrapped_contents(a)); }},
+      {"torch.Tensor", [](In in, Args a) { return legacy_tensor(in, {Element::Float}, a); }},
+      {"torch.Tensor.new",
+       [](In in, Args a) { return legacy_tensor(in, type_of_elements(a[0]), a.without_first()); }},
+      {"torch.Tensor.half", cast<Element::Float, 2>},
+      {"torch.Tensor.bfloat16", cast<Element::Float, 2>},
+      {"torch.Tensor.float", cast<Element::Float, 4>},
+      {"torch.Tensor.double", cast<Element::Float, 8>},
+      {"torch.Tensor.byte", cast<Element::Int, 1>},
+      {"torch.Tensor.short", cast<Element::Int, 2>},
+      {"torch.Tensor.int", cast<Element::Int, 4>},
+      {"torch.Tensor.long", cast<Element::Int, 8>},
+      {"torch.Tensor.bool", cast<Element::Bool, 1>},
+      {"torch.Tensor.requires_grad_", require_gradient},
+      {"torch.nn.Parameter", wrap<true>},
+      {"torch.autograd.Variable", wrap<false>},
       {"torch.nn.Buffer", make_buffer},
       {"torch.autograd.Function.apply",
        [](In in, Args) -> Value { return in.unknown("an `autograd.Function` is not run"); }},
@@ -306,6 +265,9 @@ void add_tensors(Library& library) {
       {"torch.is_tensor", is_tensor, Kind::Bool},
       {"torch.device", device},
       {"torch.get_default_dtype", dtype},
+      {"torch.get_default_device", device},
+      {"torch.nn._reduction.get_enum", reduction_number, Kind::Int},
+      {"torch.spmm", [](In in, Args a) { return binary(in, ast::BinaryOp::MatMul, a[0], a[1]); }},
       {"torch.cuda.is_available", machine_fact},
       {"torch.cuda.device_count", return_open, Kind::Int},
       {"torch.nn.init.calculate_gain", return_open, Kind::Float},

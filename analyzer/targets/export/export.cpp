@@ -1,0 +1,277 @@
+// The policy of `torch.export`. Its tensors have shapes but no contents, so whatever needs those
+// is refused. The default mode runs the Python itself, and strict mode has Dynamo read it.
+
+#include "analyzer/targets/export/export.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/eval/values/text.h"
+#include "analyzer/source/override.h"
+#include "analyzer/source/word_list.h"
+#include "analyzer/targets/export/boundary.h"
+#include "analyzer/targets/export/findings.h"
+
+namespace scriptlint::targets {
+namespace {
+
+using namespace tracing;
+using Element = TensorFacts::Element;
+
+constexpr torch::Version first_with_export{2, 1};
+constexpr torch::Version first_lenient_by_default{2, 8};
+constexpr torch::Version first_to_refuse_raw_data{2, 10};
+/// Older releases refuse all that the newer do, and more that we do not model.
+constexpr torch::Version first_confirmed{2, 10};
+
+/// What export makes into tensors without contents.
+constexpr int faked = Sources::Input | Sources::Weights | Sources::Random | Sources::Generated;
+
+bool is_compiled(const eval::Instance& module) { return module.is_scripted || module.is_traced; }
+
+class ExportPolicy final : public Policy {
+ public:
+  ExportPolicy(Run& traced, bool is_strict) : Policy(traced), is_strict_(is_strict) {
+    run.manner = {.is_compiling = true, .is_exporting = true, .is_dynamo = is_strict};
+  }
+
+  void trace() override {
+    Value subject = run.request.subject;
+    const eval::Instance* const module = eval::as_module(subject);
+    is_in_scripted_module_ = module && is_compiled(*module);
+    Value result = call_traced(run, subject, inputs());
+    // A function is one step of a model, and may give its caller anything.
+    if (module) check_flattens(run, result, true, place_of_result(run, subject, result));
+    for (const StateChange& change : lasting_changes(run)) {
+      const bool is_buffer = change.before.role == eval::Member::Role::Buffer;
+      const Override chain(run.chain, change.chain);
+      if (is_strict_ || !is_buffer)
+        warn(run, change.span, LostState{change.before.name, is_buffer, change.before.assigned_at});
+    }
+  }
+
+  bool on_read(const Read& read) override {
+    const Demand demand = read.demand;
+    const std::optional<bool> is_hidden = hides(read);
+    if (is_hidden == false) {
+      if (demand == Demand::Array) doubt(run, "NumPy is given a tensor");
+      return false;
+    }
+    const bool is_int = read.symbol.element == Element::Int;
+    if (demand == Demand::List && is_strict_ && !is_int)
+      doubt(run, "strict mode lists only a tensor of ints");
+    if (demand == Demand::Item || demand == Demand::List) return true;
+    if (demand == Demand::Rounding && !read.is_of_tensor) return true;
+    // Export has its own `max` and `min`, for tensors and for ints.
+    if (demand == Demand::Extreme && (read.is_of_tensor || is_int)) return true;
+    if (demand == Demand::Ordering || demand == Demand::Inspection) {
+      doubt(run, "this may look at values that export does not know");
+      return false;
+    }
+    if (is_strict_ && is_followed_in_strict(read)) {
+      if (demand == Demand::Array) doubt(run, "strict mode follows only a part of NumPy");
+      if (demand == Demand::Math) doubt(run, "strict mode follows only some functions of `math`");
+      return true;
+    }
+    if (is_hidden && !(demand == Demand::Extreme && read.symbol.element == Element::Unknown)) {
+      refuse_read(read);
+    } else {
+      doubt(run,
+            fmt::format("we cannot tell whether export knows the value of {}",
+                        eval::quoted(read.span.text())),
+            read.span);
+    }
+    return false;
+  }
+
+  Value on_library_call(const LibraryCall& call) override {
+    if (is_strict_) doubt_in_strict_mode(call);
+    const eval::Operation* const operation = call.operation;
+    if (operation == nullptr || operation->arguments.size() == 0) return nullptr;
+    if (operation->layer && eval::qualified_type_name(*operation->arguments[0]) ==
+                                "torch.nn.utils.rnn.PackedSequence") {
+      refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::PackedSequence});
+    }
+    if (operation->is_probed && !operation->traits->takes_any_size) doubt_unknown_sizes(*operation);
+    return nullptr;
+  }
+
+  Value on_call(Value callee, const eval::Arguments& arguments) override {
+    const auto* const cls = callee->as<eval::Class>();
+    if (is_strict_ && cls && cls->derives_from("torch.nn.Module"))
+      doubt(run, "strict mode cannot build a layer that has parameters");
+    const eval::Instance* const module = eval::as_module(callee);
+    if (module == nullptr || !is_compiled(*module) || is_in_scripted_module_) return nullptr;
+    if (module->is_traced && !is_strict_)
+      return doubt_if_unknown(run, run.in.unknown("the graph of a traced module is not known"));
+    refuse(run, run.in.here, ScriptedModule{module->cls->name, false, module->origin});
+    // What it would do once it is no longer scripted is the user's next question.
+    const Override inside(is_in_scripted_module_, true);
+    return enter(run, callee, arguments);
+  }
+
+  /// The default mode takes a raw alias for a constant, and then finds that it has no contents.
+  void on_operand(eval::Tensor& operand) override {
+    const Span alias = operand.contents.raw_alias;
+    if (!alias || is_strict_ || run.in.version() < first_to_refuse_raw_data) return;
+    if (sources_of(run, operand).has(faked)) {
+      refuse(run, alias, UntraceableCall{UntraceableCall::Kind::RawData});
+    } else {
+      doubt(run, "export may refuse this `.data`", alias);
+    }
+  }
+
+  void on_attribute(Value object, std::string_view /*name*/) override {
+    const eval::Instance* const module = eval::as_module(object);
+    if (module && is_compiled(*module) && !is_in_scripted_module_ && is_strict_)
+      doubt(run, "strict mode may refuse any use of a ScriptModule");
+  }
+
+  void on_store(Value object, std::string_view name, Value value) override {
+    const eval::Instance* const module = eval::as_module(object);
+    const eval::Member* const member = module ? module->attributes.find(name) : nullptr;
+    if (member && member->role == eval::Member::Role::Buffer &&
+        value->is<eval::Tensor>() != member->value->is<eval::Tensor>()) {
+      doubt(run, "export may refuse a buffer that becomes, or stops being, None");
+    }
+  }
+
+  void on_assumed_instance(const eval::Class& cls) override {
+    check_class(run, cls, false, run.in.here);
+  }
+
+ private:
+  eval::Arguments inputs() {
+    const eval::Arguments* const call = run.request.arguments;
+    if (call == nullptr) return assumed_inputs(run, run.request.subject);
+    const auto samples = samples_in(call->get(1, "args"), call->get(2, "kwargs"));
+    if (!samples || std::ranges::any_of(samples->positional, &eval::Object::is<eval::Unknown>,
+                                        &eval::Argument::value)) {
+      doubt(run, "the sample inputs are not known", call->call);
+      return assumed_inputs(run, run.request.subject);
+    }
+    eval::Arguments given = stand_ins_for(run, run.request.subject, *samples);
+    for (const auto* some : {&given.positional, &given.keywords}) {
+      for (const eval::Argument& input : *some) check_flattens(run, input.value, false, input.span);
+    }
+    declare_dynamic_sizes(run, given, call->keyword("dynamic_shapes"));
+    return given;
+  }
+
+  /// Whether export lacks the value. Nothing if we cannot tell.
+  std::optional<bool> hides(const Read& read) const {
+    const Symbol& symbol = read.symbol;
+    const Sources sources = symbol.sources;
+    const bool is_test = read.demand == Demand::Branch || read.demand == Demand::Assertion;
+    if (!symbol.is_certain) return std::nullopt;
+    if (symbol.kind == Symbol::Kind::DeclaredSize || sources.has(faked)) return true;
+    if (sources.has(Sources::GuessedInput | Sources::Unseen | Sources::Size)) return std::nullopt;
+    // The default mode computes with a literal, and reads a stored tensor. But a test of that
+    // computes `!= 0`, which hides it. A literal may lend its value to what it is combined with.
+    if (is_strict_) {
+      const bool is_sure = sources.has(Sources::Stored) || (is_test && read.is_of_tensor);
+      return is_sure ? std::optional(true) : std::nullopt;
+    }
+    if (!sources.has(Sources::Stored)) return false;
+    if (sources.has(Sources::Literal)) return std::nullopt;
+    return is_test && read.is_of_tensor;
+  }
+
+  static bool is_conversion(Demand demand) {
+    return demand != Demand::Branch && demand != Demand::Assertion && demand != Demand::LoopCount &&
+           demand != Demand::Index;
+  }
+
+  /// Strict mode goes on with a symbol, and turns a plain assertion into a check at run time.
+  static bool is_followed_in_strict(const Read& read) {
+    return is_conversion(read.demand) ||
+           (read.is_plain_assertion && read.symbol.kind != Symbol::Kind::DeclaredSize);
+  }
+
+  void refuse_read(const Read& read) {
+    const Symbol& symbol = read.symbol;
+    if (symbol.kind == Symbol::Kind::DeclaredSize) {
+      refuse(run, read.span,
+             DynamicSizeFixed{read.demand, std::string(symbol.dimension), symbol.origin},
+             fmt::format("while `{}` is declared dynamic", symbol.dimension));
+      return;
+    }
+    const bool is_size = symbol.kind == Symbol::Kind::SelectionSize;
+    const bool may_be_settled = !run.checks.empty() && read.demand != Demand::Array;
+    std::string condition = may_be_settled ? "unless `torch._check` settles it" : "";
+    if (is_conversion(read.demand)) {
+      refuse(run, read.span, ContentsConverted{read.demand, is_size, symbol.origin, true},
+             std::move(condition));
+    } else {
+      refuse(run, read.span, DataDependentFlow{read.demand, is_size, symbol.origin},
+             std::move(condition));
+    }
+  }
+
+  /// Many an operator asks questions of its operands' sizes that export cannot answer.
+  void doubt_unknown_sizes(const eval::Operation& operation) {
+    if (run.symbols.empty() || !operation.traits->gives_tensor) return;
+    for (Value operand : leaves_of(operation.arguments)) {
+      const auto* const tensor = operand->as<eval::Tensor>();
+      const std::optional<Symbol> size =
+          tensor ? size_of(run, *tensor, 0) : symbol_in(run, operand);
+      if (size && size->is_certain && size->hangs_on_contents()) {
+        doubt(run, fmt::format("`{}` is given a size or number that export does not know",
+                               operation.name));
+      }
+    }
+  }
+
+  void doubt_in_strict_mode(const LibraryCall& call) {
+    if (is_among(call.name, "torch.jit.fork torch.jit._fork")) {
+      refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::Fork});
+    } else if (call.name.starts_with("random.") || call.name.starts_with("torch.nn.utils.rnn.") ||
+               is_among(call.name,
+                        "torch.utils.checkpoint.checkpoint torch.autograd.Variable "
+                        "torch.nn.Parameter")) {
+      doubt(run, fmt::format("strict mode may refuse `{}`", call.name));
+    }
+  }
+
+  bool is_strict_;
+  bool is_in_scripted_module_ = false;
+};
+
+}  // namespace
+
+Outcome check_export(eval::Interpreter& in, eval::Object& subject, Span call,
+                     const eval::Arguments* arguments) {
+  const auto undetermined = [&](std::string reason) {
+    return Outcome{.doubts = {{std::move(reason), call}}};
+  };
+  if (in.version() < first_with_export)
+    return undetermined(fmt::format("torch {} has no `torch.export`", in.version().str()));
+  // A class that the project scripts is plain Python to export, and is followed where it is used.
+  if (subject.is<eval::Class>() && arguments == nullptr) return {};
+  const eval::Instance* const module = eval::as_module(&subject);
+  if (const auto* unknown = subject.as<eval::Unknown>()) return {.doubts = {unknown->doubt}};
+  if (module == nullptr && (arguments || !subject.is<eval::Function>()))
+    return undetermined("we cannot tell which module is exported here");
+
+  std::optional is_strict = in.version() < first_lenient_by_default;
+  if (Value strict = arguments ? arguments->keyword("strict") : nullptr)
+    is_strict = eval::known_truth(in, strict);
+  if (!is_strict) return undetermined("we cannot tell whether this export is strict");
+
+  Outcome outcome = follow_paths(in, {&subject, call, arguments}, [&](Run& run) {
+    return std::make_unique<ExportPolicy>(run, *is_strict);
+  });
+  if (module && (is_compiled(*module) || module->cls->derives_from("torch.jit.ScriptModule"))) {
+    outcome.findings.insert(outcome.findings.begin(),
+                            {ScriptedModule{module->cls->name, true, module->origin}, call});
+  }
+  if (in.version() < first_confirmed) {
+    outcome.doubts.push_back(
+        {fmt::format("before torch {}, export refuses more than we check", first_confirmed.str()),
+         call});
+  }
+  return outcome;
+}
+
+}  // namespace scriptlint::targets

@@ -1,0 +1,1 @@
+scriptlint_library(tracing PUBLIC eval PRIVATE fmt::fmt)
