@@ -12,6 +12,7 @@ using eval::Value;
 
 Entry undetermined_entry(std::string name, Span span, Doubt doubt) {
   Entry entry{{std::move(name), span}, span};
+  entry.is_unresolved = doubt.kind != Doubt::Kind::UntriedPath;
   entry.result.outcome.doubts.push_back(std::move(doubt));
   return entry;
 }

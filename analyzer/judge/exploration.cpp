@@ -23,6 +23,9 @@ constexpr size_t most_paths = 64;
 constexpr size_t most_paths_without_hope = 8;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
+constexpr uint64_t steps_after_goal = 200'000;
+/// What keeps one path from a compiler call mostly keeps the others from it too.
+constexpr size_t most_paths_without_goal = 3;
 constexpr size_t most_open_inputs = 5;
 /// A loop may script far more than anyone would read about.
 constexpr size_t most_sightings_per_site = 200;
@@ -50,9 +53,10 @@ Span site_of(eval::Interpreter& in, const eval::CompilerCall& call, const Scenar
     return span && !in.project().is_dependency(span.file->path());
   };
   if (!is_own(call.span)) {
-    const std::vector<Span>& calls = in.frames().call_sites;
-    const auto own = std::find_if(calls.rbegin(), calls.rend(), is_own);
-    return own != calls.rend() && is_wanted(*own) ? *own : Span();
+    const auto& calls = in.frames().calls;
+    const auto own = std::find_if(calls.rbegin(), calls.rend(),
+                                  [&](const auto& each) { return is_own(each.span); });
+    return own != calls.rend() && is_wanted(own->span) ? own->span : Span();
   }
   const bool is_stray = !scenario.mentions.empty() &&
                         call.span.file == scenario.mentions.front().file &&
@@ -130,8 +134,7 @@ bool is_futile(const eval::Explorer& explorer, std::span<const Sighting> sightin
   }
   const bool has_tried_enough = explorer.paths_tried() >= most_paths_without_hope;
   if (hopes.empty())
-    return has_tried_enough &&
-           (!explorer.has_new_side() || explorer.paths_tried() >= 2 * most_paths_without_hope);
+    return sightings.empty() ? explorer.paths_tried() >= most_paths_without_goal : has_tried_enough;
   const bool has_hope = explorer.may_finish() && std::ranges::any_of(hopes, [](const auto& each) {
                           return each.second.may_compile || each.second.may_fail;
                         });
@@ -144,6 +147,7 @@ struct ScenarioRunner::Runs {
   /// If given, no types are assumed, and the runs end as soon as this holds.
   std::function<bool()> is_confirmed;
   std::unordered_set<uint16_t> open_inputs;
+  std::unordered_set<const ast::Stmt*> skipped;
 
   std::vector<Sighting> sightings;
   /// One for each release.
@@ -172,7 +176,8 @@ ScenarioRunner::ScenarioRunner(const Project& project, const JudgeOptions& optio
 eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Release& release,
                                     eval::Path path, Runs& runs) {
   const script::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
-  const bool is_shared = scenario.start != Scenario::Start::Import;
+  // An import may parse the command line too.
+  const bool is_shared = scenario.start != Scenario::Start::Import && !scenario.command_line;
   std::unique_ptr<Session> session = is_shared ? pool_.take(release, path) : nullptr;
   if (!session) {
     session = std::make_unique<Session>(project_, release, options_.torch_version, script_options);
@@ -186,6 +191,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   in.budget().step_limit = steps + eval::limits::steps_per_run;
   in.libraries().graph_calls.clear();
   in.libraries().main_script.clear();
+  in.libraries().command_line = scenario.command_line;
 
   std::map<std::pair<uint32_t, uint32_t>, size_t> calls_at;
   in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) {
@@ -195,9 +201,14 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
       return;
     }
     // A shared import runs only once, so its calls are found by running its own file.
-    const Span site = is_shared && in.is_importing ? Span() : site_of(in, call, scenario);
+    const Span site = scenario.start != Scenario::Start::Import && in.is_importing
+                          ? Span()
+                          : site_of(in, call, scenario);
     if (!site) return;
     const size_t ordinal = calls_at[{site.begin, site.end}]++;
+    // What follows may save the result or script more like it, but it may also train for ever.
+    if (calls_at.size() == scenario.sites.size())
+      in.path().last_step = 2 * in.budget().steps - steps + steps_after_goal;
     // A run that has learnt more about its arguments is repeated, so checking it would be wasted.
     if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations) return;
     // A whole program may change a model between two calls.
@@ -247,9 +258,11 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
                                 .goals = scenario.goals,
                                 .has_one_target = scenario.has_one_target,
                                 .open_inputs = runs.open_inputs,
+                                .skipped = std::move(runs.skipped),
                                 .assumes_no_types = runs.is_confirmed != nullptr,
                                 .expectations = expectations},
                                runs);
+    runs.skipped = std::move(path.skipped);
     if (path.expectations.size() > expectations.size() && runs.steps <= most_steps) {
       expectations = std::move(path.expectations);
       runs.sightings.erase(runs.sightings.begin() + first, runs.sightings.end());
@@ -281,7 +294,7 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
       if (finding.is_certain_refusal()) refusals.emplace_back(&finding, sighting.site);
     }
   }
-  Runs without_types{.open_inputs = runs.open_inputs};
+  Runs without_types{.open_inputs = runs.open_inputs, .skipped = runs.skipped};
   const auto stands = [&](const std::pair<Finding*, Span>& refusal) {
     return stands_without_types(*refusal.first, refusal.second, without_types.sightings);
   };
@@ -303,7 +316,7 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   while (runs.sightings.empty() && scenario.has_one_target && runs.blocking_input != 0 &&
          runs.open_inputs.size() < most_open_inputs &&
          runs.open_inputs.insert(runs.blocking_input).second) {
-    runs = {.open_inputs = std::move(runs.open_inputs)};
+    runs = {.open_inputs = std::move(runs.open_inputs), .skipped = std::move(runs.skipped)};
     run_all(scenario, runs);
   }
   Exploration exploration{.obstacle = runs.obstacle, .is_test_skipped = runs.is_test_skipped};

@@ -30,6 +30,8 @@ struct Entry {
   bool is_listed = true;
   /// The user asked for it by name.
   bool is_named = false;
+  /// Evaluation could not tell what the call is given.
+  bool is_unresolved = false;
 };
 
 /// One way to start the user's code.
@@ -52,6 +54,8 @@ struct Scenario {
   std::vector<Span> mentions;
   /// The sites in the same file whose calls are another scenario's business.
   std::vector<Span> other_sites;
+  /// The words after the script's name, if the user has said how it is run.
+  std::optional<std::vector<std::string>> command_line;
   /// See `eval::Path`.
   std::vector<Span> goals;
   bool has_one_target = false;

@@ -28,14 +28,15 @@ struct Task {
   std::function<TaskResult(ScenarioRunner&)> run;
 };
 
-Survey survey_file(const Project& project, const std::string& path) {
+Survey survey_file(const Project& project, Exporters& exporters, const std::string& path) {
   Survey survey{project.source(path)};
   if (survey.file == nullptr) return survey;
   const std::string_view text = survey.file->text();
   survey.is_selected = project.is_selected(path);
   survey.classes = outline_classes(*survey.file);
   survey.mentions_class = mentions(text, "class");
-  survey.may_call_compiler = may_call_compiler(text);
+  survey.exporters = exporters.used_by(*survey.file);
+  survey.may_call_compiler = !survey.exporters.empty() || may_call_compiler(text);
   if (search(text, "tensorflow") != std::string_view::npos) {
     survey.may_import_graph = mentions(text, "from_tensorflow") && mentions(text, "tvm");
     survey.may_build_graph = mentions(text, "tensorflow");
@@ -47,6 +48,7 @@ Survey survey_file(const Project& project, const std::string& path) {
 
 eval::ImportGraph& graph_of(Memory& memory, const Project& project) {
   if (!memory.graph) memory.graph = std::make_shared<eval::ImportGraph>(project);
+  if (!memory.exporters) memory.exporters = std::make_unique<Exporters>(project, *memory.graph);
   return *memory.graph;
 }
 
@@ -76,6 +78,7 @@ class Judge {
     } else {
       judgement_.unchecked_modules = count_unchecked(compiled);
     }
+    settle_named_calls(entries);
     collect(std::move(entries));
     return std::move(judgement_);
   }
@@ -106,7 +109,7 @@ class Judge {
       if (!memory_.surveys[index].file) fresh.push_back(index);
     }
     for_each(fresh.size(), [&](size_t at) {
-      memory_.surveys[fresh[at]] = survey_file(project_, paths[fresh[at]]);
+      memory_.surveys[fresh[at]] = survey_file(project_, *memory_.exporters, paths[fresh[at]]);
     });
     for (const size_t index : fresh) {
       if (const SourceFile* file = memory_.surveys[index].file) memory_.note_new_text(*file);
@@ -153,8 +156,8 @@ class Judge {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
       if (survey.may_call_compiler || survey.mentions_alias) {
-        tasks.push_back(site_task("calls in ", *survey.file, [this](const syntax::Tree& tree) {
-          return compiler_sites(tree, aliases_);
+        tasks.push_back(site_task("calls in ", *survey.file, [&](const syntax::Tree& tree) {
+          return compiler_sites(tree, aliases_, survey.exporters);
         }));
       }
     }
@@ -192,7 +195,8 @@ class Judge {
       const bool was_skipped = (survey.may_call_compiler || survey.mentions_alias) &&
                                !reach_.may_read_selection(survey.file->path());
       const syntax::Tree* const tree = was_skipped ? project_.tree(survey.file->path()) : nullptr;
-      return tree && std::ranges::any_of(compiler_sites(*tree, aliases_), &Site::is_certain);
+      return tree && std::ranges::any_of(compiler_sites(*tree, aliases_, survey.exporters),
+                                         &Site::is_certain);
     });
   }
 
@@ -255,6 +259,26 @@ class Judge {
            first.outcome.doubts == second.outcome.doubts &&
            std::ranges::equal(first.outcome.findings, second.outcome.findings,
                               &Finding::is_same_as);
+  }
+
+  /// A call whose model is not known is settled by a named entry whose module its file imports, as
+  /// that is the user's word for what the call is given.
+  void settle_named_calls(std::vector<Entry>& entries) {
+    std::vector<std::string> named;
+    for (const Entry& entry : entries) {
+      if (entry.is_named && !entry.is_unresolved) named.push_back(entry.site.file->path());
+    }
+    const auto unresolved = std::ranges::count_if(
+        entries, [](const Entry& entry) { return entry.is_unresolved && entry.result.has_call; });
+    std::erase_if(entries, [&](const Entry& entry) {
+      // A checkpoint or a configuration names its classes without an import, so a lone call needs
+      // none.
+      const auto is_imported = [&](const std::string& path) {
+        return unresolved == 1 || reach_.may_import(entry.site.file->path(), path);
+      };
+      return entry.is_unresolved && entry.result.has_call &&
+             std::ranges::any_of(named, is_imported);
+    });
   }
 
   bool is_wanted(const Entry& entry) const {

@@ -20,6 +20,12 @@ struct Memory;
 enum class EntryScope : uint8_t { Auto, Scripted, Modules };
 enum class Target : uint8_t { Script, Lite, Android, Export, Tvm };
 
+/// How the user runs one of the project's scripts.
+struct ScriptRun {
+  std::string path;
+  std::vector<std::string> arguments;
+};
+
 struct JudgeOptions {
   torch::Version torch_version;
   torch::Version tvm_version{0, 19};
@@ -28,6 +34,7 @@ struct JudgeOptions {
   std::optional<Target> target;
   /// Such as "pkg.mod:Net(depth=50)".
   std::vector<std::string> named_entries;
+  std::vector<ScriptRun> runs;
   std::vector<Signature> custom_operators;
   const SourceFile* record_types_in = nullptr;
   /// Zero for one on each core.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/judge/entries.h"
+#include "analyzer/judge/exporters.h"
 #include "analyzer/judge/text_search.h"
 
 namespace scriptlint::judging {
@@ -24,6 +25,8 @@ struct Survey {
   bool may_import_graph = false;
   /// Those that it gives by itself, with no other file's help.
   CompilerAliases aliases;
+  /// See `Exporters::used_by`.
+  std::vector<std::string> exporters;
   std::vector<ClassOutline> classes;
 };
 
@@ -39,6 +42,7 @@ struct Memory {
   std::vector<Survey> surveys;
   std::map<std::string, Task> tasks;
   std::shared_ptr<eval::ImportGraph> graph;
+  std::unique_ptr<Exporters> exporters;
   /// What the tasks were given, beside files.
   CompilerAliases aliases;
   std::vector<Span> compiled_classes;

@@ -32,6 +32,7 @@ Entry merge_sightings(const SightingGroup& group, const std::optional<Doubt>& un
     entry.reaches_selection |= sighting->reaches_selection;
     if (!sighting->is_caught) paths.push_back(&sighting->path);
   }
+  entry.is_unresolved = entry.result.name.empty();
   entry.is_listed = !paths.empty();
   if (paths.empty()) return entry;
   Conclusion conclusion = conclude(paths, untried);

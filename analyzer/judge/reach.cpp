@@ -51,6 +51,13 @@ const std::vector<std::string>& Reach::files_calling(const std::string& path,
   });
 }
 
+bool Reach::may_import(const std::string& importer, const std::string& path) {
+  std::unordered_map<File*, bool> known;
+  File* const wanted = &graph_.file(path);
+  return may_import(
+      graph_.file(importer), [&](File& each) { return &each == wanted; }, known);
+}
+
 bool Reach::may_read_selection(const std::string& path) {
   if (is_all_selected_) return true;
   const auto is_wanted = [&](File& file) {

@@ -19,6 +19,8 @@ class Reach {
 
   /// The files that mention `name`, and that import the file that defines it, however indirectly.
   const std::vector<std::string>& files_calling(const std::string& path, std::string_view name);
+  /// Whether `importer` is that file, or imports it however indirectly.
+  bool may_import(const std::string& importer, const std::string& path);
   /// False if running the file cannot read any of those that the user named.
   bool may_read_selection(const std::string& path);
 

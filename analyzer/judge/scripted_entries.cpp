@@ -19,6 +19,8 @@ using eval::Value;
 constexpr int most_caller_levels = 3;
 /// How many callers are tried, to reach one compiler call.
 constexpr size_t most_callers = 200;
+/// No more are tried once those that did not reach it are this many more than those that did.
+constexpr size_t most_misses = 8;
 
 std::string_view name_of(const ast::Stmt& definition) {
   const auto* const function = definition.as<ast::FunctionDef>();
@@ -85,7 +87,18 @@ class Search {
         path_(sites.front().span.file->path()),
         reads_selection_(reach.may_read_selection(path_)) {}
 
+  /// Its inputs are all given, so none is opened.
+  void run_as_told(const ScriptRun& told, const Targets& targets) {
+    if (!reach_.may_import(told.path, path_) || !reach_.may_read_selection(told.path)) return;
+    Scenario scenario = scenario_for(targets, {});
+    scenario.has_one_target = false;
+    scenario.command_line = told.arguments;
+    scenario.run = [&](Interpreter& in) { eval::run_as_main(in, told.path); };
+    run(scenario);
+  }
+
   void run_file(const Targets& targets) {
+    if (targets.empty()) return;
     // Importing a file runs its decorators, and spares us its main program.
     const bool needs_main = std::ranges::any_of(
         targets, [](const Site* site) { return site->kind != Site::Kind::Decorator; });
@@ -108,12 +121,13 @@ class Search {
   /// For sites that stand in one definition.
   void seek(const Targets& targets) {
     const Site& site = *targets.front();
-    callers_tried_ = 0;
+    callers_tried_ = hits_ = misses_ = 0;
+    has_untried_callers_ = false;
     obstacle_.reset();
     const bool is_reached = reach_from(site, targets, {}, 0);
-    if (callers_tried_ > most_callers) {
-      add_undetermined(site, {fmt::format("only {} of its callers were tried", most_callers),
-                              site.span, Doubt::Kind::UntriedPath});
+    if (has_untried_callers_ && is_reached) {
+      add_undetermined(
+          site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
     } else if (!is_reached && targets.size() == 1 && site.is_certain && reads_selection_) {
       Doubt doubt = obstacle_.value_or(Doubt{});
       doubt.reason = fmt::format(
@@ -171,8 +185,11 @@ class Search {
             std::exchange(previous, definition_around(caller)) == definition_around(caller))
           continue;
         previous = definition_around(caller);
-        if (++callers_tried_ <= most_callers)
-          is_reached |= reach_from(caller, targets, callers, level + 1);
+        if (++callers_tried_ > most_callers || misses_ > most_misses + hits_) {
+          has_untried_callers_ = true;
+          break;
+        }
+        is_reached |= reach_from(caller, targets, callers, level + 1);
       }
     }
     if (is_reached || !reach_.may_read_selection(site.span.file->path())) return is_reached;
@@ -186,7 +203,10 @@ class Search {
         eval::run_as_main(in, site.span.file->path());
       }
     };
-    for (; number < std::min(cases, most_test_cases); ++number) is_reached |= run(scenario);
+    // If a test's first few cases do not reach the target, the others will not.
+    for (; number < std::min(cases, is_reached ? most_test_cases : 2); ++number)
+      is_reached |= run(scenario);
+    ++(is_reached ? hits_ : misses_);
     if (is_reached && cases > most_test_cases) {
       add_undetermined(*targets.front(), {fmt::format("only {} of this test's {} cases were run",
                                                       most_test_cases, cases),
@@ -217,6 +237,9 @@ class Search {
   bool reads_selection_;
   std::set<std::pair<uint32_t, uint32_t>> reached_;
   size_t callers_tried_ = 0;
+  size_t hits_ = 0;
+  size_t misses_ = 0;
+  bool has_untried_callers_ = false;
   std::optional<Doubt> obstacle_;
 };
 
@@ -227,7 +250,8 @@ TaskResult scripted_entries(ScenarioRunner& runner, Reach& reach, const std::vec
   Search search(runner, reach, sites, result);
   std::vector<const Site*> all;
   for (const Site& site : sites) all.push_back(&site);
-  search.run_file(all);
+  for (const ScriptRun& run : runner.options().runs) search.run_as_told(run, all);
+  search.run_file(search.unreached(all));
 
   // The sites of one function are first sought together, with every input at its default.
   std::vector<std::vector<const Site*>> groups;

@@ -216,7 +216,8 @@ CompilerAliases compiler_aliases(const syntax::Tree& tree, const CompilerAliases
   return added;
 }
 
-std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases) {
+std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases,
+                                 const std::vector<std::string>& exporters) {
   const Aliases names(tree, aliases);
   std::vector<std::string_view> subclasses;
   std::vector<Span> renamings;
@@ -248,6 +249,8 @@ std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases
                return renaming.contains(site.span);
              });
     site.is_certain = is_compiler;
+    if (!exporters.empty() && std::ranges::count(exporters, ast::dotted_name(callee)) > 0)
+      return true;
     const ast::Name* const root = eval::root_of(callee);
     return is_compiler || (attribute && may_be(attribute->name.text, EntryCall::Form::Method)) ||
            (root && names.is_imported(root->id) && may_be(meaning, EntryCall::Form::Function));

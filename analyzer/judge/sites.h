@@ -40,7 +40,9 @@ using CompilerAliases = std::map<std::string, std::string, std::less<>>;
 /// The names that a file adds to those that are known. Other files may import them.
 CompilerAliases compiler_aliases(const syntax::Tree& tree, const CompilerAliases& known);
 
-std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases);
+/// `exporters` are the file's names for the functions of installed packages that call a compiler.
+std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases& aliases,
+                                 const std::vector<std::string>& exporters);
 
 /// A file's calls of TVM's TensorFlow importer. In a file with none, its last call that writes out
 /// a graph.

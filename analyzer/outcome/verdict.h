@@ -20,6 +20,8 @@ struct Choice {
   /// "`bias` is false".
   std::string description;
   Span span;
+  /// It is about an argument or input that we chose, and not about what the program computed.
+  bool is_assumed = false;
 };
 
 /// What a compiler made of an entry on one path through the code.

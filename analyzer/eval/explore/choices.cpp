@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "analyzer/eval/explore/cutoffs.h"
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/source/override.h"
@@ -73,6 +75,7 @@ bool take_side(Interpreter& in, const Object& tested, bool preferred, const std:
   if (path.is_speculating) throw Undecided{};
   if (tested.assumption && std::ranges::count(path.choices, in.here, &Choice::span) >= 2)
     cut_open_recursion(in, 2);
+  if (!tested.assumption && !observer_of(in)) count_question(in);
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const bool holds = path.planned_answer(question, preferred != is_negated(tested.fingerprint));
   const bool answer = holds != is_negated(tested.fingerprint);
@@ -83,7 +86,8 @@ bool take_side(Interpreter& in, const Object& tested, bool preferred, const std:
     if (tested.assumption && test.find(tested.assumption->parameter) == std::string_view::npos)
       description += fmt::format(", which hangs on `{}`", tested.assumption->parameter);
   }
-  path.choices.push_back({question, holds, std::move(description), in.here});
+  path.choices.push_back(
+      {question, holds, std::move(description), in.here, tested.assumption != nullptr});
   note_reliance(in, question);
   record_answer(in, tested.fingerprint, answer);
   return answer;

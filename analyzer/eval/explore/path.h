@@ -33,6 +33,9 @@ struct Path {
   bool has_one_target = false;
   /// The inputs that get an unknown value in place of their default.
   std::unordered_set<uint16_t> open_inputs;
+  /// The functions that were cut off and the statements that ran out of steps, on this run or an
+  /// earlier one. They are not followed again.
+  std::unordered_set<const ast::Stmt*> skipped;
   /// Leave the arguments that no call supplies without a type.
   bool assumes_no_types = false;
   /// Grows during the run. The run is then worth repeating with what it learnt.
@@ -67,6 +70,8 @@ struct Path {
   uint16_t blocking_input = 0;
   uint16_t last_input = 0;
   bool is_test_skipped = false;
+  /// Once every goal is reached, the run only goes on until it has taken this many steps.
+  uint64_t last_step = UINT64_MAX;
   /// The `Raised::refusal` of each that the program has caught.
   std::vector<size_t> caught_refusals;
 

@@ -25,10 +25,10 @@ ImportContext::ImportContext(Interpreter& in)
       speculating_(in.path().is_speculating, true),
       trying_(in.frames().is_trying, false),
       fallible_(in.frames().fallible_try, {}),
+      depth_(in.frames().first_of_import, in.frames().call_stack.size()),
       loop_(in.frames().open_loop, {}),
       checkpoint_(in.checkpoint, lasting(in.checkpoint)),
       trial_answers_(in.path().trial_answers, {}) {
-  if (in.checkpoint) in.checkpoint->note_import();
   if (is_outermost_) solutions_ = std::exchange(in.path().solutions, in.modules().solutions);
   in.budget().steps = 0;
   in.budget().step_limit = steps_for_imports - std::min(in.modules().steps, steps_for_imports);

@@ -25,6 +25,7 @@ class ImportContext {
   Override<bool> speculating_;
   Override<bool> trying_;
   Override<Span> fallible_;
+  Override<size_t> depth_;
   Override<OpenLoop> loop_;
   Override<Checkpoint*> checkpoint_;
   Override<std::vector<std::pair<uint64_t, bool>>> trial_answers_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/cutoffs.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -23,13 +24,13 @@ using ParameterKind = ast::Parameter::Kind;
 /// Puts a function on the call stack until the end of the block.
 class StackEntry {
  public:
-  StackEntry(Frames& frames, const Function& function, Span call) : frames_(frames) {
+  StackEntry(Frames& frames, const Function& function, Frames::Call call) : frames_(frames) {
     frames.call_stack.push_back(&function);
-    frames.call_sites.push_back(call);
+    frames.calls.push_back(call);
   }
   ~StackEntry() {
     frames_.call_stack.pop_back();
-    frames_.call_sites.pop_back();
+    frames_.calls.pop_back();
   }
   StackEntry(const StackEntry&) = delete;
   StackEntry& operator=(const StackEntry&) = delete;
@@ -145,7 +146,9 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
     throw CannotEvaluate{{fmt::format("calls are nested more than {} deep", limits::call_depth),
                           in.here, Doubt::Kind::ExhaustedBudget}};
   }
-  const StackEntry entry(in.frames(), function, arguments.call);
+  const size_t depth = in.frames().call_stack.size();
+  const size_t first_choice = in.path().choices.size();
+  const StackEntry entry(in.frames(), function, {arguments.call, first_choice});
   if (!function.definition && !function.lambda) {
     const Override entered(in.frames().library_contexts, in.frames().library_contexts + 1);
     return call_function(in, *function.wrapped, arguments, on_yield);
@@ -157,11 +160,16 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
   bind_parameters(in, *scope, function, arguments);
 
   if (function.lambda) return evaluate(in, *scope, *function.lambda->body);
-  if (function.definition->is_generator && on_yield == nullptr) {
-    return run_generator(in, *scope, *function.definition);
+  try {
+    if (function.definition->is_generator && on_yield == nullptr) {
+      return run_generator(in, *scope, *function.definition);
+    }
+    const Flow flow = execute(in, *scope, function.definition->body);
+    return flow == Flow::Return ? scope->returned : in.none();
+  } catch (const CutOff& cut) {
+    if (cut.depth != depth) throw;
   }
-  const Flow flow = execute(in, *scope, function.definition->body);
-  return flow == Flow::Return ? scope->returned : in.none();
+  return cut_off(in, function, arguments, first_choice);
 }
 
 Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments) {

@@ -16,6 +16,8 @@
 namespace scriptlint::eval {
 namespace {
 
+constexpr size_t longest_display = 100'000;
+
 Value evaluate_name(Interpreter& in, Scope& scope, const ast::Name& name) {
   if (Value value = find_name(in, scope, name.id)) return value;
   if (Value value = find_name(in, scope, mangled(in, scope, name.id))) return value;
@@ -51,6 +53,12 @@ Value evaluate_f_string(Interpreter& in, Scope& scope, const ast::FString& strin
 
 Items evaluate_items(Interpreter& in, Scope& scope, ast::Exprs expressions) {
   Items items;
+  if (expressions.size() > longest_display) {
+    items.open = in.unknown_because(
+        {"this table is too long to evaluate", in.here, Doubt::Kind::ExhaustedBudget});
+    items.values = {items.open};
+    return items;
+  }
   items.values.reserve(expressions.size());
   for (const ast::Expr* expression : expressions) {
     if (const auto* starred = expression->as<ast::Starred>()) {

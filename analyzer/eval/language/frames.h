@@ -22,8 +22,15 @@ struct OpenLoop {
 struct Frames {
   /// Outermost first.
   std::vector<const Function*> call_stack;
-  /// Where each of those was called.
-  std::vector<Span> call_sites;
+  struct Call {
+    Span span;
+    /// How many choices the run had made by then.
+    size_t first_choice = 0;
+  };
+  /// One for each of those.
+  std::vector<Call> calls;
+  /// The depth of the stack at which the innermost import began.
+  size_t first_of_import = 0;
   /// The scope of the innermost call expression, for `super()`, `locals()` and `globals()`.
   Scope* calling_scope = nullptr;
   OpenLoop open_loop;

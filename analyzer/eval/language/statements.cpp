@@ -284,9 +284,13 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
   Path& path = in.path();
   const uint16_t earlier_input = std::exchange(path.last_input, 0);
   Flow flow = Flow::Next;
+  const ast::Stmt* const whole = &statement;
   bool exits = false;
   const auto run = [&]() -> Value {
     try {
+      if (!in.is_importing && !statement.is<ast::FunctionDef>() &&
+          path.skipped.contains(&statement))
+        in.spend(UINT64_MAX);
       flow = execute(in, scope, statement);
     } catch (const Raised& raised) {
       exits = raised.type == "SystemExit";
@@ -294,7 +298,15 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
     }
     return nullptr;
   };
+  if (!in.is_importing) {
+    if (in.budget().steps >= path.last_step) throw RunEnded{};
+    steps = std::min(steps, path.last_step - in.budget().steps);
+  }
+  const uint64_t start = in.budget().steps;
   Value failure = contained(in, run, steps);
+  if (failure && in.budget().steps - start >= steps && path.last_step == UINT64_MAX &&
+      !holds_goal(path, {&whole, 1}))
+    path.skipped.insert(&statement);
   const uint16_t input = path.last_input;
   if (input == 0) path.last_input = earlier_input;
   if (failure == nullptr) return flow;

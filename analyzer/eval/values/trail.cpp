@@ -17,11 +17,6 @@ Checkpoint::~Checkpoint() {
   in_.checkpoint = outer_;
 }
 
-void Checkpoint::note_import() {
-  is_spoiled_ |= has_changed_names_;
-  if (outer_) outer_->note_import();
-}
-
 bool Checkpoint::needs_undo(const Object& changed) {
   if (forbids_changes_) throw Undecided{};
   if (!in_.is_importing) return saved_.insert(&changed).second;

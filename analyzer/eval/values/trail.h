@@ -29,8 +29,6 @@ class Checkpoint {
   bool covers(uint32_t serial) const { return serial < first_serial_; }
   /// An import has built on something that will be undone, so the heap serves no other run.
   bool is_spoiled() const { return is_spoiled_; }
-  /// An import is about to run, and may read any global.
-  void note_import();
 
   /// Whether the caller must now say how to undo the change that it is about to make.
   bool needs_undo(const Object& changed);

@@ -1,0 +1,71 @@
+#include "analyzer/eval/explore/cutoffs.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include <functional>
+#include "analyzer/eval/imports/effects.h"
+#include "analyzer/eval/imports/import_graph.h"
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/values/escape.h"
+#include "analyzer/eval/values/open_values.h"
+
+namespace scriptlint::eval {
+namespace {
+
+size_t most_questions(Interpreter& in, Span definition) {
+  const bool is_own = ImportGraph::is_first_party(import_graph(in).file(definition.file->path()));
+  return is_own ? 4 : 2;
+}
+
+}  // namespace
+
+void count_question(Interpreter& in) {
+  Path& path = in.path();
+  const Frames& frames = in.frames();
+  for (size_t depth = frames.call_stack.size(); depth-- > frames.first_of_import;) {
+    const Function& function = *frames.call_stack[depth];
+    const Span definition = function.definition ? function.definition->span : Span();
+    // A generator may be running the body of its caller's `with`.
+    if (!definition || function.definition->is_generator) continue;
+    const auto is_within = [&](Span goal) { return definition.contains(goal); };
+    if (std::ranges::any_of(path.goals, is_within)) return;
+    const auto asked = static_cast<size_t>(std::count_if(
+        path.choices.begin() + static_cast<ptrdiff_t>(frames.calls[depth].first_choice),
+        path.choices.end(), std::not_fn(&Choice::is_assumed)));
+    if (path.skipped.contains(function.definition) || asked >= most_questions(in, definition))
+      throw CutOff{depth};
+  }
+}
+
+Value cut_off(Interpreter& in, Function& function, const Arguments& arguments,
+              size_t first_choice) {
+  Path& path = in.path();
+  path.skipped.insert(function.definition);
+  const auto is_imports = [&](const Choice& choice) {
+    return std::ranges::count(in.modules().choices, choice.question, &Choice::question) > 0;
+  };
+  const auto taken_back = std::stable_partition(
+      path.choices.begin() + static_cast<ptrdiff_t>(first_choice), path.choices.end(), is_imports);
+  for (const Choice& choice : std::span(taken_back, path.choices.end())) {
+    path.answers.erase(choice.question);
+    if (const auto equation = path.equations.find(choice.question);
+        equation != path.equations.end())
+      path.solutions.erase(equation->second.unknown);
+  }
+  path.choices.erase(taken_back, path.choices.end());
+
+  const Doubt doubt{
+      fmt::format("what `{}` does hangs on more unknown values than can be tried", function.name),
+      in.here, Doubt::Kind::UntriedPath};
+  Effects effects;
+  add_effects(in, &function, effects);
+  for (Value changed : effects.changed) escape(in, changed, doubt);
+  for (const Argument& argument : arguments.positional) escape(in, argument.value, doubt);
+  for (const Argument& argument : arguments.keywords) escape(in, argument.value, doubt);
+  return in.unknown_because(doubt);
+}
+
+}  // namespace scriptlint::eval

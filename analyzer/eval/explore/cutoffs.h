@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/language/scope.h"
+
+/// Code that works on data we cannot see asks one question after another, and each doubles the
+/// paths. Such a call is cut off and treated as unseen code, which is sound, and costs nothing
+/// if the model does not hang on it.
+namespace scriptlint::eval {
+
+/// Thrown to the call at this depth of the stack.
+struct CutOff {
+  size_t depth = 0;
+};
+
+/// Comes before a choice about an unknown that no assumption explains. May throw `CutOff`.
+void count_question(Interpreter& in);
+
+/// Takes back the call's choices, and gives its result.
+Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice);
+
+}  // namespace scriptlint::eval
