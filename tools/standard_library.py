@@ -130,6 +130,8 @@ def probe() -> dict[str, Facts]:
         origin = getattr(member, "__origin__", None)
         if isinstance(origin, type):
             table[path] = {"alias": [_public_name(origin, exported)]}
+    layers = [cls for _, cls in _members("torch.nn") if isinstance(cls, type)]
+    table["torch.nn.__all__"] = {"others": [f"{cls.__module__}.{cls.__name__}" for cls in layers]}
     table["builtins"] = {"others": dir(importlib.import_module("builtins"))}
     table["sys.stdlib_module_names"] = {"others": sorted(getattr(sys, "stdlib_module_names", ()))}
     return table

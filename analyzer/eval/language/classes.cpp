@@ -77,6 +77,10 @@ void finish_class(Interpreter& in, Class& cls, const Arguments& keywords) {
           call(in, handler_value(in, "builtins.classmethod"), {member.value});
     }
   }
+  cls.subclasses = in.make<Dict>();
+  for (const Class* base : cls.bases) {
+    if (base->subclasses) modify(in, *base->subclasses).items.push_back({&cls, &cls});
+  }
   cls.intercepts_reads = cls.find("__getattribute__") != nullptr;
   if (cls.derives_from("enum.Enum")) finish_enum(in, cls);
   if (cls.mro.size() > 1 && cls.mro[1]->name == "typing.NamedTuple") finish_named_tuple(cls);

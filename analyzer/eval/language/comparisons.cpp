@@ -287,6 +287,11 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
     contents.shape = broadcast_shape(contents_from(in, left), contents_from(in, right));
     return array_like(in, left->is<Tensor>() ? left : right, std::move(contents));
   }
+  // An instance's own comparison may give anything, as that of a tensor does.
+  if ((op == Eq || op == NotEq) && (left->is<Instance>() || right->is<Instance>())) {
+    const std::string_view method = op == Eq ? "__eq__" : "__ne__";
+    if (Value result = call_comparison(in, method, method, left, right)) return result;
+  }
   if (op == Eq) return equality(in, left, right);
   if (op == NotEq) return negated(in, equality(in, left, right));
   return ordering(in, op, left, right);

@@ -136,7 +136,10 @@ Value describe_class(Interpreter& in, Class& cls, std::string_view name) {
   if (name == "__qualname__") return in.string(qualifier(cls.scope) + cls.name.substr(dot + 1));
   if (name == "__module__") {
     // A layer's public name leaves out the module that defines it.
-    if (cls.layer) return in.string({});
+    if (cls.layer) {
+      const std::string_view module = module_defining_layer(cls.name);
+      return module.empty() ? in.string({}) : in.string(std::string(module));
+    }
     return is_library_class(cls) ? in.string(cls.name.substr(0, dot))
                                  : module_name_in(in, cls.scope);
   }

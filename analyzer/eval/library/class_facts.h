@@ -39,6 +39,9 @@ struct ClassFacts {
 /// Null for a name that the data does not list as a class.
 const ClassFacts* class_facts(std::string_view dotted_name);
 
+/// "torch.nn.modules.linear" for "torch.nn.Linear". Empty if it is not known.
+std::string_view module_defining_layer(std::string_view public_name);
+
 // Each is true if it is so in any release.
 bool is_builtin_name(std::string_view name);
 bool is_standard_module(std::string_view name);

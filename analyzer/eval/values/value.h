@@ -243,6 +243,8 @@ struct Class : ObjectOf<Kind::Class> {
   /// `object` is left out of both, and the class itself is first in `mro`.
   std::vector<Class*> bases;
   std::vector<Class*> mro;
+  /// Its direct subclasses, as keys. Null for a library's class.
+  Dict* subclasses = nullptr;
   /// What `register` has made its virtual subclasses.
   std::vector<Class*> registered;
   /// `__name__`, `__module__` and the like, where code has set them. They are not inherited.

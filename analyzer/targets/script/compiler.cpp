@@ -24,7 +24,7 @@ void check_init_source(Context& context, const eval::Class& cls) {
   const eval::Member* member = cls.find("__init__");
   const auto* init = member ? member->value->as<eval::Function>() : nullptr;
   const ast::FunctionDef* definition = init ? FunctionSource(*init).inner.definition : nullptr;
-  if (!definition || !context.has(torch::Feature::ParsesInitSource)) return;
+  if (!definition || !definition->span || !context.has(torch::Feature::ParsesInitSource)) return;
   if (const Span line = find_unindented_line(*definition, true))
     refuse(context, line, UnindentedLine{"__init__"});
 }

@@ -6,6 +6,8 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/imports/registries.h"
+#include "analyzer/eval/imports/module_table.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -31,6 +33,20 @@ Value call_type(Interpreter& in, const Arguments& arguments) {
 Value call_class(Interpreter& in, const Arguments& arguments) {
   if (!arguments[0]->is<Class>()) return call(in, arguments[0], arguments.without_first());
   return construct(in, *arguments[0]->as<Class>(), arguments.without_first());
+}
+
+Value list_subclasses(Interpreter& in, const Arguments& arguments) {
+  const Class& cls = need_class(in, arguments[0]);
+  if (is_library_class(cls) || cls.subclasses == nullptr) throw NotKnown{arguments[0]};
+  // Any module of the program may define one.
+  run_skipped_imports(in, *cls.subclasses);
+  for (const SourceModule* module : std::vector(in.modules().all)) {
+    for (const auto& [name, variable] : std::vector(module->globals->variables.begin(), module->globals->variables.end())) {
+      const auto* const definition = variable.pending ? variable.pending->as<ast::ClassDef>() : nullptr;
+      if (definition && !definition->bases.empty()) find_local(in, *module->globals, name);
+    }
+  }
+  return list_of(in, iterate(in, cls.subclasses));
 }
 
 Value check_subclass(Interpreter& in, Value base, Value cls) {
@@ -125,6 +141,7 @@ void add_class_tools(Library& library) {
        [](In in, Args a) { return check_subclass(in, a[0], a[1]); }, Kind::Bool},
       {"builtins.type.__instancecheck__",
        [](In in, Args a) { return check_subclass(in, a[0], type_of(in, a[1])); }, Kind::Bool},
+      {"builtins.type.__subclasses__", list_subclasses},
       {"abc.ABCMeta.register", register_subclass},
       {"builtins.object.__new__",
        [](In in, Args a) -> Value { return allocate(in, need_class(in, a[0])); }},

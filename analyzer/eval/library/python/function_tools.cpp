@@ -121,6 +121,11 @@ Value cached_property(Interpreter& in, const Arguments& arguments) {
   return descriptor;
 }
 
+Value mark_abstract(Interpreter& in, const Arguments& arguments) {
+  if (auto* function = arguments[0]->as<Function>()) function->attributes.set({"__isabstractmethod__", in.boolean(true)});
+  return arguments[0];
+}
+
 Value leave_context(Interpreter& in, Value manager, Value exception) {
   if (exception->is<None>()) return in.boolean(exit_context(in, manager, nullptr));
   const Raised raised{python_type_name(*exception), "", in.here, exception};
@@ -166,6 +171,7 @@ void add_function_tools(Library& library) {
       {"contextlib._GeneratorContextManager.__call__", run_in_context},
       {"_host.enter_context", [](In in, Args a) { return enter_context(in, a[0]); }},
       {"_host.exit_context", [](In in, Args a) { return leave_context(in, a[0], a[1]); }},
+      {"abc.abstractmethod", mark_abstract},
       {"typing.cast", [](In, Args a) { return a[1]; }},
       {"typing.NewType", [](In, Args a) { return a[1]; }},
       {"typing.TypeVar", [](In in, Args) -> Value { return make_native(in, "typing.TypeVar"); }},
@@ -174,7 +180,7 @@ void add_function_tools(Library& library) {
   });
   library.add({"functools.lru_cache", "functools.cache"}, lru_cache);
   library.add(
-      {"abc.abstractmethod", "typing.overload", "typing.final", "typing.override",
+      {"typing.overload", "typing.final", "typing.override",
        "typing.no_type_check", "typing.runtime_checkable", "enum.unique", "atexit.register"},
       return_first);
   library.add({"typing.deprecated", "warnings.deprecated"}, return_identity);

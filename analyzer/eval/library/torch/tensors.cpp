@@ -239,7 +239,7 @@ void add_tensors(Library& library) {
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
                "torch.save", "torch._assert", "torch._C._log_api_usage_once",
-               "torch.set_num_threads", "torch.testing.assert_close", "torch.ops.load_library"},
+               "torch.set_num_threads", "torch.testing.assert_close"},
               return_none);
   library.add({
       {"torch.Tensor", [](In in, Args a) { return legacy_tensor(in, {Element::Float}, a); }},

@@ -66,6 +66,12 @@ void add_module_tables(Interpreter& in, Instance& module, Dict& dict);
 /// Does what assigning to one of those tables does. False if `name` is none of them.
 bool replace_module_table(Interpreter& in, Instance& module, std::string_view name, Value table);
 
+// custom_operators.cpp
+
+/// Hands a call of one of torch's operations to the `__torch_function__` of an argument. Null if
+/// none has one.
+Value call_torch_function(Interpreter& in, const External& callee, const Arguments& arguments);
+
 // module_changes.cpp
 
 /// The layer that a lazy one becomes when it first runs. Null for any other class.

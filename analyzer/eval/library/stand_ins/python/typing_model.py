@@ -20,6 +20,17 @@ def get_args(annotation: Any) -> tuple[Any, ...]:
     return annotation.__args__ if _is_subscripted(annotation) else ()  # type: ignore[no-any-return]
 
 
+class ForwardRef:
+    def __init__(self, arg: str, *args: Any, **kwargs: Any) -> None:
+        self.__forward_arg__ = arg
+
+
+def _eval_type(annotation: Any, globalns: Any, localns: Any, *args: Any, **kwargs: Any) -> Any:
+    if type(annotation) is not ForwardRef:
+        return annotation
+    return _evaluated(annotation.__forward_arg__, globalns, localns)
+
+
 def _evaluated(annotation: Any, names: Any, local_names: Any) -> Any:
     if isinstance(annotation, str):
         return _evaluated(eval(annotation, names, local_names), names, local_names)
