@@ -198,8 +198,11 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
 
 bool run_skipped_imports(Interpreter& in, const Dict& dict) {
   const auto registry = in.modules().registries.find(&dict);
-  if (registry == in.modules().registries.end()) return false;
-  const bool any_ran = run_where(in, *registry->second.home, [](const Outline&) { return true; });
+  return registry != in.modules().registries.end() && run_skipped_imports(in, *registry->second.home);
+}
+
+bool run_skipped_imports(Interpreter& in, const SourceModule& home) {
+  const bool any_ran = run_where(in, home, [](const Outline&) { return true; });
   return run_registrations(in, [](const ast::FunctionDef&) { return true; }) || any_ran;
 }
 

@@ -22,6 +22,8 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key);
 bool fill_registry(Interpreter& in, const Dict& dict);
 /// The last resort before a KeyError: runs every import that was skipped.
 bool run_skipped_imports(Interpreter& in, const Dict& dict);
+/// The same for anything else that this module has made.
+bool run_skipped_imports(Interpreter& in, const SourceModule& home);
 
 /// Whether the program has imported a file of the project that has not run.
 bool has_skipped_imports(Interpreter& in);

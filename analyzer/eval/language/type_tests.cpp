@@ -83,6 +83,7 @@ Value type_of_external(Interpreter& in, const External& external) {
   if (is_alias) return handler_value(in, "typing._SpecialForm");
   if (class_facts(external.name) || (symbol && symbol->is_class))
     return type_of_class(in, *library_class(in, external.name));
+  if (external.layer || external.name.starts_with("torch.nn.Module.")) return handler_value(in, "builtins.function");
   if (symbol == nullptr) return in.unknown_from(external);
   if (symbol->kind == SymbolKind::Module) return handler_value(in, "builtins.module");
   if (symbol->kind == SymbolKind::Function) return handler_value(in, "builtins.function");
@@ -107,8 +108,9 @@ Answer is_external_instance(const External& value, const Class& cls) {
                          kind == torch::Symbol::Kind::NativeFunction ||
                          kind == torch::Symbol::Kind::PythonCallable;
   if (cls.name == "collections.abc.Callable") return is_called ? Answer(true) : std::nullopt;
-  const bool is_callable_class = cls.facts && cls.facts->methods.contains("__call__");
-  return is_called && !is_callable_class ? Answer(false) : std::nullopt;
+  // We do not know which of Python's kinds of function it is.
+  const bool is_kind_of_function = cls.name.starts_with("builtins.") && cls.name != "builtins.method" && cls.facts && cls.facts->methods.contains("__call__");
+  return is_called && !is_kind_of_function ? Answer(false) : std::nullopt;
 }
 
 Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {

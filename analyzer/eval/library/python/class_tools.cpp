@@ -39,7 +39,7 @@ Value list_subclasses(Interpreter& in, const Arguments& arguments) {
   const Class& cls = need_class(in, arguments[0]);
   if (is_library_class(cls) || cls.subclasses == nullptr) throw NotKnown{arguments[0]};
   // Any module of the program may define one.
-  run_skipped_imports(in, *cls.subclasses);
+  if (cls.is_imported && cls.scope) run_skipped_imports(in, *cls.scope->module);
   for (const SourceModule* module : std::vector(in.modules().all)) {
     for (const auto& [name, variable] : std::vector(module->globals->variables.begin(), module->globals->variables.end())) {
       const auto* const definition = variable.pending ? variable.pending->as<ast::ClassDef>() : nullptr;

@@ -21,6 +21,8 @@ class ParameterList {
 
   /// Gives the list, and the function or class that has the annotations.
   Value describe(Value callee, bool follows_wrapped) && {
+    const auto* const function = callee->as<Function>();
+    if (const Member* stated = function ? function->attributes.find("__signature__") : nullptr) return stated->value;
     follows_wrapped_ = follows_wrapped;
     add_all(callee);
     return in_.tuple({in_.list(std::move(parameters_)), annotated_ ? annotated_ : in_.none()});
@@ -55,8 +57,8 @@ class ParameterList {
 
   void add_handler(const External& handler) {
     const bool is_init = handler.name.ends_with(".__init__");
-    const bool takes_anything =
-        handler.name == "builtins.object.__init__" || handler.name == "torch.nn.Module.__init__";
+    constexpr WordList variadic{"builtins.object.__init__ torch.nn.Module.__init__ torch.nn.Module.__call__ torch.nn.Sequential.__init__"};
+    const bool takes_anything = variadic.contains(handler.name);
     if (!takes_anything && !(is_init && handler.layer && handler.layer->is_probed))
       throw NotKnown{in_.unknown("the signature of `" + handler.name + "` is not known")};
     add("self", DeclaredKind::Ordinary);
@@ -68,7 +70,7 @@ class ParameterList {
     }
     if (takes_anything || handler.layer->is_variadic) {
       add("args", DeclaredKind::VarArgs);
-      add("kwargs", DeclaredKind::VarKeywords);
+      if (handler.name != "torch.nn.Sequential.__init__") add("kwargs", DeclaredKind::VarKeywords);
     }
   }
 

@@ -65,8 +65,10 @@ def run_file(module: object, path: object) -> Any:
 def calling_file() -> str:
     """The path of the user's file from which the stand-in was called."""
 
-def declared_parameters(callee: Any, follows_wrapped: bool) -> tuple[list[tuple[Any, ...]], Any]:
-    """The name, kind and any default of each parameter, and what has the annotations."""
+def declared_parameters(callee: Any, follows_wrapped: bool) -> Any:
+    """Its `__signature__`, or else a pair: the name, kind and any default of each parameter, and
+    what has the annotations.
+    """
 
 def enter_context(manager: Any) -> Any: ...
 def exit_context(manager: Any, exception: Any) -> bool:

@@ -30,7 +30,11 @@ class Mapping(Collection):  # type: ignore[type-arg]
         return {key: self[key] for key in self}.values()
 
     def __eq__(self, other: Any) -> Any:
-        return dict(self.items()) == dict(other.items()) if isinstance(other, Mapping) else NotImplemented
+        return (
+            dict(self.items()) == dict(other.items())
+            if isinstance(other, Mapping)
+            else NotImplemented
+        )
 
 
 class MutableMapping(Mapping):
@@ -69,7 +73,7 @@ class Sequence(Reversible, Collection):  # type: ignore[type-arg]
     def __iter__(self: Any) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))
 
-    def __reversed__(self: Any) -> Iterator[Any]:
+    def __reversed__(self: Any) -> Any:
         return reversed(list(self))
 
     def __contains__(self: Any, value: Any) -> bool:

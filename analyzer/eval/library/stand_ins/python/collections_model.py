@@ -127,7 +127,7 @@ class Counter(dict):  # type: ignore[type-arg]
     def __missing__(self, key: Any) -> int:
         return 0
 
-    def update(self, iterable: Any = (), /, **named: int) -> None:  # type: ignore[override]
+    def update(self, iterable: Any = (), /, **named: int) -> None:
         counts = iterable.items() if hasattr(iterable, "keys") else [(key, 1) for key in iterable]
         for key, count in [*counts, *named.items()]:
             self[key] += count

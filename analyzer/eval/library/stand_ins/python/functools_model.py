@@ -46,7 +46,9 @@ class singledispatchmethod:
 
 
 def total_ordering(cls: Any) -> Any:
-    own = {name: member for base in reversed(cls.__mro__[:-1]) for name, member in vars(base).items()}
+    own = {
+        name: member for base in reversed(cls.__mro__[:-1]) for name, member in vars(base).items()
+    }
     names = ["__lt__", "__le__", "__gt__", "__ge__"]
     given = next(name for name in names if name in own)
 

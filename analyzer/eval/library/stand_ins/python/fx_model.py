@@ -19,7 +19,10 @@ _BINARY = {
 }  # fmt: skip
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _UNARY = {"neg": "-", "invert": "~"}
-_SYMBOLS = {getattr(operator, name): symbol for name, symbol in {**_BINARY, **_COMPARISONS, **_UNARY}.items()}
+_SYMBOLS = {
+    getattr(operator, name): symbol
+    for name, symbol in {**_BINARY, **_COMPARISONS, **_UNARY}.items()
+}
 
 
 def map_aggregate(value: Any, function: Callable[[Any], Any]) -> Any:
@@ -41,7 +44,9 @@ def map_arg(value: Any, function: Callable[[Any], Any]) -> Any:
 
 
 class Node:
-    def __init__(self, graph: "Graph", name: str, op: str, target: Any, args: Any, kwargs: Any, type: Any) -> None:
+    def __init__(
+        self, graph: "Graph", name: str, op: str, target: Any, args: Any, kwargs: Any, type: Any
+    ) -> None:
         self.graph, self.name, self.op, self.target = graph, name, op, target
         self.args, self.kwargs, self.type = tuple(args), dict(kwargs), type
         self.meta: dict[str, Any] = {}
@@ -58,7 +63,9 @@ class Node:
         return dict.fromkeys(node for node in later if self in node.all_input_nodes)
 
     def replace_input_with(self, old: "Node", new: "Node") -> None:
-        self.args, self.kwargs = map_arg((self.args, self.kwargs), lambda node: new if node is old else node)
+        self.args, self.kwargs = map_arg(
+            (self.args, self.kwargs), lambda node: new if node is old else node
+        )
 
     def replace_all_uses_with(self, new: "Node") -> list["Node"]:
         users = list(self.users)
@@ -78,14 +85,26 @@ class Graph:
     def nodes(self) -> list[Node]:
         return list(self._nodes)
 
-    def create_node(self, op: str, target: Any, args: Any = None, kwargs: Any = None, name: Any = None, type_expr: Any = None) -> Node:
+    def create_node(
+        self,
+        op: str,
+        target: Any,
+        args: Any = None,
+        kwargs: Any = None,
+        name: Any = None,
+        type_expr: Any = None,
+    ) -> Node:
         self._made += 1
         name = target if op == "placeholder" else name or f"_node_{self._made}"
         node = Node(self, name, op, target, args or (), kwargs or {}, type_expr)
-        self._nodes.insert(len(self._nodes) if self._next is None else self._nodes.index(self._next), node)
+        self._nodes.insert(
+            len(self._nodes) if self._next is None else self._nodes.index(self._next), node
+        )
         return node
 
-    def placeholder(self, name: str, type_expr: Any = None, default_value: Any = inspect.Parameter.empty) -> Node:
+    def placeholder(
+        self, name: str, type_expr: Any = None, default_value: Any = inspect.Parameter.empty
+    ) -> Node:
         default = () if default_value is inspect.Parameter.empty else (default_value,)
         return self.create_node("placeholder", name, default, type_expr=type_expr)
 
@@ -104,7 +123,9 @@ class Graph:
     def output(self, result: Any, type_expr: Any = None) -> Node:
         return self.create_node("output", "output", (result,), type_expr=type_expr)
 
-    def node_copy(self, node: Node, arg_transform: Callable[[Node], Any] = lambda node: node) -> Node:
+    def node_copy(
+        self, node: Node, arg_transform: Callable[[Node], Any] = lambda node: node
+    ) -> Node:
         args, kwargs = map_arg((node.args, node.kwargs), arg_transform)
         return self.create_node(node.op, node.target, args, kwargs, type_expr=node.type)
 
@@ -133,7 +154,9 @@ class GraphAppendingTracer:
         self.graph = graph
 
     def create_proxy(self, kind: str, target: Any, args: Any, kwargs: Any) -> "Proxy":
-        args, kwargs = map_aggregate((args, kwargs), lambda item: item.node if isinstance(item, Proxy) else item)
+        args, kwargs = map_aggregate(
+            (args, kwargs), lambda item: item.node if isinstance(item, Proxy) else item
+        )
         return Proxy(self.graph.create_node(kind, target, args, kwargs), self)
 
 
@@ -163,7 +186,9 @@ class Proxy:
     def __len__(self) -> int:
         give_up("the length of a traced value of `torch.fx` is not modelled")
 
-    def __torch_function__(self, function: Any, kinds: Any, args: Any = (), kwargs: Any = None) -> Any:
+    def __torch_function__(
+        self, function: Any, kinds: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
         if function.__module__ == "torch.Tensor":
             return self.tracer.create_proxy("call_method", function.__name__, args, kwargs or {})
         return self.tracer.create_proxy("call_function", function, args, kwargs or {})
@@ -217,13 +242,21 @@ class _Writer:
             items = "".join(f"{self._text(item)}, " for item in value)
             return f"({items})" if kind is tuple else f"[{items}]"
         if kind is dict:
-            return "{" + ", ".join(f"{key!r}: {self._text(item)}" for key, item in value.items()) + "}"
+            return (
+                "{" + ", ".join(f"{key!r}: {self._text(item)}" for key, item in value.items()) + "}"
+            )
         if kind is slice:
             bounds = (value.start, value.stop, value.step)
-            return ":".join("" if bound is None else self._text(bound) for bound in bounds).removesuffix(":")
+            return ":".join(
+                "" if bound is None else self._text(bound) for bound in bounds
+            ).removesuffix(":")
         if value is None or value is ...:
             return "None" if value is None else "..."
-        if kind in (bool, int, float, str) and is_known(value) and repr(value) not in ("inf", "-inf", "nan"):
+        if (
+            kind in (bool, int, float, str)
+            and is_known(value)
+            and repr(value) not in ("inf", "-inf", "nan")
+        ):
             return f"({value!r})" if repr(value).startswith("-") else repr(value)
         # An attribute gives the compiler the type, which is all that it needs.
         return "self." + self._held(self.owner, value)
@@ -245,7 +278,11 @@ class _Writer:
         if is_function and node.target is getattr:
             return f"{args[0]}.{node.args[1]}"
         if is_function and node.target in _SYMBOLS:
-            return f" {_SYMBOLS[node.target]} ".join(args) if args[1:] else _SYMBOLS[node.target] + args[0]
+            return (
+                f" {_SYMBOLS[node.target]} ".join(args)
+                if args[1:]
+                else _SYMBOLS[node.target] + args[0]
+            )
         args += [f"{name}={self._text(argument)}" for name, argument in node.kwargs.items()]
         if node.op == "call_method":
             return f"{args[0]}.{node.target}({', '.join(args[1:])})"
@@ -304,7 +341,9 @@ class Tracer(GraphAppendingTracer):
         super().__init__(Graph())
 
     def is_leaf_module(self, m: Any, module_qualified_name: str) -> bool:
-        return bool(type(m).__module__.startswith("torch.nn")) and not isinstance(m, torch.nn.Sequential)
+        return bool(type(m).__module__.startswith("torch.nn")) and not isinstance(
+            m, torch.nn.Sequential
+        )
 
     def _recorder(self, path: str) -> Callable[..., Proxy]:
         return lambda *args, **kwargs: self.create_proxy("call_module", path, args, kwargs)
@@ -322,10 +361,21 @@ class Tracer(GraphAppendingTracer):
 
         inputs = []
         for name, parameter in signature.parameters.items():
-            if parameter.kind != parameter.POSITIONAL_OR_KEYWORD or isinstance(parameter.annotation, str):
+            if parameter.kind != parameter.POSITIONAL_OR_KEYWORD or isinstance(
+                parameter.annotation, str
+            ):
                 give_up("tracing a function with these parameters is not modelled")
-            inputs.append(Proxy(self.graph.placeholder(name, declared(parameter.annotation), parameter.default), self))
-        leaves = [(path, m) for path, m in self.root.named_modules() if path and self.is_leaf_module(m, path)]
+            inputs.append(
+                Proxy(
+                    self.graph.placeholder(name, declared(parameter.annotation), parameter.default),
+                    self,
+                )
+            )
+        leaves = [
+            (path, m)
+            for path, m in self.root.named_modules()
+            if path and self.is_leaf_module(m, path)
+        ]
         for path, leaf in leaves:
             leaf.forward = self._recorder(path)
         try:
@@ -340,4 +390,6 @@ class Tracer(GraphAppendingTracer):
 def symbolic_trace(root: Any, concrete_args: Any = None) -> GraphModule:
     tracer = Tracer()
     graph = tracer.trace(root, concrete_args)
-    return GraphModule(tracer.root, graph, root.__name__ if inspect.isfunction(root) else type(root).__name__)
+    return GraphModule(
+        tracer.root, graph, root.__name__ if inspect.isfunction(root) else type(root).__name__
+    )

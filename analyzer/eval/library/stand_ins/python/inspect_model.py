@@ -7,7 +7,7 @@ from enum import IntEnum
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
-from _host import declared_parameters
+from _host import declared_parameters, is_unknown
 
 
 class _empty:
@@ -46,7 +46,9 @@ class Parameter:
     empty = _empty
     POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = _KINDS
 
-    def __init__(self, name: str, kind: int, *, default: Any = _empty, annotation: Any = _empty) -> None:
+    def __init__(
+        self, name: str, kind: int, *, default: Any = _empty, annotation: Any = _empty
+    ) -> None:
         self.name = name
         self.kind = _KINDS[kind]
         self.default = default
@@ -105,12 +107,14 @@ class BoundArguments:
 class Signature:
     empty = _empty
 
-    def __init__(self, parameters: Iterable[Parameter] | None = None, *, return_annotation: Any = _empty) -> None:
+    def __init__(
+        self, parameters: Iterable[Parameter] | None = None, *, return_annotation: Any = _empty
+    ) -> None:
         self.parameters = {parameter.name: parameter for parameter in parameters or ()}
         self._return_annotation = return_annotation
 
     @staticmethod
-    def from_callable(obj: Any, **options: Any) -> "Signature":
+    def from_callable(obj: Any, **options: Any) -> Any:
         return signature(obj, **options)
 
     @property
@@ -121,7 +125,9 @@ class Signature:
         own = {"parameters": self.parameters.values(), "return_annotation": self._return_annotation}
         return Signature(**{**own, **changes})
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any], is_partial: bool) -> BoundArguments:
+    def _bind(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], is_partial: bool
+    ) -> BoundArguments:
         arguments: dict[str, Any] = {}
         for name, parameter in self.parameters.items():
             if parameter.kind == Parameter.VAR_POSITIONAL:
@@ -167,13 +173,13 @@ def _without_fixed(whole: Signature, partial: Any) -> Signature:
     return whole.replace(parameters=left)
 
 
-def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Signature:
+def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
     if isinstance(obj, functools.partial):
         return _without_fixed(signature(obj.func), obj)
-    if isinstance(obj, FunctionType) and "__signature__" in vars(obj):
-        stated: Signature = vars(obj)["__signature__"]
-        return stated
-    declared, owner = declared_parameters(obj, follow_wrapped)
+    described = declared_parameters(obj, follow_wrapped)
+    if is_unknown(described) or isinstance(described, Signature):
+        return described
+    declared, owner = described
     annotations = _Annotations(owner)
     parameters = [
         Parameter(name, kind, default=default[0] if default else _empty, annotation=annotations)
@@ -187,11 +193,13 @@ FullArgSpec = namedtuple(
 )
 
 
-def getfullargspec(func: Any) -> FullArgSpec:
+def getfullargspec(func: Any) -> Any:
     # Unlike `signature`, it keeps `self`.
     if isinstance(func, type):
         func = func.__init__  # type: ignore[misc]
     found = signature(func.__func__ if isinstance(func, MethodType) else func, follow_wrapped=False)
+    if is_unknown(found):
+        return found
     by_kind: list[list[Parameter]] = [[] for _ in _KINDS]
     for parameter in found.parameters.values():
         by_kind[parameter.kind].append(parameter)

@@ -10,7 +10,9 @@ def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[tu
         yield tuple(column[row] if row < len(column) else fillvalue for column in columns)
 
 
-def _choose(items: list[Any], count: int, rest: Callable[[list[Any], int], list[Any]]) -> Iterator[tuple[Any, ...]]:
+def _choose(
+    items: list[Any], count: int, rest: Callable[[list[Any], int], list[Any]]
+) -> Iterator[tuple[Any, ...]]:
     """`rest` gives what may follow the item at a position."""
     if count == 0:
         yield ()
@@ -34,7 +36,9 @@ def permutations(iterable: Iterable[Any], r: int | None = None) -> Iterator[tupl
     return _choose(pool, count, lambda items, index: items[:index] + items[index + 1 :])
 
 
-def groupby(iterable: Iterable[Any], key: Callable[[Any], Any] | None = None) -> Iterator[tuple[Any, Iterator[Any]]]:
+def groupby(
+    iterable: Iterable[Any], key: Callable[[Any], Any] | None = None
+) -> Iterator[tuple[Any, Iterator[Any]]]:
     groups: list[tuple[Any, list[Any]]] = []
     for item in iterable:
         label = item if key is None else key(item)

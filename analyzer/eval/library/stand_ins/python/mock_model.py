@@ -15,7 +15,9 @@ _UNSET: Any = object()
 class MagicMock:
     def __init__(self, side_effect: Any = None, return_value: Any = _UNSET, **options: Any) -> None:
         self.side_effect = options.get("wraps") if side_effect is None else side_effect
-        self.return_value = unknown("what a mock gives is not known") if return_value is _UNSET else return_value
+        self.return_value = (
+            unknown("what a mock gives is not known") if return_value is _UNSET else return_value
+        )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.return_value if self.side_effect is None else self.side_effect(*args, **kwargs)
@@ -61,7 +63,9 @@ class _Patch:
 
 
 class _AttributePatch(_Patch):
-    def __init__(self, find_owner: Callable[[], Any], name: str, new: Any, options: dict[str, Any]) -> None:
+    def __init__(
+        self, find_owner: Callable[[], Any], name: str, new: Any, options: dict[str, Any]
+    ) -> None:
         self.find_owner = find_owner
         self.name = name
         self.new = new
@@ -78,7 +82,11 @@ class _AttributePatch(_Patch):
             self.original = vars(self.owner).get(self.name, _UNSET)
         new = self.new
         if self.passes_mock:
-            new = self.options["new_callable"]() if "new_callable" in self.options else MagicMock(**self.options)
+            new = (
+                self.options["new_callable"]()
+                if "new_callable" in self.options
+                else MagicMock(**self.options)
+            )
         setattr(self.owner, self.name, new)
         return new
 

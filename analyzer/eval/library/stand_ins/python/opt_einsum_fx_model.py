@@ -13,7 +13,9 @@ def optimize_einsums_full(model: Any, example_inputs: Any, *args: Any, **kwargs:
 
 def jitable(obj: Any) -> Any:
     graph = obj.graph if isinstance(obj, torch.fx.GraphModule) else obj
-    calls = [node for node in graph.nodes if node.target is torch.tensordot and "dims" in node.kwargs]
+    calls = [
+        node for node in graph.nodes if node.target is torch.tensordot and "dims" in node.kwargs
+    ]
     for node in calls:
         node.args += (tuple(map(list, node.kwargs.pop("dims"))),)
     if calls and obj is not graph:

@@ -17,7 +17,7 @@ def get_origin(annotation: Any) -> Any:
 
 
 def get_args(annotation: Any) -> tuple[Any, ...]:
-    return annotation.__args__ if _is_subscripted(annotation) else ()  # type: ignore[no-any-return]
+    return annotation.__args__ if _is_subscripted(annotation) else ()
 
 
 class ForwardRef:
@@ -39,7 +39,9 @@ def _evaluated(annotation: Any, names: Any, local_names: Any) -> Any:
     return annotation.__args__[0] if get_origin(annotation) is typing.Annotated else annotation
 
 
-def get_type_hints(obj: Any, globalns: Any = None, localns: Any = None, include_extras: bool = False) -> dict[str, Any]:
+def get_type_hints(
+    obj: Any, globalns: Any = None, localns: Any = None, include_extras: bool = False
+) -> dict[str, Any]:
     hints = {}
     for owner in reversed(obj.__mro__) if isinstance(obj, type) else [obj]:
         for name, annotation in owner.__annotations__.items():
