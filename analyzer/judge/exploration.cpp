@@ -23,7 +23,6 @@ constexpr size_t most_paths = 64;
 constexpr size_t most_paths_without_hope = 8;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
-constexpr uint64_t steps_after_goal = 200'000;
 /// What keeps one path from a compiler call mostly keeps the others from it too.
 constexpr size_t most_paths_without_goal = 3;
 constexpr size_t most_open_inputs = 5;
@@ -155,6 +154,7 @@ struct ScenarioRunner::Runs {
   std::optional<Doubt> obstacle;
   /// The input whose default seems to keep the runs from their goal.
   uint16_t blocking_input = 0;
+  bool was_blocked = false;
   bool has_assumed_types = false;
   bool is_test_skipped = false;
   uint64_t steps = 0;
@@ -206,9 +206,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
                           : site_of(in, call, scenario);
     if (!site) return;
     const size_t ordinal = calls_at[{site.begin, site.end}]++;
-    // What follows may save the result or script more like it, but it may also train for ever.
-    if (calls_at.size() == scenario.sites.size())
-      in.path().last_step = 2 * in.budget().steps - steps + steps_after_goal;
+    in.path().has_reached_goal = true;
     // A run that has learnt more about its arguments is repeated, so checking it would be wasted.
     if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations) return;
     // A whole program may change a model between two calls.
@@ -238,6 +236,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   path = std::move(in.path());
   if (path.last_failure && !runs.obstacle) runs.obstacle = path.last_failure->doubt;
   if (runs.blocking_input == 0) runs.blocking_input = path.blocking_input;
+  runs.was_blocked |= path.blocking_input != 0;
   runs.has_assumed_types |= path.has_assumed_types;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps;
@@ -274,7 +273,7 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
                                                     : runs.sightings.back().path.choices);
     const std::span<const Sighting> seen = std::span(runs.sightings).subspan(first);
     if (seen.empty() && runs.blocking_input == 0) runs.blocking_input = path.last_input;
-    if (seen.empty() && path.blocking_input != 0 && scenario.has_one_target) return;
+    if (seen.empty() && path.blocking_input != 0 && scenario.may_open_inputs) return;
     if (runs.steps > most_steps ||
         (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen)))
       return;
@@ -313,13 +312,13 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   pool_.begin_scenario();
   Runs runs;
   run_all(scenario, runs);
-  while (runs.sightings.empty() && scenario.has_one_target && runs.blocking_input != 0 &&
+  while (runs.sightings.empty() && scenario.may_open_inputs && runs.blocking_input != 0 &&
          runs.open_inputs.size() < most_open_inputs &&
          runs.open_inputs.insert(runs.blocking_input).second) {
     runs = {.open_inputs = std::move(runs.open_inputs), .skipped = std::move(runs.skipped)};
     run_all(scenario, runs);
   }
-  Exploration exploration{.obstacle = runs.obstacle, .is_test_skipped = runs.is_test_skipped};
+  Exploration exploration{.obstacle = runs.obstacle, .is_test_skipped = runs.is_test_skipped, .was_blocked = runs.was_blocked};
   const auto merge = [&] {
     exploration.entries.clear();
     for (const SightingGroup& group : group_sightings(runs.sightings))

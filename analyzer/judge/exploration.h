@@ -59,6 +59,8 @@ struct Scenario {
   /// See `eval::Path`.
   std::vector<Span> goals;
   bool has_one_target = false;
+  /// If no site is reached, the inputs that were in the way get other values.
+  bool may_open_inputs = false;
 };
 
 struct Exploration {
@@ -66,6 +68,8 @@ struct Exploration {
   /// What stopped a run that reached no site.
   std::optional<Doubt> obstacle;
   bool is_test_skipped = false;
+  /// An input's default led away from one of the goals.
+  bool was_blocked = false;
 };
 
 /// Explores one scenario after another. Not for sharing between threads.

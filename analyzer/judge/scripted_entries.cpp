@@ -21,6 +21,8 @@ constexpr int most_caller_levels = 3;
 constexpr size_t most_callers = 200;
 /// No more are tried once those that did not reach it are this many more than those that did.
 constexpr size_t most_misses = 8;
+/// How many of the callers that an input kept from one site are run again for that site alone.
+constexpr size_t most_retries = 3;
 
 std::string_view name_of(const ast::Stmt& definition) {
   const auto* const function = definition.as<ast::FunctionDef>();
@@ -74,77 +76,58 @@ void call_definition(Interpreter& in, const Site& site, size_t test_case, size_t
   }
 }
 
+using SiteKey = std::pair<uint32_t, uint32_t>;
+
+SiteKey key_of(Span site) { return {site.begin, site.end}; }
+
 /// Looks for ways to reach the sites of one file.
 class Search {
  public:
-  using Targets = std::vector<const Site*>;
-
   Search(ScenarioRunner& runner, Reach& reach, const std::vector<Site>& sites, TaskResult& result)
-      : runner_(runner),
-        reach_(reach),
-        sites_(sites),
-        result_(result),
-        path_(sites.front().span.file->path()),
-        reads_selection_(reach.may_read_selection(path_)) {}
-
-  /// Its inputs are all given, so none is opened.
-  void run_as_told(const ScriptRun& told, const Targets& targets) {
-    if (!reach_.may_import(told.path, path_) || !reach_.may_read_selection(told.path)) return;
-    Scenario scenario = scenario_for(targets, {});
-    scenario.has_one_target = false;
-    scenario.command_line = told.arguments;
-    scenario.run = [&](Interpreter& in) { eval::run_as_main(in, told.path); };
-    run(scenario);
+      : runner_(runner), reach_(reach), sites_(sites), result_(result), path_(sites.front().span.file->path()),
+        reads_selection_(reach.may_read_selection(path_)) {
+    for (const Site& site : sites) wanted_.push_back(&site);
   }
 
-  void run_file(const Targets& targets) {
-    if (targets.empty()) return;
-    // Importing a file runs its decorators, and spares us its main program.
-    const bool needs_main = std::ranges::any_of(
-        targets, [](const Site* site) { return site->kind != Site::Kind::Decorator; });
-    Scenario scenario = scenario_for(targets, {});
-    scenario.has_one_target = false;
-    scenario.start = needs_main ? Scenario::Start::Program : Scenario::Start::Import;
-    scenario.run = [&](Interpreter& in) {
-      needs_main ? eval::run_as_main(in, path_) : loaded_module(in, path_);
-    };
-    if (reads_selection_) run(scenario);
-  }
-
-  Targets unreached(Targets targets) const {
-    std::erase_if(targets, [&](const Site* site) {
-      return reached_.contains({site->span.begin, site->span.end});
-    });
-    return targets;
-  }
-
-  /// For sites that stand in one definition.
-  void seek(const Targets& targets) {
-    const Site& site = *targets.front();
-    callers_tried_ = hits_ = misses_ = 0;
-    has_untried_callers_ = false;
-    obstacle_.reset();
-    const bool is_reached = reach_from(site, targets, {}, 0);
-    if (has_untried_callers_ && is_reached) {
-      add_undetermined(
-          site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
-    } else if (!is_reached && targets.size() == 1 && site.is_certain && reads_selection_) {
-      Doubt doubt = obstacle_.value_or(Doubt{});
-      doubt.reason = fmt::format(
-          "evaluation does not reach this call{}; name what it compiles with --entry "
-          "'package.module:Net(...)'",
-          obstacle_ ? ", since " + doubt.reason : "");
-      if (!doubt.span) doubt.span = site.span;
-      add_undetermined(site, std::move(doubt));
-    }
+  void run() {
+    for (const ScriptRun& told : runner_.options().runs) run_as_told(told);
+    drop_reached();
+    if (!wanted_.empty() && reads_selection_) run_file();
+    drop_reached();
+    for (const Site* site : wanted_) seek(*site);
   }
 
  private:
-  Scenario scenario_for(const Targets& targets, std::vector<Span> callers) const {
-    Scenario scenario{.goals = std::move(callers), .has_one_target = targets.size() == 1};
+  using Targets = std::vector<const Site*>;
+
+  /// What came of starting at one definition or file, with all the wanted sites as goals.
+  struct Attempt {
+    std::set<SiteKey> reached;
+    bool is_skipped = false;
+    bool was_blocked = false;
+    std::optional<Doubt> obstacle;
+  };
+
+  /// The search for one site.
+  struct Quest {
+    const Site& target;
+    size_t hits = 0;
+    size_t misses = 0;
+    size_t retries = 0;
+    bool has_untried_callers = false;
+    std::optional<Doubt> obstacle;
+  };
+
+  void drop_reached() {
+    std::set<SiteKey> reached;
+    for (const Entry& entry : result_.entries) reached.insert(key_of(entry.site));
+    std::erase_if(wanted_, [&](const Site* site) { return reached.contains(key_of(site->span)); });
+  }
+
+  Scenario scenario_for(const Targets& targets, std::vector<Span> callers = {}) const {
+    Scenario scenario{.goals = std::move(callers)};
     for (const Site* site : targets) {
-      (site->kind == Site::Kind::Mention ? scenario.mentions : scenario.sites)
-          .push_back(site->span);
+      (site->kind == Site::Kind::Mention ? scenario.mentions : scenario.sites).push_back(site->span);
       scenario.goals.push_back(site->span);
     }
     if (scenario.mentions.empty()) return scenario;
@@ -153,8 +136,44 @@ class Search {
     return scenario;
   }
 
-  /// The calls that may be calls of the definition around a site, those in its own file first.
-  std::vector<Site> callers_of(const Site& site) {
+  void run_as_told(const ScriptRun& told) {
+    if (!reach_.may_import(told.path, path_) || !reach_.may_read_selection(told.path)) return;
+    Scenario scenario = scenario_for(wanted_);
+    scenario.command_line = told.arguments;
+    scenario.run = [&](Interpreter& in) { eval::run_as_main(in, told.path); };
+    Attempt attempt;
+    explore(scenario, attempt);
+  }
+
+  void run_file() {
+    // Importing a file runs its decorators, and spares us its main program.
+    const bool needs_main = std::ranges::any_of(wanted_, [](const Site* site) { return site->kind != Site::Kind::Decorator; });
+    // Its body can reach a site in a function only by calling that.
+    if (needs_main && std::ranges::all_of(wanted_, [](const Site* site) { return is_in_test(*site); })) return;
+    Scenario scenario = scenario_for(wanted_);
+    scenario.start = needs_main ? Scenario::Start::Program : Scenario::Start::Import;
+    scenario.run = [&](Interpreter& in) { needs_main ? eval::run_as_main(in, path_) : loaded_module(in, path_); };
+    explore(scenario, attempts_[{sites_.front().span.file, nullptr}]);
+  }
+
+  void seek(const Site& site) {
+    Quest quest{site};
+    const bool is_reached = reach_from({site}, quest, {}, 0);
+    if (quest.has_untried_callers && is_reached) {
+      add_undetermined(site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
+    } else if (!is_reached && site.is_certain && reads_selection_) {
+      Doubt doubt = quest.obstacle.value_or(Doubt{});
+      doubt.reason = fmt::format("evaluation does not reach this call{}; name what it compiles with --entry 'package.module:Net(...)'", quest.obstacle ? ", since " + doubt.reason : "");
+      if (!doubt.span) doubt.span = site.span;
+      add_undetermined(site, std::move(doubt));
+    }
+  }
+
+  /// The calls that may be calls of the definition around a site, grouped by the definition or file
+  /// that they stand in. Those in its own file come first.
+  const std::vector<std::vector<Site>>& callers_of(const Site& site) {
+    const auto [known, is_new] = callers_.try_emplace(definition_around(site));
+    if (!is_new) return known->second;
     const std::string_view name = called_name(site);
     const std::string& home = site.span.file->path();
     result_.callees_sought.emplace(name);
@@ -162,65 +181,77 @@ class Search {
     for (const std::string& path : reach_.files_calling(home, name)) {
       if (reach_.may_read_selection(path)) paths.push_back(path);
     }
-    std::vector<Site> callers;
+    std::vector<std::vector<Site>>& groups = known->second;
     for (const std::string& path : paths) {
       const syntax::Tree* const tree = runner_.project().tree(path);
+      const auto first = std::ssize(groups);
       for (Site& caller : tree ? call_sites(*tree, name, path == home) : std::vector<Site>{}) {
-        if (definition_around(caller) != definition_around(site) || path != home)
-          callers.push_back(std::move(caller));
+        if (definition_around(caller) == definition_around(site)) continue;
+        const auto group = std::find_if(groups.begin() + first, groups.end(), [&](const std::vector<Site>& each) {
+          return definition_around(each.front()) == definition_around(caller);
+        });
+        (group == groups.end() ? groups.emplace_back() : *group).push_back(std::move(caller));
       }
     }
-    return callers;
+    return groups;
   }
 
-  /// Gives whether running the code around `site`, from its callers if it has any, led to a target.
-  bool reach_from(const Site& site, const Targets& targets, std::vector<Span> callers, int level) {
-    if (level > 0) callers.push_back(site.span);
+  /// Gives whether running the code around these calls, from its callers if it has any, led to the target.
+  bool reach_from(const std::vector<Site>& calls, Quest& quest, std::vector<Span> chain, int level) {
+    const Site& start = calls.front();
+    for (const Site& call : level > 0 ? std::span(calls) : std::span<const Site>()) chain.push_back(call.span);
     bool is_reached = false;
-    if (definition_around(site) && level < most_caller_levels && !is_in_test(site)) {
-      const ast::Stmt* previous = nullptr;
-      for (const Site& caller : callers_of(site)) {
-        // One run of a function makes all the calls in it.
-        if (is_reached && definition_around(caller) &&
-            std::exchange(previous, definition_around(caller)) == definition_around(caller))
-          continue;
-        previous = definition_around(caller);
-        if (++callers_tried_ > most_callers || misses_ > most_misses + hits_) {
-          has_untried_callers_ = true;
-          break;
-        }
-        is_reached |= reach_from(caller, targets, callers, level + 1);
+    if (definition_around(start) && level < most_caller_levels && !is_in_test(start)) {
+      for (const std::vector<Site>& callers : callers_of(start)) {
+        quest.has_untried_callers = quest.hits + quest.misses >= most_callers || quest.misses > most_misses + quest.hits;
+        if (quest.has_untried_callers) break;
+        is_reached |= reach_from(callers, quest, chain, level + 1);
       }
     }
-    if (is_reached || !reach_.may_read_selection(site.span.file->path())) return is_reached;
-    Scenario scenario = scenario_for(targets, std::move(callers));
+    if (is_reached || !reach_.may_read_selection(start.span.file->path())) return is_reached;
+
+    const auto [known, is_new] = attempts_.try_emplace({start.span.file, definition_around(start)});
+    Attempt& attempt = known->second;
+    if (is_new) start_at(start, wanted_, chain, attempt);
+    const auto succeeded = [&] { return attempt.is_skipped || attempt.reached.contains(key_of(quest.target.span)); };
+    // With the target as its only goal, a run may choose the inputs that lead there.
+    const bool is_worth_retrying = !(is_new && wanted_.size() == 1) && (level == 0 || (attempt.was_blocked && quest.retries++ < most_retries));
+    if (!succeeded() && is_worth_retrying) start_at(start, {&quest.target}, chain, attempt);
+    if (!quest.obstacle) quest.obstacle = attempt.obstacle;
+    // A caller that reaches another of the file's sites has not been tried in vain.
+    ++(attempt.reached.empty() && !attempt.is_skipped ? quest.misses : quest.hits);
+    return succeeded();
+  }
+
+  void start_at(const Site& start, const Targets& targets, const std::vector<Span>& chain, Attempt& attempt) {
+    Scenario scenario = scenario_for(targets, chain);
+    scenario.has_one_target = scenario.may_open_inputs = targets.size() == 1;
     size_t cases = 1;
     size_t number = 0;
     scenario.run = [&](Interpreter& in) {
-      if (definition_around(site)) {
-        call_definition(in, site, number, cases);
+      if (definition_around(start)) {
+        call_definition(in, start, number, cases);
       } else {
-        eval::run_as_main(in, site.span.file->path());
+        eval::run_as_main(in, start.span.file->path());
       }
     };
-    // If a test's first few cases do not reach the target, the others will not.
-    for (; number < std::min(cases, is_reached ? most_test_cases : 2); ++number)
-      is_reached |= run(scenario);
-    ++(is_reached ? hits_ : misses_);
-    if (is_reached && cases > most_test_cases) {
-      add_undetermined(*targets.front(), {fmt::format("only {} of this test's {} cases were run",
-                                                      most_test_cases, cases),
-                                          site.span, Doubt::Kind::UntriedPath});
+    // If a test's first two cases reach nothing, the others will not.
+    const size_t entries = result_.entries.size();
+    const auto has_reached = [&] { return result_.entries.size() > entries; };
+    for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases : 2); ++number) explore(scenario, attempt);
+    if (has_reached() && cases > most_test_cases) {
+      const Site& site = *std::ranges::find(sites_, result_.entries.back().site, &Site::span);
+      add_undetermined(site, {fmt::format("only {} of this test's {} cases were run", most_test_cases, cases), start.span, Doubt::Kind::UntriedPath});
     }
-    return is_reached;
   }
 
-  bool run(const Scenario& scenario) {
+  void explore(const Scenario& scenario, Attempt& attempt) {
     Exploration found = explore_guarded(runner_, scenario, result_);
-    if (!obstacle_) obstacle_ = found.obstacle;
-    for (const Entry& entry : found.entries) reached_.emplace(entry.site.begin, entry.site.end);
+    if (!attempt.obstacle) attempt.obstacle = found.obstacle;
+    attempt.is_skipped |= found.is_test_skipped;
+    attempt.was_blocked |= found.was_blocked;
+    for (const Entry& entry : found.entries) attempt.reached.insert(key_of(entry.site));
     std::ranges::move(found.entries, std::back_inserter(result_.entries));
-    return !found.entries.empty() || found.is_test_skipped;
   }
 
   void add_undetermined(const Site& site, Doubt doubt) {
@@ -235,40 +266,22 @@ class Search {
   TaskResult& result_;
   const std::string& path_;
   bool reads_selection_;
-  std::set<std::pair<uint32_t, uint32_t>> reached_;
-  size_t callers_tried_ = 0;
-  size_t hits_ = 0;
-  size_t misses_ = 0;
-  bool has_untried_callers_ = false;
-  std::optional<Doubt> obstacle_;
+  /// The sites that running the file does not reach.
+  Targets wanted_;
+  std::map<const ast::Stmt*, std::vector<std::vector<Site>>> callers_;
+  /// By file and definition. A null definition stands for the file's body.
+  std::map<std::pair<const SourceFile*, const ast::Stmt*>, Attempt> attempts_;
 };
 
 }  // namespace
 
 TaskResult scripted_entries(ScenarioRunner& runner, Reach& reach, const std::vector<Site>& sites) {
   TaskResult result;
-  Search search(runner, reach, sites, result);
-  std::vector<const Site*> all;
-  for (const Site& site : sites) all.push_back(&site);
-  for (const ScriptRun& run : runner.options().runs) search.run_as_told(run, all);
-  search.run_file(search.unreached(all));
-
-  // The sites of one function are first sought together, with every input at its default.
-  std::vector<std::vector<const Site*>> groups;
-  for (const Site* site : search.unreached(all)) {
-    if (groups.empty() || definition_around(*groups.back().front()) != definition_around(*site))
-      groups.emplace_back();
-    groups.back().push_back(site);
-  }
-  for (const std::vector<const Site*>& group : groups) {
-    if (group.size() > 1 && definition_around(*group.front())) search.seek(group);
-    for (const Site* site : search.unreached(group)) search.seek({site});
-  }
-
-  std::map<std::pair<uint32_t, uint32_t>, std::string_view> subjects;
-  for (const Site& site : sites) subjects[{site.span.begin, site.span.end}] = site.subject;
+  Search(runner, reach, sites, result).run();
+  std::map<SiteKey, std::string_view> subjects;
+  for (const Site& site : sites) subjects[key_of(site.span)] = site.subject;
   for (Entry& entry : result.entries) {
-    if (entry.result.name.empty()) entry.result.name = subjects[{entry.site.begin, entry.site.end}];
+    if (entry.result.name.empty()) entry.result.name = subjects[key_of(entry.site)];
   }
   return result;
 }

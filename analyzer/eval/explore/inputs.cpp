@@ -113,7 +113,7 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
   const Function* function = &unwrapped(outermost);
   Arguments arguments{.keywords = given, .call = in.here};
   // Only the function that stands in for the program has inputs.
-  const bool has_inputs = in.path().has_one_target && in.frames().call_stack.empty();
+  const bool has_inputs = !in.path().goals.empty() && in.frames().call_stack.empty();
   const auto parameters = parameters_of(*function);
   for (size_t index = skipped; index < parameters.size(); ++index) {
     const ast::Parameter& parameter = parameters[index];

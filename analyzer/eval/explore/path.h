@@ -70,8 +70,7 @@ struct Path {
   uint16_t blocking_input = 0;
   uint16_t last_input = 0;
   bool is_test_skipped = false;
-  /// Once every goal is reached, the run only goes on until it has taken this many steps.
-  uint64_t last_step = UINT64_MAX;
+  bool has_reached_goal = false;
   /// The `Raised::refusal` of each that the program has caught.
   std::vector<size_t> caught_refusals;
 

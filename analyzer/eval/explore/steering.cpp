@@ -41,6 +41,12 @@ bool holds_goal(const Path& path, ast::Block block) {
   return std::ranges::any_of(path.goals, [&](Span goal) { return span.contains(goal); });
 }
 
+bool has_goal_from(const Path& path, const Scope& scope, const ast::Stmt& statement) {
+  const ast::FunctionDef* const function = scope.function ? scope.function->definition : nullptr;
+  const Span rest{statement.span.file, statement.span.begin, function ? function->span.end : UINT32_MAX};
+  return std::ranges::any_of(path.goals, [&](Span goal) { return rest.contains(goal); });
+}
+
 std::optional<bool> steer(Interpreter& in, const Scope& scope, const ast::If& statement,
                           const Object& test, std::optional<bool> known) {
   Path& path = in.path();

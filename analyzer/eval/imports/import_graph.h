@@ -39,6 +39,8 @@ class ImportGraph {
   /// Whether importing it may change what another module owns, by its own code or by that of its
   /// imports. Such an import cannot wait until one of its names is needed.
   bool has_side_effects(File& file);
+  /// By its own code alone.
+  bool patches(File& file);
   const std::vector<Writer>& writers(File& file);
 
   /// What the edits since the last call have changed of all this.
@@ -58,7 +60,6 @@ class ImportGraph {
   };
 
   const Resolved& resolve(const File& importer, const ImportLine& line);
-  bool patches(File& file);
   size_t digest_of(File& file);
 
   const Project& project_;

@@ -282,6 +282,25 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
   if (!is_main) note_writers(in, module);
 }
 
+/// Runs the files behind an import that patch others. Those that only lead there stay unrun, unless
+/// running them is what decides whether they do.
+void run_side_effects(Interpreter& in, ImportGraph::File& file) {
+  ImportGraph& graph = import_graph(in);
+  if (!graph.has_side_effects(file) || !in.modules().side_effects_run.insert(&file).second) return;
+  bool must_run = graph.patches(file);
+  for (const ImportLine& line : graph.outline(file).imports) {
+    if (line.is_in_function || must_run) continue;
+    for (ImportGraph::File* imported : graph.imports(file, line)) {
+      if (line.is_conditional) {
+        must_run |= graph.has_side_effects(*imported) && !in.modules().side_effects_run.contains(imported);
+      } else {
+        run_side_effects(in, *imported);
+      }
+    }
+  }
+  if (must_run) load(in, module_in_file(in, ImportGraph::path_of(file)));
+}
+
 /// Runs those of the files that a statement imports that cannot wait.
 void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& statement) {
   const std::string& path = scope.module->location.file;
@@ -298,7 +317,7 @@ void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& sta
         late.push_back(file);
         ++in.modules().version;
       }
-      if (graph.has_side_effects(*file)) load(in, module_in_file(in, ImportGraph::path_of(*file)));
+      run_side_effects(in, *file);
     }
   }
 }

@@ -33,6 +33,8 @@ struct ModuleTable {
   std::vector<SourceModule*> all;
   /// The files that imports inside functions have named.
   std::vector<ImportGraph::File*> late_imports;
+  /// The files whose imports have been searched for side effects, and those run.
+  std::unordered_set<const ImportGraph::File*> side_effects_run;
   /// Counts the modules that have begun to run, and those imports.
   uint64_t version = 1;
   /// The steps that imports have taken. They count against no run.

@@ -166,16 +166,17 @@ class Scanner {
   }
 
   void read_import(bool is_in_function) {
+    const bool is_conditional = at_ > 0 && text_[at_ - 1] != '\n';
     Words words(text_, at_);
     if (words.take() == "import") {
       do {
         const std::string_view first = words.peek();
-        ImportLine line{.module = dotted_name(words), .is_in_function = is_in_function};
+        ImportLine line{.module = dotted_name(words), .is_in_function = is_in_function, .is_conditional = is_conditional};
         line.names.push_back({{}, words.skip("as") ? words.take() : first});
         outline_.imports.push_back(std::move(line));
       } while (words.skip(","));
     } else {
-      ImportLine line{.is_in_function = is_in_function};
+      ImportLine line{.is_in_function = is_in_function, .is_conditional = is_conditional};
       while (words.skip(".")) ++line.level;
       if (words.peek() != "import") line.module = dotted_name(words);
       for (bool has_more = words.skip("import"); has_more && !words.peek().empty();

@@ -21,6 +21,8 @@ struct ImportLine {
   /// For `import a.b`, one whose `name` is empty.
   std::vector<Name> names;
   bool is_in_function = false;
+  /// It stands under an `if`, a `try` or the like.
+  bool is_conditional = false;
 };
 
 struct Outline {

@@ -20,6 +20,8 @@
 namespace scriptlint::eval {
 namespace {
 
+constexpr uint64_t steps_after_goal = 40'000;
+
 void unpack(Interpreter& in, Scope& scope, ast::Exprs targets, Value value) {
   const Items items = iterate(in, value);
   const std::vector<Value>& values = items.values;
@@ -298,13 +300,11 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
     }
     return nullptr;
   };
-  if (!in.is_importing) {
-    if (in.budget().steps >= path.last_step) throw RunEnded{};
-    steps = std::min(steps, path.last_step - in.budget().steps);
-  }
+  // What follows the compiler call may save its result, but it may also train for ever.
+  if (path.has_reached_goal && !in.is_importing && !has_goal_from(path, scope, statement)) steps = std::min(steps, steps_after_goal);
   const uint64_t start = in.budget().steps;
   Value failure = contained(in, run, steps);
-  if (failure && in.budget().steps - start >= steps && path.last_step == UINT64_MAX &&
+  if (failure && in.budget().steps - start >= steps && 
       !holds_goal(path, {&whole, 1}))
     path.skipped.insert(&statement);
   const uint16_t input = path.last_input;
