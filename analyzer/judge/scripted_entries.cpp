@@ -44,6 +44,13 @@ std::string_view called_name(const Site& site) {
   return name_of(**(is_initializer ? around - 1 : around));
 }
 
+/// A test is called by its runner alone, but the helpers of tests are often named like tests.
+bool may_have_callers(const Site& site) {
+  if (!is_in_test(site)) return true;
+  const auto* const function = site.enclosing.front()->as<ast::FunctionDef>();
+  return function && function->decorators.empty() && !function->parameters.empty();
+}
+
 /// Stands in for a caller of the definition around a site. A test is run for the case with this
 /// number, and tells how many it has.
 void call_definition(Interpreter& in, const Site& site, size_t test_case, size_t& test_cases) {
@@ -84,7 +91,11 @@ SiteKey key_of(Span site) { return {site.begin, site.end}; }
 class Search {
  public:
   Search(ScenarioRunner& runner, Reach& reach, const std::vector<Site>& sites, TaskResult& result)
-      : runner_(runner), reach_(reach), sites_(sites), result_(result), path_(sites.front().span.file->path()),
+      : runner_(runner),
+        reach_(reach),
+        sites_(sites),
+        result_(result),
+        path_(sites.front().span.file->path()),
         reads_selection_(reach.may_read_selection(path_)) {
     for (const Site& site : sites) wanted_.push_back(&site);
   }
@@ -127,7 +138,8 @@ class Search {
   Scenario scenario_for(const Targets& targets, std::vector<Span> callers = {}) const {
     Scenario scenario{.goals = std::move(callers)};
     for (const Site* site : targets) {
-      (site->kind == Site::Kind::Mention ? scenario.mentions : scenario.sites).push_back(site->span);
+      (site->kind == Site::Kind::Mention ? scenario.mentions : scenario.sites)
+          .push_back(site->span);
       scenario.goals.push_back(site->span);
     }
     if (scenario.mentions.empty()) return scenario;
@@ -147,12 +159,17 @@ class Search {
 
   void run_file() {
     // Importing a file runs its decorators, and spares us its main program.
-    const bool needs_main = std::ranges::any_of(wanted_, [](const Site* site) { return site->kind != Site::Kind::Decorator; });
+    const bool needs_main = std::ranges::any_of(
+        wanted_, [](const Site* site) { return site->kind != Site::Kind::Decorator; });
     // Its body can reach a site in a function only by calling that.
-    if (needs_main && std::ranges::all_of(wanted_, [](const Site* site) { return is_in_test(*site); })) return;
+    if (needs_main &&
+        std::ranges::all_of(wanted_, [](const Site* site) { return is_in_test(*site); }))
+      return;
     Scenario scenario = scenario_for(wanted_);
     scenario.start = needs_main ? Scenario::Start::Program : Scenario::Start::Import;
-    scenario.run = [&](Interpreter& in) { needs_main ? eval::run_as_main(in, path_) : loaded_module(in, path_); };
+    scenario.run = [&](Interpreter& in) {
+      needs_main ? eval::run_as_main(in, path_) : loaded_module(in, path_);
+    };
     explore(scenario, attempts_[{sites_.front().span.file, nullptr}]);
   }
 
@@ -160,10 +177,14 @@ class Search {
     Quest quest{site};
     const bool is_reached = reach_from({site}, quest, {}, 0);
     if (quest.has_untried_callers && is_reached) {
-      add_undetermined(site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
+      add_undetermined(
+          site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
     } else if (!is_reached && site.is_certain && reads_selection_) {
       Doubt doubt = quest.obstacle.value_or(Doubt{});
-      doubt.reason = fmt::format("evaluation does not reach this call{}; name what it compiles with --entry 'package.module:Net(...)'", quest.obstacle ? ", since " + doubt.reason : "");
+      doubt.reason = fmt::format(
+          "evaluation does not reach this call{}; name what it compiles with --entry "
+          "'package.module:Net(...)'",
+          quest.obstacle ? ", since " + doubt.reason : "");
       if (!doubt.span) doubt.span = site.span;
       add_undetermined(site, std::move(doubt));
     }
@@ -187,23 +208,28 @@ class Search {
       const auto first = std::ssize(groups);
       for (Site& caller : tree ? call_sites(*tree, name, path == home) : std::vector<Site>{}) {
         if (definition_around(caller) == definition_around(site)) continue;
-        const auto group = std::find_if(groups.begin() + first, groups.end(), [&](const std::vector<Site>& each) {
-          return definition_around(each.front()) == definition_around(caller);
-        });
+        const auto group =
+            std::find_if(groups.begin() + first, groups.end(), [&](const std::vector<Site>& each) {
+              return definition_around(each.front()) == definition_around(caller);
+            });
         (group == groups.end() ? groups.emplace_back() : *group).push_back(std::move(caller));
       }
     }
     return groups;
   }
 
-  /// Gives whether running the code around these calls, from its callers if it has any, led to the target.
-  bool reach_from(const std::vector<Site>& calls, Quest& quest, std::vector<Span> chain, int level) {
+  /// Gives whether running the code around these calls, from its callers if it has any, led to the
+  /// target.
+  bool reach_from(const std::vector<Site>& calls, Quest& quest, std::vector<Span> chain,
+                  int level) {
     const Site& start = calls.front();
-    for (const Site& call : level > 0 ? std::span(calls) : std::span<const Site>()) chain.push_back(call.span);
+    for (const Site& call : level > 0 ? std::span(calls) : std::span<const Site>())
+      chain.push_back(call.span);
     bool is_reached = false;
-    if (definition_around(start) && level < most_caller_levels && !is_in_test(start)) {
+    if (definition_around(start) && level < most_caller_levels && may_have_callers(start)) {
       for (const std::vector<Site>& callers : callers_of(start)) {
-        quest.has_untried_callers = quest.hits + quest.misses >= most_callers || quest.misses > most_misses + quest.hits;
+        quest.has_untried_callers =
+            quest.hits + quest.misses >= most_callers || quest.misses > most_misses + quest.hits;
         if (quest.has_untried_callers) break;
         is_reached |= reach_from(callers, quest, chain, level + 1);
       }
@@ -213,9 +239,13 @@ class Search {
     const auto [known, is_new] = attempts_.try_emplace({start.span.file, definition_around(start)});
     Attempt& attempt = known->second;
     if (is_new) start_at(start, wanted_, chain, attempt);
-    const auto succeeded = [&] { return attempt.is_skipped || attempt.reached.contains(key_of(quest.target.span)); };
+    const auto succeeded = [&] {
+      return attempt.is_skipped || attempt.reached.contains(key_of(quest.target.span));
+    };
     // With the target as its only goal, a run may choose the inputs that lead there.
-    const bool is_worth_retrying = !(is_new && wanted_.size() == 1) && (level == 0 || (attempt.was_blocked && quest.retries++ < most_retries));
+    const bool is_worth_retrying =
+        !(is_new && wanted_.size() == 1) &&
+        (level == 0 || (attempt.was_blocked && quest.retries++ < most_retries));
     if (!succeeded() && is_worth_retrying) start_at(start, {&quest.target}, chain, attempt);
     if (!quest.obstacle) quest.obstacle = attempt.obstacle;
     // A caller that reaches another of the file's sites has not been tried in vain.
@@ -223,7 +253,8 @@ class Search {
     return succeeded();
   }
 
-  void start_at(const Site& start, const Targets& targets, const std::vector<Span>& chain, Attempt& attempt) {
+  void start_at(const Site& start, const Targets& targets, const std::vector<Span>& chain,
+                Attempt& attempt) {
     Scenario scenario = scenario_for(targets, chain);
     scenario.has_one_target = scenario.may_open_inputs = targets.size() == 1;
     size_t cases = 1;
@@ -238,10 +269,14 @@ class Search {
     // If a test's first two cases reach nothing, the others will not.
     const size_t entries = result_.entries.size();
     const auto has_reached = [&] { return result_.entries.size() > entries; };
-    for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases : 2); ++number) explore(scenario, attempt);
+    for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases : 2);
+         ++number)
+      explore(scenario, attempt);
     if (has_reached() && cases > most_test_cases) {
       const Site& site = *std::ranges::find(sites_, result_.entries.back().site, &Site::span);
-      add_undetermined(site, {fmt::format("only {} of this test's {} cases were run", most_test_cases, cases), start.span, Doubt::Kind::UntriedPath});
+      add_undetermined(
+          site, {fmt::format("only {} of this test's {} cases were run", most_test_cases, cases),
+                 start.span, Doubt::Kind::UntriedPath});
     }
   }
 

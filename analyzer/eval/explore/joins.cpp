@@ -63,6 +63,8 @@ Value merged_alike(Interpreter& in, Value test, Value first, Value second) {
                ? first
                : merged(in, test, first, second);
   }
+  if (qualified_type_name(*first) == "torch.device")
+    return qualified_type_name(*second) == "torch.device" ? first : nullptr;
   const auto* const a = first->as<Tensor>();
   const auto* const b = second->as<Tensor>();
   if (!a || a->is_parameter != b->is_parameter || a->is_buffer || b->is_buffer) return nullptr;
