@@ -1,6 +1,7 @@
 #include "app/analysis.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "analyzer/source/file_system.h"
 #include "app/filter.h"
 #include "rules/evidence/index.h"
+#include "rules/phrases.h"
 #include "rules/rules.h"
 
 namespace scriptlint::app {
@@ -245,6 +247,34 @@ Analysis analyze(const Workspace& workspace, const Project& project, const FileS
 bool is_applicable(const Fix& fix, const Project& project) {
   return !fix.edits.empty() && std::ranges::all_of(fix.edits, [&](const Edit& edit) {
     return project.is_selected(edit.span.file->path());
+  });
+}
+
+void fold_shared_remedies(Report& report) {
+  std::vector<std::optional<size_t>> shown_by(report.diagnostics.size());
+  std::map<size_t, size_t> others;
+  for (const ReportedEntry& entry : report.entries) {
+    std::map<std::string_view, size_t> first_by_message;
+    for (const size_t index : entry.diagnostics) {
+      const Diagnostic& diagnostic = report.diagnostics[index];
+      if (!diagnostic.shares_remedy || shown_by[index]) continue;
+      shown_by[index] = first_by_message.try_emplace(diagnostic.message, index).first->second;
+      if (shown_by[index] != index) ++others[*shown_by[index]];
+    }
+  }
+  if (others.empty()) return;
+  for (const auto& [index, count] : others) {
+    report.diagnostics[index].notes.push_back(
+        {"the same goes for " + rules::counted(count, "other place") + " in this model", {}});
+  }
+  for (size_t index = 0; index < shown_by.size(); ++index) {
+    if (!shown_by[index]) shown_by[index] = index;
+  }
+  renumber(report, shown_by);
+  size_t next = 0;
+  drop_if(report, [&](const Diagnostic&) {
+    const size_t index = next++;
+    return shown_by[index] != index;
   });
 }
 

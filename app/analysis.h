@@ -45,6 +45,9 @@ Analysis analyze(const Workspace& workspace, const Project& project, const FileS
 /// Whether the fix edits only files that the user named.
 bool is_applicable(const Fix& fix, const Project& project);
 
+/// Shows one of the diagnostics that an entry can mend in one step, with a note on the others.
+void fold_shared_remedies(Report& report);
+
 /// Adds another project's report, and keeps the diagnostics in order.
 void merge_into(Report& report, Report other);
 

@@ -250,6 +250,7 @@ ExitStatus run_check(const Options& options) {
   } else if (options.preferences.writes_baseline) {
     status = write_baselines(run);
   } else {
+    fold_shared_remedies(run.report);
     status = print_report(run);
   }
   for (const Failure& failure : run.report.failures) {

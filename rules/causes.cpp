@@ -153,6 +153,9 @@ std::string how_to_convert(const Typed& value, const Type& wanted) {
   }
   if (target.is(TypeKind::List)) {
     if (type == target.element()) return fmt::format("put it in a list: `[{}]`", text);
+    if (target.element() == Type::optional(type)) {
+      return fmt::format("put it in a list: `torch.jit.annotate({}, [{}])`", target.str(), text);
+    }
     const bool has_items = type.is(TypeKind::List) || type.is(TypeKind::Tuple);
     if (has_items && is_number(target.element())) {
       return fmt::format("convert each item: `[{}(item) for item in {}]`", target.element().str(),

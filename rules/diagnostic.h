@@ -47,6 +47,8 @@ struct Diagnostic {
   std::optional<Fix> fix;
   /// The code compiles, and quietly computes other numbers than Python does.
   bool changes_result = false;
+  /// Following the help once mends each of the entry's diagnostics with this message.
+  bool shares_remedy = false;
 };
 
 }  // namespace scriptlint

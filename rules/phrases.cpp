@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace scriptlint::rules {
 
@@ -91,6 +92,18 @@ Note note_at(Span span, std::string message) {
 std::vector<Note> operator+(std::vector<Note> notes, const std::vector<Note>& more) {
   notes.insert(notes.end(), more.begin(), more.end());
   return notes;
+}
+
+std::string snake_case(std::string_view name) {
+  std::string words;
+  bool follows_lower = false;
+  for (const unsigned char c :
+       name.substr(std::min(name.find_first_not_of('_'), name.size() - 1))) {
+    if (std::isupper(c) != 0 && follows_lower) words += '_';
+    follows_lower = std::islower(c) != 0;
+    words += static_cast<char>(c == '.' ? '_' : std::tolower(c));
+  }
+  return words;
 }
 
 }  // namespace scriptlint::rules

@@ -40,6 +40,9 @@ bool is_digits(std::string_view text);
 /// What follows the last dot.
 std::string_view last_name(std::string_view dotted_name);
 
+/// "gram_matrix" for "GramMatrix" or "_gram.matrix".
+std::string snake_case(std::string_view name);
+
 /// "nn.Linear" for "torch.nn.Linear", as users write it. Any other name is unchanged.
 std::string without_package(std::string_view dotted_name);
 

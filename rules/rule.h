@@ -42,6 +42,8 @@ struct Wording {
   std::string help;
   /// The code compiles, and quietly computes other numbers than Python does.
   bool changes_result = false;
+  /// Following the help once mends each of the entry's findings with this message.
+  bool shares_remedy = false;
 };
 
 using MaybeFix = std::optional<Fix>;
@@ -58,19 +60,31 @@ struct Rule {
 namespace detail {
 template <class Facts>
 Facts facts_of(Wording (*)(const Facts&, const Context&));
-}
 
-/// The rule that `word` puts into words, for the facts that it takes, and that `fix` mends.
-template <auto word, auto fix = nullptr>
+template <class Facts>
+MaybeFix offer(MaybeFix (*fix)(const Facts&, const Context&), const std::any& facts,
+               const Context& context) {
+  return fix(std::any_cast<const Facts&>(facts), context);
+}
+inline MaybeFix offer(MaybeFix (*fix)(const Context&), const std::any&, const Context& context) {
+  return fix(context);
+}
+}  // namespace detail
+
+/// The rule that `word` puts into words, for the facts that it takes, and that is mended by
+/// the first of `fixes` to offer something.
+template <auto word, auto... fixes>
 Rule rule(std::string_view name) {
   using Facts = decltype(detail::facts_of(word));
   Rule made{name, &typeid(Facts)};
   made.word = [](const std::any& facts, const Context& context) {
     return word(std::any_cast<const Facts&>(facts), context);
   };
-  if constexpr (!std::is_null_pointer_v<decltype(fix)>) {
+  if constexpr (sizeof...(fixes) > 0) {
     made.fix = [](const std::any& facts, const Context& context) -> MaybeFix {
-      return fix(std::any_cast<const Facts&>(facts), context);
+      MaybeFix fix;
+      static_cast<void>(((fix = detail::offer(fixes, facts, context)) || ...));
+      return fix;
     };
   }
   return made;

@@ -89,6 +89,7 @@ Diagnostic diagnose(const Finding& finding, const EntryResult& entry, Index& ind
   diagnostic.label = std::move(wording.label);
   diagnostic.help = std::move(wording.help);
   diagnostic.changes_result = wording.changes_result;
+  diagnostic.shares_remedy = wording.shares_remedy;
   add_notes(diagnostic, std::move(wording.notes));
   add_notes(diagnostic, chain_notes(context));
 

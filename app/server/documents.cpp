@@ -87,6 +87,7 @@ void Documents::refresh() {
   // A faulty configuration may have been mended with no word from the editor.
   if (must_reopen_ || !failures_.empty()) reopen();
   for (OpenProject& open : projects_) merge_into(report_, run(open).report);
+  fold_shared_remedies(report_);
   std::ranges::copy(failures_, std::back_inserter(report_.failures));
 }
 

@@ -110,6 +110,16 @@ Patch& Patch::wrap(Span span, std::string_view function) {
                                : fmt::format("{}({})", function, span.text()));
 }
 
+Patch& Patch::add_argument(const Call& call, std::string_view text) {
+  // It goes by the closing parenthesis, since the last argument may have its own.
+  const std::string_view whole = call.span.text();
+  const size_t end = call.span.begin + whole.find_last_not_of(" \t\n,", whole.size() - 2) + 1;
+  is_spoilt_ = is_spoilt_ || std::ranges::any_of(site_.tree->comments, [&](Span comment) {
+                 return comment.begin < end && end <= comment.end;
+               });
+  return replace(point(call.span, end), fmt::format(", {}", text));
+}
+
 Patch& Patch::make_optional(Span annotation) {
   return replace(annotation, fmt::format("{}[{}]", name("typing.Optional"), annotation.text()));
 }

@@ -31,6 +31,8 @@ class Patch {
   Patch& after(Span span, std::string text);
   /// Puts the span in a call of `function`, which is a builtin unless it has a dot.
   Patch& wrap(Span span, std::string_view function);
+  /// Adds a last argument to a call that has some.
+  Patch& add_argument(const ast::Call& call, std::string_view text);
   Patch& make_optional(Span annotation);
 
   /// Adds a line above a statement that starts its own line, and indents it alike.

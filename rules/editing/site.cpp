@@ -289,9 +289,15 @@ bool is_pure(const Expr& expression) {
 std::string as_operand(const Expr& expression) {
   const std::string_view text = expression.span.text();
   const bool binds_tightly = expression.is<Name>() || expression.is<Attribute>() ||
-                             expression.is<Call>() || expression.is<Subscript>();
+                             expression.is<Call>() || expression.is<Subscript>() ||
+                             expression.is<List>();
   return binds_tightly && text.find('\n') == text.npos ? std::string(text)
                                                        : fmt::format("({})", text);
+}
+
+std::string as_term(const Expr& expression) {
+  const bool is_number = expression.is<IntLiteral>() || expression.is<FloatLiteral>();
+  return is_number ? std::string(expression.span.text()) : as_operand(expression);
 }
 
 std::vector<const Expr*> find_all(Block block, const std::function<bool(const Expr&)>& matches) {

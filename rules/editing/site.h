@@ -118,6 +118,9 @@ bool is_pure(const ast::Expr& expression);
 /// Its text, in parentheses unless `.name` can follow it as it is.
 std::string as_operand(const ast::Expr& expression);
 
+/// Its text, in parentheses unless it can stand beside any operator as it is.
+std::string as_term(const ast::Expr& expression);
+
 /// Every expression in the block for which `matches` holds.
 std::vector<const ast::Expr*> find_all(ast::Block block,
                                        const std::function<bool(const ast::Expr&)>& matches);

@@ -212,9 +212,11 @@ bool is_only_set_in_init(const Context& context, std::string_view attribute) {
   });
 }
 
-bool is_named_in_a_string(const Context& context, std::string_view attribute) {
-  return std::ranges::any_of(context.index.uses_of(attribute),
-                             [](const Expr* use) { return use->is<StringLiteral>(); });
+bool may_be_probed(const Context& context, std::string_view attribute) {
+  return std::ranges::any_of(context.index.uses_of(attribute), [&](const Expr* use) {
+    return use->is<StringLiteral>() ||
+           (use->is<Attribute>() && Site(context, use->span).enclosing<Try>() != nullptr);
+  });
 }
 
 bool is_only_tested(const Site& site) {

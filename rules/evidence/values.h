@@ -26,8 +26,9 @@ bool is_shape(const ast::Expr& expression);
 /// Whether nothing in the project sets an attribute of this name, save an `__init__` on `self`.
 bool is_only_set_in_init(const Context& context, std::string_view attribute);
 
-/// Whether a string in the project names the attribute, as for `hasattr` or `register_buffer`.
-bool is_named_in_a_string(const Context& context, std::string_view attribute);
+/// Whether any code may ask if the attribute exists: by a string, as for `hasattr` and
+/// `register_buffer`, or under `try`.
+bool may_be_probed(const Context& context, std::string_view attribute);
 
 /// Whether the expression at the site is there only to be tested for truth.
 bool is_only_tested(const Site& site);

@@ -7,8 +7,8 @@
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
 
@@ -83,6 +83,12 @@ Wording wrong_argument_type(const ArgumentType& facts, const Context&) {
   } else if (receiver.type.is(TypeKind::Dict) && last_name(facts.callee) == "get" &&
              argument.type.is(TypeKind::None)) {
     wording.help = "drop the None: `get(key)` alone gives an Optional";
+  } else if (last_name(facts.callee) == "grad" && !parameter.span) {
+    wording.help =
+        "pass lists, and check each gradient for None:\n"
+        "weights: List[Optional[Tensor]] = [torch.ones_like(y)]\n"
+        "gradient = torch.autograd.grad([y], [x], weights)[0]\n"
+        "assert gradient is not None";
   } else if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor))) {
     wording.message = "TorchScript's `sum` cannot add up a list of Tensors";
     wording.help = "write `torch.stack(items).sum(0)`, or add them in a loop";
@@ -97,6 +103,8 @@ Wording unknown_keyword(const ArgumentList& facts, const Context& context) {
       .help = "remove it, or give the value by position or under the name that TorchScript has"};
   if (const std::string_view keyword = torch_keyword(facts.name); !keyword.empty()) {
     wording.help = fmt::format("write `{}=`: only Python accepts NumPy's spelling", keyword);
+  } else if (facts.name == "as_tuple") {
+    wording.help = "drop it; for `as_tuple=True`, split the result with `.unbind(1)`";
   } else if (facts.name == "requires_grad") {
     wording.help = "drop it, and call `.requires_grad_()` on the result if it needs a gradient";
   } else if (const std::string releases =
@@ -312,13 +320,15 @@ Wording untyped_tolist(const UntypedToList&, const Context&) {
 
 std::vector<Rule> call_rules() {
   return {
-      rule<wrong_argument_type, fixes::mend_argument>("wrong-argument-type"),
-      rule<wrong_arguments, fixes::mend_argument_list>("wrong-arguments"),
-      rule<unsupported_operands, fixes::mend_operands>("unsupported-operands"),
-      rule<optional_value, fixes::narrow_optional>("optional-value"),
+      rule<wrong_argument_type, fixes::make_forward_a_method, fixes::mend_argument,
+           fixes::annotate_from_callers>("wrong-argument-type"),
+      rule<wrong_arguments, fixes::mend_argument_list, fixes::rewrite_keyword>("wrong-arguments"),
+      rule<unsupported_operands, fixes::make_forward_a_method, fixes::mend_operands,
+           fixes::annotate_from_callers, fixes::compare_as_text>("unsupported-operands"),
+      rule<optional_value, fixes::narrow_optional, fixes::handle_none>("optional-value"),
       rule<not_callable>("not-callable"),
-      rule<non_constant_argument>("non-constant-argument"),
-      rule<untyped_tolist>("untyped-tolist"),
+      rule<non_constant_argument, fixes::select_by_name>("non-constant-argument"),
+      rule<untyped_tolist, fixes::drop_round_trip>("untyped-tolist"),
   };
 }
 

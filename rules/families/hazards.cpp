@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 
 namespace scriptlint::rules {
 namespace {
@@ -61,7 +61,9 @@ Wording tensor_becomes_number(const TensorBecomesNumber& facts, const Context&) 
           .label = "loses its gradient, and fails if it has several elements",
           .notes = {note_at(facts.before.span,
                             fmt::format("it is {} from here on", a_type(facts.before.type)))},
-          .help = fmt::format("start it as a Tensor: `{} = torch.zeros([])`", facts.name),
+          .help = fmt::format("start it as a Tensor, `{0} = torch.zeros([])`, and write `{0} = {0} "
+                              "+ ...` in place of `+=` if the terms have dimensions",
+                              facts.name),
           .changes_result = true};
 }
 
@@ -153,7 +155,7 @@ std::vector<Rule> hazard_rules() {
       rule<python_call_blocks_save>("python-call-blocks-save"),
       rule<unused_function_called>("unused-function-called"),
       rule<decorator_dropped>("decorator-dropped"),
-      rule<tensor_becomes_number>("tensor-becomes-number"),
+      rule<tensor_becomes_number, fixes::start_as_tensor>("tensor-becomes-number"),
       rule<lost_mutation>("lost-mutation"),
       rule<shared_module_state>("shared-module-state"),
       rule<frozen_global>("frozen-global"),

@@ -6,8 +6,8 @@
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 
 namespace scriptlint::rules {
 namespace {
@@ -23,12 +23,22 @@ Wording missing_attribute(const MissingAttribute& facts, const Context& context)
             .label = "compiled even when `hasattr` is false",
             .help = "the compiler types both sides of `and`: nest two `if` statements"};
   }
+  if (name.starts_with("__") && !name.ends_with("__") && facts.why != ModuleMethod) {
+    return {.message = fmt::format("compiled code cannot read the private attribute `{}`", name),
+            .notes = {{fmt::format("Python keeps it as `_{}{}`, but the compiler looks for the "
+                                   "name as it is written",
+                                   facts.owner, name),
+                       {}}},
+            .help = fmt::format("rename it to `{}` throughout the class", name.substr(1))};
+  }
   switch (facts.why) {
     case NeverSet:
-      return {.message = fmt::format("`{}` has no attribute `{}`", facts.owner, name),
-              .help = fmt::format("set `self.{0}` in `__init__`, or put this code under "
-                                  "`if hasattr(self, \"{0}\"):`",
-                                  name)};
+      return {
+          .message = fmt::format("`{}` has no attribute `{}`", facts.owner, name),
+          .help = fmt::format(
+              "set `self.{0}` in `__init__`; if only some instances have it, put this code under "
+              "`if hasattr(self, \"{0}\"):`",
+              name)};
     case SkippedInInit:
       return {
           .message = fmt::format("this `{}` has no `{}`, because `__init__` skipped setting it",
@@ -158,7 +168,8 @@ Wording invalid_attribute_assignment(const AttributeAssignment& facts, const Con
                       : facts.name == "requires_grad" ? "call `x.requires_grad_(flag)`"
                                                       : "keep the value in a variable of its own"};
     case OwnClass:
-      return {.message = fmt::format("{} cannot be {}: a class may not hold its own instances", attribute, a_type(type)),
+      return {.message = fmt::format("{} cannot be {}: a class may not hold its own instances",
+                                     attribute, a_type(type)),
               .help = "keep the instances in one list, and refer to them by position"};
     case FirstSetInBranch:
       return {.message = attribute + " is first set inside a branch or loop",
@@ -300,9 +311,10 @@ Wording hook_without_name(std::string_view hook) {
        {std::pair{"WeightNorm", "weight_norm"}, std::pair{"SpectralNorm", "spectral_norm"}}) {
     if (last_name(hook) != type && last_name(hook) != function) continue;
     return {.message = fmt::format("`{}` adds a hook that TorchScript cannot compile", function),
-            .help = fmt::format("call `torch.nn.utils.remove_{}(layer)` before scripting, which "
-                                "keeps the weights that the layer has learnt",
-                                function)};
+            .help = fmt::format("call `torch.nn.utils.remove_{}(layer)` on each such layer before "
+                                "scripting, which keeps the weights that it has learnt",
+                                function),
+            .shares_remedy = true};
   }
   return {
       .message = fmt::format("the hook `{}` is an object, but the compiler needs a function", hook),
@@ -352,17 +364,21 @@ Wording prepare_scriptable_raises(const PrepareScriptableRaises& facts, const Co
 
 std::vector<Rule> module_rules() {
   return {
-      rule<missing_attribute, fixes::guard_attribute>("missing-attribute"),
-      rule<untyped_attribute, fixes::give_attribute_a_type>("untyped-attribute"),
-      rule<invalid_attribute_assignment, fixes::declare_assigned_attribute>(
+      rule<missing_attribute, fixes::make_forward_a_method, fixes::nest_conditions,
+           fixes::guard_attribute, fixes::walk_children, fixes::leave_to_autograd,
+           fixes::choose_in_statement>("missing-attribute"),
+      rule<untyped_attribute, fixes::give_attribute_a_type, fixes::replace_untyped>(
+          "untyped-attribute"),
+      rule<invalid_attribute_assignment, fixes::declare_assigned_attribute, fixes::mend_assignment>(
           "invalid-attribute-assignment"),
       rule<attribute_type_mismatch, fixes::allow_none_attribute>("attribute-type-mismatch"),
-      rule<invalid_constant>("invalid-constant"),
-      rule<invalid_module_index, fixes::loop_over_modules>("invalid-module-index"),
+      rule<invalid_constant, fixes::convert_constant>("invalid-constant"),
+      rule<invalid_module_index, fixes::loop_over_modules, fixes::select_by_index>(
+          "invalid-module-index"),
       rule<invalid_unrolled_loop>("invalid-unrolled-loop"),
       rule<invalid_layer_argument, fixes::mend_layer_argument>("invalid-layer-argument"),
-      rule<unscriptable_module>("unscriptable-module"),
-      rule<invalid_hook>("invalid-hook"),
+      rule<unscriptable_module, fixes::rename_call_to_forward>("unscriptable-module"),
+      rule<invalid_hook, fixes::remove_norm_hooks>("invalid-hook"),
       rule<class_inheritance>("class-inheritance"),
       rule<prepare_scriptable_raises>("prepare-scriptable-raises"),
   };

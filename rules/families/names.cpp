@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
 
@@ -225,15 +225,18 @@ Wording rebound_in_branch(const ReboundInBranch& facts, const Context&) {
 
 std::vector<Rule> name_rules() {
   return {
-      rule<undefined_name>("undefined-name"),
-      rule<hidden_by_decorator>("hidden-by-decorator"),
-      rule<possibly_undefined, fixes::define_on_every_path>("possibly-undefined"),
-      rule<global_value, fixes::pass_global_as_default>("global-value"),
-      rule<not_a_value>("not-a-value"),
+      rule<undefined_name, fixes::define_before_loop>("undefined-name"),
+      rule<hidden_by_decorator, fixes::move_no_grad_inside>("hidden-by-decorator"),
+      rule<possibly_undefined, fixes::define_on_every_path, fixes::define_before_branch>(
+          "possibly-undefined"),
+      rule<global_value, fixes::qualify_constant, fixes::pass_global_as_default>("global-value"),
+      rule<not_a_value, fixes::rewrite_use_as_value, fixes::test_function_in_init>("not-a-value"),
       rule<rebound_in_branch>("rebound-in-branch"),
-      rule<unsupported_function, fixes::replace_function>("unsupported-function"),
-      rule<layer_built_in_forward, fixes::call_functional>("layer-built-in-forward"),
-      rule<super_call, fixes::inline_super_forward>("super-call"),
+      rule<unsupported_function, fixes::replace_function, fixes::rewrite_call,
+           fixes::leave_to_autograd>("unsupported-function"),
+      rule<layer_built_in_forward, fixes::call_functional, fixes::build_in_init>(
+          "layer-built-in-forward"),
+      rule<super_call, fixes::inline_super_forward, fixes::split_base_method>("super-call"),
       rule<recursive_call>("recursive-call"),
   };
 }

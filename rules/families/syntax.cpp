@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 #include "rules/releases.h"
 
 namespace scriptlint::rules {
@@ -305,10 +305,11 @@ Wording unsupported_in_release(const MissingFeature& facts, const Context& conte
 
 std::vector<Rule> syntax_rules() {
   return {
-      rule<unsupported_syntax>("unsupported-syntax"),
-      rule<variadic_parameter, fixes::remove_variadic>("variadic-parameter"),
+      rule<unsupported_syntax, fixes::rewrite_syntax>("unsupported-syntax"),
+      rule<variadic_parameter, fixes::stop_forwarding, fixes::name_extra_inputs>(
+          "variadic-parameter"),
       rule<keyword_only_default, fixes::remove_bare_star>("keyword-only-default"),
-      rule<keyword_expansion>("keyword-expansion"),
+      rule<keyword_expansion, fixes::spell_out_keywords>("keyword-expansion"),
       rule<stray_type_comment, fixes::defuse_type_comment>("stray-type-comment"),
       rule<unindented_line, fixes::indent_comment>("unindented-line"),
       rule<unsupported_in_release>("unsupported-in-release"),

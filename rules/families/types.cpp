@@ -4,9 +4,10 @@
 
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
+#include "rules/editing/site.h"
 #include "rules/families.h"
-#include "rules/fixes/fixes.h"
 #include "rules/phrases.h"
+#include "rules/ports/ports.h"
 #include "rules/releases.h"
 #include "rules/substitutes.h"
 
@@ -334,7 +335,13 @@ Wording list_spread(const ListSpread& facts, const Context&) {
   return wording;
 }
 
-Wording invalid_unpacking(const InvalidUnpacking& facts, const Context&) {
+/// `nonzero(as_tuple=True)` gives Python a Tensor for each dimension: the columns of its result.
+bool asks_for_tuple(const Context& context, Span value) {
+  const auto* call = fixes::as<ast::Call>(fixes::Site(context, value).expression());
+  return call && fixes::keyword(*call, "as_tuple");
+}
+
+Wording invalid_unpacking(const InvalidUnpacking& facts, const Context& context) {
   const Typed& value = facts.value;
   Wording wording{
       .message =
@@ -351,6 +358,8 @@ Wording invalid_unpacking(const InvalidUnpacking& facts, const Context&) {
     const std::vector<Type> items(facts.targets, value.type);
     const Type guess = items.empty() ? Type::list(value.type) : Type::tuple(items);
     wording.help = how_to_annotate(value, guess.str());
+  } else if (asks_for_tuple(context, value.span)) {
+    wording.help = "drop `as_tuple=True`, and split the result with `.unbind(1)`";
   } else if (value.type.is(TypeKind::Tensor)) {
     wording.help = fmt::format("split it first: `{}.unbind(0)`", code(value.span, "x"));
   }
@@ -470,18 +479,23 @@ Wording wrong_kind_of_object(const WrongKindOfObject& facts, const Context&) {
 
 std::vector<Rule> type_rules() {
   return {
-      rule<invalid_annotation>("invalid-annotation"),
-      rule<unannotated_default, fixes::annotate_from_default>("unannotated-default"),
-      rule<invalid_default, fixes::allow_none_default>("invalid-default"),
-      rule<branch_type_mismatch, fixes::unify_branches>("branch-type-mismatch"),
+      rule<invalid_annotation, fixes::replace_annotation>("invalid-annotation"),
+      rule<unannotated_default, fixes::annotate_from_default, fixes::move_type_out_of_default>(
+          "unannotated-default"),
+      rule<invalid_default, fixes::allow_none_default, fixes::default_to_none>("invalid-default"),
+      rule<branch_type_mismatch, fixes::unify_branches, fixes::annotate_from_callers,
+           fixes::agree_on_number>("branch-type-mismatch"),
       rule<return_type_mismatch, fixes::unify_returns>("return-type-mismatch"),
-      rule<annotation_mismatch>("annotation-mismatch"),
-      rule<missing_return>("missing-return"),
-      rule<variable_changes_type, fixes::declare_variable>("variable-changes-type"),
-      rule<unknown_member, fixes::replace_method>("unknown-member"),
-      rule<invalid_condition, fixes::compare_with_none>("invalid-condition"),
+      rule<annotation_mismatch, fixes::correct_result>("annotation-mismatch"),
+      rule<missing_return, fixes::end_every_path>("missing-return"),
+      rule<variable_changes_type, fixes::declare_variable, fixes::annotate_from_callers>(
+          "variable-changes-type"),
+      rule<unknown_member, fixes::make_forward_a_method, fixes::replace_method>("unknown-member"),
+      rule<invalid_condition, fixes::compare_with_none, fixes::spell_out_truth>(
+          "invalid-condition"),
       rule<list_spread, fixes::join_lists>("list-spread"),
-      rule<invalid_unpacking, fixes::annotate_unpacked>("invalid-unpacking"),
+      rule<invalid_unpacking, fixes::annotate_unpacked, fixes::annotate_from_callers>(
+          "invalid-unpacking"),
       rule<invalid_subscript, fixes::declare_container>("invalid-subscript"),
       rule<not_iterable>("not-iterable"),
       rule<wrong_kind_of_object>("wrong-kind-of-object"),

@@ -47,6 +47,18 @@ MaybeFix convert(const Site& site, std::string_view type) {
   return Patch(site).wrap(site.span, type).unsafe(fmt::format("convert it with `{}(...)`", type));
 }
 
+MaybeFix convert_power(const Site& site) {
+  const auto* function = site.enclosing<FunctionDef>();
+  const auto is_power = [](const Expr& each) {
+    return each.is<Binary>() && each.to<Binary>().op == BinaryOp::Pow;
+  };
+  if (!function || !site.expression() || find_all(function->body, is_power).empty() ||
+      evident_type(site.context, *site.expression()).is(TypeKind::Float)) {
+    return {};
+  }
+  return convert(site, "int");
+}
+
 MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
   const Site site(context, literal);
   const Expr* value = site.expression();
@@ -94,6 +106,15 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
       is_torchs && out && out->value == site.expression() && out->value->is<NoneLiteral>()) {
     return remove_default(site, *out);
   }
+  if (const Keyword* stride = keyword(*call, "stride"); is_torchs && stride &&
+                                                        stride->value == site.expression() &&
+                                                        stride->value->is<NoneLiteral>()) {
+    return remove_default(site, *stride);
+  }
+  if (!is_torchs && wanted.is(TypeKind::Int) && argument.type.is(TypeKind::Float) &&
+      evident_type(context, *site.expression()) != Type(TypeKind::Int)) {
+    return retype_parameter(context, facts.parameter.span, argument.type);
+  }
   if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
       call->arguments.size() == 1 && call->keywords.empty() &&
       !argument.span.text().starts_with('(')) {
@@ -102,7 +123,8 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
         .after(call->span, ".sum(0)")
         .unsafe("use `torch.stack(...).sum(0)`");
   }
-  if (is_tensor_by_default(argument)) return annotate_from_use(context, argument, wanted);
+  if (MaybeFix fix = annotate_from_use(context, argument, wanted)) return fix;
+  if (is_tensor_by_default(argument)) return {};
   if (argument.origin.kind == script::Origin::Kind::EmptyContainer) {
     return annotate_variable(context, argument.origin.span, wanted);
   }
@@ -121,10 +143,14 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
       (wanted.is(TypeKind::Float) || (is_torchs && facts.parameter.name == "scale_factor")))
     return convert(site, "float");
   if (is_int && wanted.is(TypeKind::Bool)) return convert(site, "bool");
-  // `n ** 2` is an int in Python and a float in TorchScript.
-  const bool has_power = argument.span.text().find("**") != std::string_view::npos;
-  if (argument.type.is(TypeKind::Float) && wanted.is(TypeKind::Int) && has_power && is_torchs) {
-    return convert(site, "int");
+  if (argument.type.is(TypeKind::Float) && wanted.is(TypeKind::Int)) return convert_power(site);
+  if (const auto* factors = site.expression()->as<Tuple>();
+      factors && is_torchs && facts.parameter.name == "scale_factor") {
+    Patch patch(site);
+    for (const Expr* factor : factors->items) {
+      if (!evident_type(context, *factor).is(TypeKind::Float)) patch.wrap(factor->span, "float");
+    }
+    return patch.unsafe("convert each with `float(...)`");
   }
   return {};
 }

@@ -24,22 +24,6 @@ bool is_in_a_branch(const Site& site) {
   });
 }
 
-/// Asserts, just before the site, what Python needs there anyway.
-MaybeFix assert_before(const Site& site, std::string_view test) {
-  const Stmt* statement = site.statement();
-  if (!site.enclosing<FunctionDef>() || !site.is_always_evaluated() || statement->is<While>() ||
-      statement->is<FunctionDef>()) {
-    return {};
-  }
-  const std::string line = fmt::format("assert {}", test);
-  const Block block = site.block_of(statement);
-  for (auto earlier = std::ranges::find(block, statement);
-       earlier != block.begin() && (*--earlier)->is<Assert>();) {
-    if ((*earlier)->span.text() == line) return {};
-  }
-  return Patch(site).line_before(*statement, line).unsafe(fmt::format("add `{}`", line));
-}
-
 MaybeFix make_final(const script::MissingAttribute& facts, const Context& context) {
   const Site site(context, facts.assignment);
   const auto* assign = as<Assign>(site.statement());
@@ -178,6 +162,21 @@ MaybeFix agree_on_float(const Context& context, const script::Typed& a, const sc
 }
 
 }  // namespace
+
+MaybeFix assert_before(const Site& site, std::string_view test) {
+  const Stmt* statement = site.statement();
+  if (!site.enclosing<FunctionDef>() || !site.is_always_evaluated() || statement->is<While>() ||
+      statement->is<FunctionDef>()) {
+    return {};
+  }
+  const std::string line = fmt::format("assert {}", test);
+  const Block block = site.block_of(statement);
+  for (auto earlier = std::ranges::find(block, statement);
+       earlier != block.begin() && (*--earlier)->is<Assert>();) {
+    if ((*earlier)->span.text() == line) return {};
+  }
+  return Patch(site).line_before(*statement, line).unsafe(fmt::format("add `{}`", line));
+}
 
 MaybeFix guard_attribute(const script::MissingAttribute& facts, const Context& context) {
   using enum script::MissingAttribute::Why;

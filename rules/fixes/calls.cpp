@@ -58,12 +58,14 @@ MaybeFix use_factory(const Site& site, const Call& call, const script::Unsupport
                                                                                        : "";
   if (dtype.empty() || call.arguments.empty() || !call.keywords.empty()) return {};
   const bool has_sizes = call.arguments.size() > 1 || has_star(call.arguments) ||
+                         is_shape(*call.arguments[0]) ||
                          (facts.arguments.size() == 1 && facts.arguments[0].is(TypeKind::Int));
-  if (!has_sizes && !call.arguments[0]->is<List>()) return {};
+  if (!has_sizes && !call.arguments[0]->is<List>() && !call.arguments[0]->is<Comprehension>())
+    return {};
   Patch patch(site);
   const std::string_view factory = has_sizes ? "torch.empty" : "torch.tensor";
   return patch.replace(call.callee->span, patch.name(factory))
-      .after(call.arguments.back()->span, ", dtype=" + patch.name(fmt::format("torch.{}", dtype)))
+      .add_argument(call, "dtype=" + patch.name(fmt::format("torch.{}", dtype)))
       .unsafe(fmt::format("use `{}`", factory));
 }
 
@@ -78,12 +80,25 @@ MaybeFix compare_by_identity(const Context& context, Span module) {
   return Patch(site).replace(compare->span, test).safe(fmt::format("write `{}`", test));
 }
 
-/// What `forward` of this layer of torch computes, with `{0}` for its input and `{1}` for
+/// What `forward` of this layer of torch computes, with `{0}` for its inputs and `{1}` for
 /// `torch.nn.functional`.
 std::string_view forward_of(std::string_view layer) {
   if (mentions("Conv1d Conv2d Conv3d", layer))
     return "self._conv_forward({0}, self.weight, self.bias)";
+  if (layer == "Bilinear") return "{1}.bilinear({0}, self.weight, self.bias)";
+  if (layer == "CrossEntropyLoss") {
+    return "{1}.cross_entropy({0}, self.weight, ignore_index=self.ignore_index, "
+           "reduction=self.reduction, label_smoothing=self.label_smoothing)";
+  }
   if (layer == "Linear") return "{1}.linear({0}, self.weight, self.bias)";
+  if (layer == "Embedding") {
+    return "{1}.embedding({0}, self.weight, self.padding_idx, self.max_norm, self.norm_type, "
+           "self.scale_grad_by_freq, self.sparse)";
+  }
+  if (mentions("BatchNorm1d BatchNorm2d BatchNorm3d", layer)) {
+    return "{1}.batch_norm({0}, self.running_mean, self.running_var, self.weight, self.bias, "
+           "self.training or not self.track_running_stats, self.momentum, self.eps)";
+  }
   if (layer == "LayerNorm") {
     return "{1}.layer_norm({0}, self.normalized_shape, self.weight, self.bias, self.eps)";
   }
@@ -167,6 +182,7 @@ MaybeFix replace_method(const script::UnknownMember& facts, const Context& conte
     if (facts.name == "bool" || facts.name == "bfloat16") {
       return rewrite(fmt::format("to({})", patch.name("torch." + facts.name)));
     }
+    if (facts.name == "new") return rewrite("new_empty(0)");
     if (facts.name == "nelement") return rewrite("numel()");
     if (facts.name == "ndimension") return rewrite("dim()");
   }
@@ -190,34 +206,6 @@ MaybeFix replace_method(const script::UnknownMember& facts, const Context& conte
   return {};
 }
 
-MaybeFix call_functional(const script::LayerBuiltInForward& facts, const Context& context) {
-  const Site site(context, context.span);
-  const auto* build = site.enclosing<Call>();
-  const auto* call = as<Call>(site.parent_of(build));
-  const std::string_view layer = last_name(facts.layer);
-  if (!build || !call || call->callee != build || call->arguments.empty() ||
-      !has_arguments(*call, call->arguments.size()) ||
-      imported_name(site, *build->callee) != fmt::format("torch.nn.{}", layer)) {
-    return {};
-  }
-  // These take the same settings as their functions, in the same order, after the inputs.
-  const bool takes_same_settings = mentions(
-      "Softmax LogSoftmax ReLU ReLU6 LeakyReLU ELU SiLU Sigmoid "
-      "LogSigmoid Tanh Softplus MSELoss L1Loss",
-      layer);
-  if (!takes_same_settings || has_star(build->arguments)) return {};
-
-  std::vector<std::string> arguments;
-  for (const Expr* each : call->arguments) arguments.emplace_back(each->span.text());
-  for (const Expr* each : build->arguments) arguments.emplace_back(each->span.text());
-  for (const Keyword& each : build->keywords) arguments.emplace_back(each.span.text());
-  Patch patch(site);
-  const std::string function =
-      patch.name(fmt::format("torch.nn.functional.{}", functional_form(layer)));
-  return patch.replace(call->span, fmt::format("{}({})", function, join(arguments, ", ")))
-      .safe(fmt::format("call `{}`", function));
-}
-
 MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) {
   const Site site(context, context.span);
   const auto* type = site.enclosing<ClassDef>();
@@ -225,8 +213,9 @@ MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) 
   const std::string base = imported_name(site, *type->bases[0]);
   if (!base.starts_with("torch.nn.")) return {};
 
+  const size_t input_count = mentions("Bilinear CrossEntropyLoss", last_name(base)) ? 2 : 1;
   const auto is_super_forward = [&](const Expr* each) {
-    if (!each->is<Call>() || !has_arguments(each->to<Call>(), 1)) return false;
+    if (!each->is<Call>() || !has_arguments(each->to<Call>(), input_count)) return false;
     const std::string_view callee = each->to<Call>().callee->span.text();
     return callee == "super().forward" ||
            callee == fmt::format("super({}, self).forward", type->name.text);
@@ -239,12 +228,13 @@ MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) 
 
   const std::string_view pattern = forward_of(last_name(base));
   if (pattern.empty()) return {};
+  std::vector<std::string> inputs;
+  for (const Expr* each : call.arguments) inputs.emplace_back(each->span.text());
   Patch patch(site);
   const std::string functional =
       pattern.starts_with("self") ? "" : patch.name("torch.nn.functional");
   return patch
-      .replace(call.span,
-               fmt::format(fmt::runtime(pattern), call.arguments[0]->span.text(), functional))
+      .replace(call.span, fmt::format(fmt::runtime(pattern), join(inputs, ", "), functional))
       .unsafe(fmt::format("write out what `{}.forward` does", last_name(base)));
 }
 

@@ -62,15 +62,6 @@ Type appended_type(const ClassDef& owner, std::string_view name) {
   return Type(item.is<StringLiteral>() ? TypeKind::Str : TypeKind::Tensor);
 }
 
-/// Whether the value, which was first made at `origin`, is a container and not a number.
-bool holds_items(const Context& context, const Expr& value, Span origin) {
-  const auto is_one = [](const Expr* made) {
-    return is_container(made) ||
-           (as<Call>(made) && mentions("tuple list sorted", made->to<Call>().callee->span.text()));
-  };
-  return is_one(&value) || is_one(Site(context, origin).expression());
-}
-
 }  // namespace
 
 MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& type) {
@@ -165,6 +156,9 @@ MaybeFix declare_container(const script::InvalidSubscript& facts, const Context&
   if (facts.problem == IndexType && index.is(TypeKind::Str)) {
     return annotate_from_use(context, facts.object, Type::dict(index, type));
   }
+  if (facts.problem == IndexType && index.is(TypeKind::Float) && !type.is(TypeKind::Dict)) {
+    return convert_power(Site(context, facts.index.span));
+  }
   if (facts.object.origin.kind != script::Origin::Kind::EmptyContainer ||
       !type.is(TypeKind::Dict)) {
     return {};
@@ -237,8 +231,7 @@ MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Cont
   }
   for (const std::string_view number : {"int", "float"}) {
     if (!facts.python_type.starts_with(fmt::format("numpy.{}", number))) continue;
-    if (!holds_items(context, *value, facts.value))
-      return convert(Site(context, value->span), number);
+    if (!facts.is_item) return convert(Site(context, value->span), number);
     const std::string item = unused_name(*site.enclosing<FunctionDef>(), "item");
     const bool is_copy = value->is<Call>() && has_arguments(value->to<Call>(), 1) &&
                          mentions("tuple list", value->to<Call>().callee->span.text());

@@ -14,11 +14,11 @@ namespace scriptlint::rules::fixes {
 
 // signatures.cpp
 MaybeFix annotate_from_default(const script::UnannotatedDefault& facts, const Context& context);
+MaybeFix annotate_from_callers(const Context& context);
 MaybeFix annotate_none_default(const script::NoneDefault& facts, const Context& context);
 MaybeFix annotate_from_python_call(const script::NumberForTensor& facts, const Context& context);
 MaybeFix allow_none_default(const script::InvalidDefault& facts, const Context& context);
 MaybeFix annotate_unpacked(const script::InvalidUnpacking& facts, const Context& context);
-MaybeFix remove_variadic(const script::VariadicParameter& facts, const Context& context);
 MaybeFix remove_bare_star(const script::KeywordOnlyDefault& facts, const Context& context);
 MaybeFix pass_global_as_default(const script::GlobalValue& facts, const Context& context);
 
@@ -53,7 +53,6 @@ MaybeFix loop_over_modules(const script::ModuleIndex& facts, const Context& cont
 // calls.cpp
 MaybeFix replace_function(const script::UnsupportedFunction& facts, const Context& context);
 MaybeFix replace_method(const script::UnknownMember& facts, const Context& context);
-MaybeFix call_functional(const script::LayerBuiltInForward& facts, const Context& context);
 MaybeFix inline_super_forward(const script::SuperCall& facts, const Context& context);
 
 // comments.cpp

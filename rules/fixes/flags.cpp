@@ -66,7 +66,13 @@ std::vector<const Expr*> values_of_flag(const Site& site, const ClassDef& type,
 /// Whether nothing needs more of the attribute than its truth.
 bool is_only_a_flag(const Site& site, const ClassDef& type, std::string_view flag) {
   const bool has_heirs = !site.context.index.subclasses_of(type).empty();
+  if (!derives_only_from_module(site, type)) return false;
   return std::ranges::all_of(site.context.index.uses_of(flag), [&](const Expr* use) {
+    if (use->is<StringLiteral>()) {
+      const Call* call = Site(site.context, use->span).call_taking(use);
+      return !call || called_name(*call) != "getattr" || call->arguments.empty() ||
+             dotted_name(*call->arguments[0]) != "self";
+    }
     const bool is_anothers =
         !self_attribute(*use).empty() && !type.span.contains(use->span) && !has_heirs;
     if (!use->is<Attribute>() || is_anothers) return true;
@@ -119,7 +125,13 @@ MaybeFix freeze_flags(const Site& site) {
     if (values.empty()) continue;
     std::erase_if(values,
                   [&](const Expr* each) { return is_bool(*each, *method(*type, "__init__")); });
-    if (!values.empty() && !is_only_a_flag(site, *type, flag)) continue;
+    const auto is_layer = [&](const Expr* each) {
+      return each->is<Call>() &&
+             imported_name(site, *each->to<Call>().callee).starts_with("torch.");
+    };
+    if (!values.empty() &&
+        (std::ranges::any_of(values, is_layer) || !is_only_a_flag(site, *type, flag)))
+      continue;
     Patch patch(site);
     for (const Expr* value : values) patch.wrap(value->span, "bool");
     const auto* constants = as<List>(constants_list(*type));

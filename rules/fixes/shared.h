@@ -41,6 +41,12 @@ MaybeFix write_as_float(const Context& context, Span literal, bool is_safe);
 /// Wraps the expression at the site in a call of `type`, such as `float`.
 MaybeFix convert(const Site& site, std::string_view type);
 
+/// Makes an int of the float at the site, if it may come from `**`, which gives an int in Python.
+MaybeFix convert_power(const Site& site);
+
+/// Asserts, just before the site, what Python needs there anyway.
+MaybeFix assert_before(const Site& site, std::string_view test);
+
 /// Declares `Final` the flags that decide whether the site runs, so that the compiler drops the
 /// side that is not taken.
 MaybeFix freeze_flags(const Site& site);

@@ -91,13 +91,27 @@ MaybeFix annotate_for_callers(const Site& site, const ast::Parameter& parameter,
   return annotate(patch, parameter, patch.annotation(type), is_safe);
 }
 
-/// What a parameter that defaults to None is otherwise: what its callers or its function give it.
+/// What a parameter that defaults to None is otherwise: what its callers or its function show.
 Type type_beside_none(const Site& site, const ast::Parameter& parameter) {
   std::vector<Type> types = types_passed_to(parameter, site);
   for (const ast::Stmt* each :
        assignments_to(parameter.name.text, site.enclosing<ast::FunctionDef>()->body)) {
     if (const ast::Expr* value = assigned_value(each)) {
       types.push_back(evident_type(site.context, *value));
+    }
+  }
+  // As in `mode if mode else self.mode`, or `mode in (None, "sum")`.
+  const ast::Block body = site.enclosing<ast::FunctionDef>()->body;
+  for (const ast::Expr* use : uses_of_variable(body, parameter.name.text)) {
+    const ast::Expr* parent = Site(site.context, use->span).parent_of(use);
+    if (const auto* choice = as<ast::Conditional>(parent); choice && choice->test != use) {
+      types.push_back(
+          evident_type(site.context, *(choice->then == use ? choice->otherwise : choice->then)));
+    } else if (const auto* compare = as<ast::Compare>(parent)) {
+      walk(*compare->operands.back(), {.expression = [&](const ast::Expr& part) {
+        if (part.is<ast::StringLiteral>()) types.emplace_back(TypeKind::Str);
+        return part.is<ast::Tuple>() || part.is<ast::List>();
+      }});
     }
   }
   std::erase_if(types, [](const Type& each) {
@@ -153,6 +167,11 @@ MaybeFix retype_parameter(const Context& context, Span place, const Type& type) 
 }
 
 MaybeFix annotate_from_use(const Context& context, const script::Typed& value, const Type& wanted) {
+  // A default of None gets `Optional[Tensor]` first, for want of a better guess.
+  if (value.origin.kind == script::Origin::Kind::AnnotatedParameter &&
+      value.type == Type::optional(Type(TypeKind::Tensor)) && wanted.is(TypeKind::Tuple)) {
+    return retype_parameter(context, value.origin.span, Type::optional(wanted));
+  }
   if (!is_tensor_by_default(value) || wanted.is(TypeKind::Tensor)) return {};
   const Site site(context, value.origin.span);
   const auto* function = site.enclosing<ast::FunctionDef>();
@@ -172,6 +191,19 @@ MaybeFix annotate_from_default(const script::UnannotatedDefault& facts, const Co
   }
   Patch patch(site);
   return annotate(patch, *parameter, patch.name("torch.dtype"), true);
+}
+
+MaybeFix annotate_from_callers(const Context& context) {
+  const Site site(context, context.span);
+  if (!site.enclosing<ast::FunctionDef>()) return {};
+  for (const ast::Parameter& parameter : inputs_of(site)) {
+    if (parameter.annotation || parameter.kind != Kind::Ordinary) continue;
+    for (const Type& passed : types_passed_to(parameter, site)) {
+      if (!is_number(passed) && !passed.is(TypeKind::Str)) continue;
+      if (MaybeFix fix = annotate_parameter(context, parameter.span, passed, false)) return fix;
+    }
+  }
+  return {};
 }
 
 MaybeFix annotate_none_default(const script::NoneDefault& facts, const Context& context) {
@@ -201,26 +233,6 @@ MaybeFix annotate_unpacked(const script::InvalidUnpacking& facts, const Context&
   if (facts.targets == 0) return {};
   return annotate_from_use(context, facts.value,
                            Type::tuple(std::vector(facts.targets, Type(TypeKind::Tensor))));
-}
-
-MaybeFix remove_variadic(const script::VariadicParameter& facts, const Context& context) {
-  const Site site(context, context.span);
-  const ast::Parameter* parameter = site.parameter(facts.name);
-  if (!parameter || facts.is_used) return {};
-  const auto& function = *site.enclosing<ast::FunctionDef>();
-  // With no other input, its callers surely pass something.
-  const size_t inputs = std::ranges::count_if(function.parameters, [](const ast::Parameter& each) {
-    return each.kind != Kind::VarArgs && each.kind != Kind::VarKeywords && each.name.text != "self";
-  });
-  if (inputs == 0) return {};
-
-  Patch patch(site);
-  if (!facts.takes_keywords && has_kind(function, Kind::KeywordOnly)) {
-    patch.replace(parameter->span, "*");
-  } else {
-    patch.remove_item(parameter->span);
-  }
-  return patch.unsafe(fmt::format("remove `{}{}`", facts.takes_keywords ? "**" : "*", facts.name));
 }
 
 MaybeFix remove_bare_star(const script::KeywordOnlyDefault&, const Context& context) {

@@ -103,6 +103,30 @@ MaybeFix join_arguments(const Site& site) {
   return patch.replace(arguments, list).finish("pass the sizes as one list", is_flat);
 }
 
+/// `b, n, device = *x.shape, x.device` as two statements, since a list has items of one type.
+MaybeFix unpack_apart(const Site& site, const Assign& assign, Exprs items) {
+  const Exprs targets = assign.targets[0]->to<Tuple>().items;
+  const Exprs rest = items.subspan(1);
+  if (!items[0]->is<Starred>() || rest.empty() || has_star(rest) || has_star(targets) ||
+      targets.size() < items.size() + 1) {
+    return {};
+  }
+  const Exprs spread_into = targets.first(targets.size() - rest.size());
+  const auto text_of = [](Exprs parts) {
+    return parts.front()->span.through(parts.back()->span).text();
+  };
+  const auto is_read_later = [&](const Expr* each) {
+    return mentions(text_of(rest), each->span.text());
+  };
+  if (std::ranges::any_of(spread_into, is_read_later)) return {};
+  return Patch(site)
+      .replace(assign.span, fmt::format("{} = {}", text_of(spread_into),
+                                        items[0]->to<Starred>().value->span.text()))
+      .lines_after(assign,
+                   {fmt::format("{} = {}", text_of(targets.last(rest.size())), text_of(rest))})
+      .safe("unpack the list in a statement of its own");
+}
+
 MaybeFix join_items(const Site& site) {
   const Expr* literal = site.expression();
   if (!as<Tuple>(literal) && !as<List>(literal)) return {};
@@ -112,6 +136,9 @@ MaybeFix join_items(const Site& site) {
   const auto* assign = as<Assign>(site.statement());
   const bool is_unpacked = assign && assign->value == literal && assign->targets.size() == 1 &&
                            assign->targets[0]->is<Tuple>();
+  if (is_unpacked) {
+    if (MaybeFix fix = unpack_apart(site, *assign, items)) return fix;
+  }
   const Expr* parent = site.parent_of(literal);
   // As an index, a list means something else than a tuple.
   if (as<Subscript>(parent)) return {};

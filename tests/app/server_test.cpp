@@ -72,4 +72,20 @@ TEST_CASE_METHOD(Client, "a faulty configuration is shown once, not for every ed
 }
 
 }  // namespace
+TEST_CASE_METHOD(Client, "a workspace folder is a project, whatever is wrong in another") {
+  files.set("/p/export.py", "import torch\nfrom nets.ops import f\ntorch.jit.script(f)\n");
+  files.set("/q/scriptlint.toml", "scope =");
+  server.receive(R"({"id": 1, "method": "initialize", "params":
+      {"workspaceFolders": [{"uri": "file:///p"}, {"uri": "file:///q"}]}})");
+  for (const std::string path : {"/p/nets/ops.py", "/q/app.py"}) {
+    server.receive(R"({"method": "textDocument/didOpen", "params": {"textDocument":
+        {"version": 1, "text": "def f(x): return x.nelement()",
+                   "uri"
+                   : "file://)" + path + R"("}}})");
+  }
+  server.publish();
+  CHECK_THAT(nlohmann::json(received).dump(),
+             Catch::Contains("unknown-member") && Catch::Contains("invalid TOML"));
+}
+
 }  // namespace scriptlint::app

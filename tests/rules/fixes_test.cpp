@@ -74,26 +74,6 @@ class Net(nn.Module):
 
 TEST_CASE("no fix is offered where it could change the result or lose text") {
   const std::string body = GENERATE(
-      // The loop may run more often than there are layers.
-      R"(
-        for i in range(n):
-            x = x + 1
-            if i < 2:
-                x = self.layers[i](x)
-        return x)",
-      // An unrolled loop cannot be left early.
-      R"(
-        for i in range(n):
-            x = self.layers[i](x)
-            if x.sum() > 0:
-                break
-        return x)",
-      // The bound changes while the loop runs.
-      R"(
-        for i in range(n):
-            x = self.layers[i](x)
-            n = n - 1
-        return x)",
       // An assertion would make every run raise.
       R"(
         return self.missing(x))",
@@ -101,13 +81,6 @@ TEST_CASE("no fix is offered where it could change the result or lose text") {
       R"(
         if n > 0:
             x = self.missing(x) if n > 5 else x
-        return x)",
-      // Python gets by without `y` in the other modes.
-      R"(
-        if str(n) == "1":
-            y = x + 1
-        if n == 1:
-            return y
         return x)",
       // It takes no list of sizes.
       R"(
@@ -127,6 +100,94 @@ TEST_CASE("no fix is offered where it could change the result or lose text") {
   CAPTURE(body);
   CHECK(program.check().count(Severity::Error) > 0);
   CHECK(program.fixed() == text);
+}
+
+TEST_CASE("a loop is not made one over the modules where that would change its passes") {
+  const std::string body = GENERATE("if i < 2: x = self.layers[i](x)",
+                                    "x = self.layers[i](x)\n            if x.sum() > 0: break",
+                                    "x = self.layers[i](x); n = n - 1");
+  const std::string text =
+      module_with("\n        for i in range(n):\n            " + body + "\n        return x");
+  CHECK_THAT(Program(text, all_fixes).fixed(),
+             Catch::Contains("for i in range(n):") && Catch::Contains("self._call_layers(i, x)"));
+}
+
+TEST_CASE("--fix leaves alone what it cannot show to be safe") {
+  const auto cases = disk().list(paths::absolute("fixtures/fixes/unproved")).value;
+  REQUIRE(!cases.empty());
+  for (const FolderEntry& each : cases) {
+    CAPTURE(each.name);
+    const std::string text = fixture_file("unproved/" + each.name);
+    Program program(text);
+    CHECK(!program.check().diagnostics.empty());
+    CHECK(program.fixed() == text);
+  }
+}
+
+TEST_CASE("callers and assignments in other files count") {
+  const std::string scale =
+      "import torch\n@torch.jit.script\ndef scale(x, gain=2):\n    return x * gain\n";
+  const auto fixed_beside = [&](const std::string& use) {
+    Program program(scale);
+    program.add_file("train.py", "import functools, main\nfrom main import scale\n" + use);
+    return program.fixed();
+  };
+  CHECK(fixed_beside("def f(x): return scale(x, x.size(0) + 1)") != scale);
+  const std::string use = GENERATE(
+      "def f(x): return scale(x, 2.5)", "def f(x): return main.scale(x, gain=x.std())",
+      "def f(x, options): return scale(x, **options)", "half = functools.partial(scale, gain=0.5)",
+      "other = scale\ndef f(x, gain=0.5): return other(x, gain)");
+  CAPTURE(use);
+  CHECK(fixed_beside(use) == scale);
+}
+
+TEST_CASE("a module's callers are found through its instances") {
+  const std::string use =
+      GENERATE("Net()(x, 0.5)", "net = torch.jit.script(Net().eval())\nnet(x, 0.5)",
+               "def build(): return Net()\nfor net in [build()]: net(x, gain=0.5)");
+  const std::string text = R"(import torch
+class Net(torch.nn.Module):
+    def forward(self, x, gain=2):
+        return x * gain
+torch.jit.script(Net())
+x = torch.ones(1)
+)" + use + "\n";
+  CAPTURE(use);
+  CHECK(Program(text).fixed() == text);
+  CHECK_THAT(Program(text, all_fixes).fixed(), Catch::Contains("gain: float = 2"));
+}
+
+TEST_CASE("a fix that adds an error is taken back, and the others stay") {
+  const std::string text = fixture_file("unproved/none-default-wakes-dead-branch.py");
+  const std::string other = "\n\n@torch.jit.script\ndef count(x):\n    return x.";
+  CHECK(Program(text + other + "nelement()\n").fixed() == text + other + "numel()\n");
+}
+
+TEST_CASE("an import that another file takes from this one is kept") {
+  Program program(fixture_file("safe/drop-variable/before.py"));
+  program.add_file("train.py", "from main import *\nVariable(1)\n");
+  CHECK_THAT(program.fixed(), Catch::Contains("import Variable") && Catch::Contains(".detach()"));
+}
+
+TEST_CASE("a gradient of the user's own is never dropped") {
+  std::string text = fixture_file("unsafe/true-derivative/before.py");
+  text.replace(text.find("return gradient"), 15, "return -gradient");
+  CHECK(Program(text, all_fixes).fixed() == text);
+}
+
+TEST_CASE("declarations are made together, however many") {
+  std::string init;
+  std::string forward;
+  for (int index = 0; index < 150; ++index) {
+    init += "        self.last" + std::to_string(index) + " = None\n";
+    forward += "        self.last" + std::to_string(index) + " = x\n";
+  }
+  Program program(
+      "import torch\nclass Net(torch.nn.Module):\n    def __init__(self):\n"
+      "        super().__init__()\n" +
+      init + "    def forward(self, x):\n" + forward + "torch.jit.script(Net())\n");
+  program.fixed();
+  CHECK(program.check().count(Verdict::Compiles) == 1);
 }
 
 TEST_CASE("a flag that is assigned outside __init__ is not made Final") {
