@@ -74,6 +74,7 @@ def run_case(case: Path) -> tuple[dict[str, Any], bool]:
     """Run one case in this process; say whether it raised, and whether the compiler did."""
     main = case / "main.py" if case.is_dir() else case
     sys.path.insert(0, str(main.parent))
+    sys.argv = [str(main)]
     try:
         runpy.run_path(str(main), run_name="__main__")
     except BaseException as error:

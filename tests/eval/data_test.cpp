@@ -26,10 +26,14 @@ Files files_under(const fs::path& folder) {
 }
 
 TEST_CASE("what holds with the real libraries is known to hold with their stand-ins") {
-  const std::string name =
-      GENERATE("files.py", "formats.py", "text.py", "options.py", "configurations.py");
+  const std::string name = GENERATE("files.py", "formats.py", "text.py", "options.py",
+                                    "configurations.py", "packages.py");
   Files files = files_under(SCRIPTLINT_SOURCE_DIR "/tests/eval/data");
   files["main.py"] = "";
+  // Of this package only two classes have stand-ins.
+  files["mmengine/__init__.py"] = "";
+  files["mmengine/config/__init__.py"] = "from .config import Config, ConfigDict";
+  files["mmengine/config/config.py"] = "class Config: ...\nclass ConfigDict: ...";
   Program program(files);
   Interpreter& in = program.in;
   const syntax::Tree* const tree = in.project().tree("/project/" + name);

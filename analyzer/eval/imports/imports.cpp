@@ -292,13 +292,21 @@ void run_side_effects(Interpreter& in, ImportGraph::File& file) {
     if (line.is_in_function || must_run) continue;
     for (ImportGraph::File* imported : graph.imports(file, line)) {
       if (line.is_conditional) {
-        must_run |= graph.has_side_effects(*imported) && !in.modules().side_effects_run.contains(imported);
+        must_run |=
+            graph.has_side_effects(*imported) && !in.modules().side_effects_run.contains(imported);
       } else {
         run_side_effects(in, *imported);
       }
     }
   }
   if (must_run) load(in, module_in_file(in, ImportGraph::path_of(file)));
+}
+
+void note_late_import(Interpreter& in, ImportGraph::File& file) {
+  std::vector<ImportGraph::File*>& late = in.modules().late_imports;
+  if (std::ranges::count(late, &file) > 0) return;
+  late.push_back(&file);
+  ++in.modules().version;
 }
 
 /// Runs those of the files that a statement imports that cannot wait.
@@ -312,11 +320,7 @@ void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& sta
     return;
   for (const ImportLine& line : lines_of(statement)) {
     for (ImportGraph::File* file : graph.imports(importer, line)) {
-      std::vector<ImportGraph::File*>& late = in.modules().late_imports;
-      if (is_late && std::ranges::count(late, file) == 0) {
-        late.push_back(file);
-        ++in.modules().version;
-      }
+      if (is_late) note_late_import(in, *file);
       run_side_effects(in, *file);
     }
   }
@@ -341,6 +345,18 @@ SourceModule& module_in_file(Interpreter& in, const std::string& path) {
 
 void load(Interpreter& in, SourceModule& module) {
   if (!module.has_started) run_body(in, module, false);
+}
+
+void load_or_defer(Interpreter& in, SourceModule& module) {
+  if (module.has_started || module.location.file.empty()) return;
+  ImportGraph& graph = import_graph(in);
+  ImportGraph::File& file = graph.file(module.location.file);
+  if (in.is_importing && ImportGraph::is_first_party(file)) {
+    note_late_import(in, file);
+    run_side_effects(in, file);
+  } else {
+    load(in, module);
+  }
 }
 
 SourceModule& run_as_main(Interpreter& in, const std::string& path) {

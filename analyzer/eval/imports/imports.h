@@ -23,6 +23,8 @@ SourceModule& blank_module(Interpreter& in, std::string name);
 SourceModule& module_in_file(Interpreter& in, const std::string& path);
 /// Runs its body as an import does, if that has not begun.
 void load(Interpreter& in, SourceModule& module);
+/// For an import by name. A package that imports all of its folder runs only what cannot wait.
+void load_or_defer(Interpreter& in, SourceModule& module);
 /// Runs a file as `python file.py` does, in a module that lasts as long as the run.
 SourceModule& run_as_main(Interpreter& in, const std::string& path);
 

@@ -238,6 +238,8 @@ Value external_attribute(Interpreter& in, External& external, std::string_view n
   const size_t dot = external.name.rfind('.');
   if (name == "__name__" || name == "__qualname__")
     return in.string(is_module ? external.name : external.name.substr(dot + 1));
+  if (name == "__file__" && (is_module || (!external.symbol && !external.model)))
+    return in.string({});
   if (name == "__call__" && !is_module) return &external;
   if (name == "__dict__" && is_module) return namespace_of(in, &external);
   if (external.name.starts_with("typing.") && (name == "__origin__" || name == "_name")) {

@@ -9,7 +9,6 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
-#include "analyzer/eval/library/files/components.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
@@ -203,6 +202,7 @@ void inherit(Interpreter& in, Class& cls, const std::vector<Value>& bases) {
 }
 
 Value define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definition) {
+  if (Value model = replacing_stand_in(in, scope.module->name, definition.name.text)) return model;
   auto* const cls = in.make<Class>();
   cls->name = definition.name.text;
   cls->definition = &definition;
@@ -233,7 +233,6 @@ Value define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definitio
   const LocalScope body(in, Scope::Kind::Class, *cls->scope);
   body->owner = cls;
   execute(in, *body, definition.body);
-  shorten_component_search(in, *cls);
 
   if (Class* metaclass = cls->metaclass; metaclass && maker == nullptr) {
     if (metaclass->find("__prepare__"))

@@ -83,7 +83,8 @@ Value type_of_external(Interpreter& in, const External& external) {
   if (is_alias) return handler_value(in, "typing._SpecialForm");
   if (class_facts(external.name) || (symbol && symbol->is_class))
     return type_of_class(in, *library_class(in, external.name));
-  if (external.layer || external.name.starts_with("torch.nn.Module.")) return handler_value(in, "builtins.function");
+  if (external.layer || external.name.starts_with("torch.nn.Module."))
+    return handler_value(in, "builtins.function");
   if (symbol == nullptr) return in.unknown_from(external);
   if (symbol->kind == SymbolKind::Module) return handler_value(in, "builtins.module");
   if (symbol->kind == SymbolKind::Function) return handler_value(in, "builtins.function");
@@ -109,7 +110,9 @@ Answer is_external_instance(const External& value, const Class& cls) {
                          kind == torch::Symbol::Kind::PythonCallable;
   if (cls.name == "collections.abc.Callable") return is_called ? Answer(true) : std::nullopt;
   // We do not know which of Python's kinds of function it is.
-  const bool is_kind_of_function = cls.name.starts_with("builtins.") && cls.name != "builtins.method" && cls.facts && cls.facts->methods.contains("__call__");
+  const bool is_kind_of_function = cls.name.starts_with("builtins.") &&
+                                   cls.name != "builtins.method" && cls.facts &&
+                                   cls.facts->methods.contains("__call__");
   return is_called && !is_kind_of_function ? Answer(false) : std::nullopt;
 }
 
@@ -181,10 +184,12 @@ std::optional<bool> derives(Interpreter& in, Class& cls, Class& base) {
   if (cls.doubt) return std::nullopt;
   if (!is_library_class(base) || base.layer) return false;
   Answer result = false;
+  // A stand-in's classes name their bases.
+  const bool is_unseen = !base.facts && base.scope == nullptr;
   for (const Class* own : cls.mro) {
     if (own->facts && own->facts->implements.contains(base.name)) return true;
     if (is_undescribed(*own) &&
-        (is_abstract(base) || (!base.facts && top_package(own->name) == top_package(base.name))))
+        (is_abstract(base) || (is_unseen && top_package(own->name) == top_package(base.name))))
       result.reset();
   }
   // A tensor's legacy type, such as `torch.FloatTensor`, goes by its dtype.

@@ -191,6 +191,7 @@ const Library& library() {
                                   add_function_tools,
                                   add_records,
                                   add_system,
+                                  add_stack_frames,
                                   add_os_paths,
                                   add_file_contents,
                                   add_module_files,
@@ -275,7 +276,9 @@ bool is_known_to_exist(const External& external) {
 
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
   const std::string_view name = callee.name;
-  if (Value result = name.starts_with("torch.") ? call_torch_function(in, callee, arguments) : nullptr) return result;
+  if (Value result =
+          name.starts_with("torch.") ? call_torch_function(in, callee, arguments) : nullptr)
+    return result;
   if (callee.model) return run_model(in, *callee.model, arguments);
   if (Value result = call_stand_in(in, name, arguments)) return result;
   if (callee.layer)

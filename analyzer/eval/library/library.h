@@ -73,6 +73,7 @@ void add_function_tools(Library& library);
 void add_records(Library& library);
 void add_testing(Library& library);
 void add_system(Library& library);
+void add_stack_frames(Library& library);
 void add_os_paths(Library& library);
 void add_file_contents(Library& library);
 void add_module_files(Library& library);

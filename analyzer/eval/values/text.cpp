@@ -7,8 +7,11 @@
 #include <charconv>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/scope.h"
+#include "analyzer/eval/library/class_facts.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -30,6 +33,82 @@ Text repr_of_items(Interpreter& in, const std::vector<Value>& items, bool is_tup
   }
   if (!is_tuple) return "[" + text + "]";
   return "(" + text + (items.size() == 1 ? ",)" : ")");
+}
+
+Text repr_of_string(const std::string& text) {
+  const bool prefers_double =
+      text.find('\'') != std::string::npos && text.find('"') == std::string::npos;
+  const char quote = prefers_double ? '"' : '\'';
+  std::string written(1, quote);
+  for (const char c : text) {
+    if (const size_t index = std::string_view("\n\t\r").find(c); index != std::string::npos) {
+      written += {'\\', "ntr"[index]};
+    } else if (std::iscntrl(static_cast<unsigned char>(c))) {
+      return std::nullopt;
+    } else {
+      written.append(c == quote || c == '\\' ? 1 : 0, '\\').push_back(c);
+    }
+  }
+  return written + quote;
+}
+
+Text repr_of_dict(Interpreter& in, const Dict& dict) {
+  if (!dict.is_complete || dict.may_be_registry || dict.type_name != "builtins.dict")
+    return std::nullopt;
+  std::string text;
+  for (const Dict::Item& item : std::vector(dict.items)) {
+    const Text key = to_repr(in, item.key);
+    const Text value = key ? to_repr(in, item.value) : key;
+    if (!value) return std::nullopt;
+    in.spend(value->size() / 16);
+    text += (text.empty() ? "" : ", ") + *key + ": " + *value;
+  }
+  return "{" + text + "}";
+}
+
+/// A class or an annotation as `typing` spells it between brackets.
+Text type_name(Interpreter& in, Value type) {
+  const Nesting nesting(in);
+  if (const auto* cls = type->as<Class>()) {
+    const bool is_global =
+        !is_library_class(*cls) && (!cls->definition || cls->scope->kind == Scope::Kind::Module);
+    const std::string* const module =
+        is_global ? text_of(get_attribute(in, type, "__module__")) : nullptr;
+    const std::string* const name =
+        module ? text_of(get_attribute(in, type, "__qualname__")) : nullptr;
+    return name ? Text(*module + "." + *name) : std::nullopt;
+  }
+  const auto* const generic = type->as<Generic>();
+  if (generic == nullptr && !type->is<External>()) return std::nullopt;
+  std::string name = generic ? generic->base : type->as<External>()->name;
+  if (name == "builtins.Ellipsis") return "...";
+  // Python respells these.
+  const auto is_none = [](Value part) { return part->is<None>(); };
+  if (name.ends_with("Callable") || (generic && std::ranges::any_of(generic->arguments, is_none)))
+    return std::nullopt;
+  if (name.starts_with("builtins.") && class_facts(name)) {
+    name.erase(0, name.find('.') + 1);
+  } else if (!name.starts_with("typing.") && name != "torch.Tensor") {
+    return std::nullopt;
+  }
+  for (size_t index = 0; generic && index < generic->arguments.size(); ++index) {
+    const Text part = type_name(in, generic->arguments[index]);
+    if (!part) return std::nullopt;
+    name += (index == 0 ? "[" : ", ") + *part;
+  }
+  return generic ? name + "]" : name;
+}
+
+Text repr_of_type(Interpreter& in, Value type) {
+  const auto* const cls = type->as<Class>();
+  if (cls && cls->metaclass && cls->metaclass->find("__repr__")) return std::nullopt;
+  if (cls && !is_library_class(*cls) && cls->derives_from("enum.Enum"))
+    return "<enum '" + cls->name + "'>";
+  if (is_external(type, "builtins.Ellipsis")) return "Ellipsis";
+  if (is_external(type, "dataclasses.MISSING")) return "<dataclasses._MISSING_TYPE object>";
+  Text name = type_name(in, type);
+  if (!name || type->is<Generic>() || name->starts_with("typing.")) return name;
+  return "<class '" + *name + "'>";
 }
 
 Text from_method(Interpreter& in, Value value, std::string_view method) {
@@ -105,10 +184,10 @@ Text to_repr(Interpreter& in, Value value) {
     return std::to_string(*integer);
   }
   if (const auto number = number_of(value)) return repr_of_real(*number);
-  if (const std::string* text = text_of(value)) {
-    return text->find_first_of("'\\\n\t\r") == std::string::npos ? Text("'" + *text + "'")
-                                                                 : std::nullopt;
-  }
+  if (const std::string* text = text_of(value)) return repr_of_string(*text);
+  if (const auto* dict = value->as<Dict>()) return repr_of_dict(in, *dict);
+  if (value->is<Class>() || value->is<Generic>() || value->is<External>())
+    return repr_of_type(in, value);
   const auto* const items = sequence_of(value);
   if (items == nullptr || (value->is<Tuple>() && value->as<Tuple>()->cls)) return std::nullopt;
   return repr_of_items(in, *items, value->is<Tuple>());

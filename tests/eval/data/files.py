@@ -85,3 +85,11 @@ assert importlib.resources.files("plugins").joinpath("one.py").read_text() == "S
 assert sys.version_info >= (3, 6) and sys.version_info[0] == 3 and sys.version_info[:2] > (3, 5)
 assert sys.version_info.minor >= 7 and not sys.version_info < (3,) and sys.version_info < (4, 0)
 assert ast.literal_eval(" [(1, -2.5), {'a': None}]") == [(1, -2.5), {"a": None}]
+
+
+def calling_file():
+    return sys._getframe(1).f_code.co_filename
+
+
+assert calling_file().endswith("files.py") and __import__("plugins.deep").NAME == "plugins"
+assert __import__("plugins.deep", fromlist=["two"]).NAME == "deep"

@@ -1,7 +1,10 @@
-"""`re` and the methods of `str`."""
+"""`re`, `repr` and the methods of `str`."""
 
+import ast
+import enum
 import re
 import textwrap
+import typing
 
 match = re.match(r"(?P<kind>[a-z]+)(\d+)?_(?P<size>\d+)", "conv_32x")
 assert match.groupdict() == {"kind": "conv", "size": "32"} and match.groups("") == ("conv", "", "32")
@@ -19,3 +22,15 @@ assert "leaky_relu2d x".title() == "Leaky_Relu2D X" and "A_1".isupper() and not 
 assert "a\n\nb\n".splitlines() == ["a", "", "b"] and "a.b.c".find(".", 2) == 3 and "a.b.c".rindex(".") == 3
 assert "_a1".isidentifier() and not "1a".isidentifier()
 assert textwrap.dedent("\n    a\n      b\n  \n") == "\na\n  b\n\n"
+
+
+class Shade(enum.Enum):
+    DARK = 1
+
+
+assert repr({"a": ["it's", 'a"\n\\'], 1: None}) == """{'a': ["it's", 'a"\\n\\\\'], 1: None}"""
+assert str(int) == "<class 'int'>" and str(Shade) == "<enum 'Shade'>" and str(list[int]) == "list[int]"
+assert str(typing.Optional[typing.Tuple[float, ...]]) == "typing.Optional[typing.Tuple[float, ...]]"
+statement = next(ast.iter_child_nodes(ast.parse("from a.b import c as d")))
+assert (statement.module, statement.names[0].name, statement.names[0].asname) == ("a.b", "c", "d")
+assert isinstance(ast.parse("imports + 1").body[0], ast.Expr)

@@ -2,6 +2,8 @@
 
 #include "analyzer/eval/library/files/module_files.h"
 
+#include <algorithm>
+
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/classes.h"
@@ -12,6 +14,7 @@
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -53,6 +56,35 @@ Value module_folder(Interpreter& in, const Arguments& arguments) {
   if (!location.folders.empty()) return in.string(location.folders.front());
   if (location.file.empty()) throw NotKnown{module};
   return in.string(std::string(paths::parent(location.file)));
+}
+
+bool defines(Interpreter& in, const std::string& path, std::string_view name) {
+  const SourceFile* const file = in.project().source(path);
+  if (file == nullptr || search(file->text(), name) == std::string_view::npos) return false;
+  ImportGraph& graph = import_graph(in);
+  if (!has_word(graph.outline(graph.file(path)).top_level, lower_case(name))) return false;
+  const syntax::Tree* const tree = in.project().tree(path);
+  return tree && std::ranges::any_of(tree->body, [&](const ast::Stmt* statement) {
+           const auto* const cls = statement->as<ast::ClassDef>();
+           const auto* const function = statement->as<ast::FunctionDef>();
+           return (cls && cls->name.text == name) || (function && function->name.text == name);
+         });
+}
+
+void find_definitions(Interpreter& in, const std::string& folder, std::string_view name,
+                      List& modules) {
+  for (const FolderEntry& entry : entries_of(in, folder).value_or(std::vector<FolderEntry>{})) {
+    const std::string path = paths::join(folder, entry.name);
+    if (entry.kind == FileKind::Folder && !entry.is_link) find_definitions(in, path, name, modules);
+    if (entry.kind == FileKind::File && path.ends_with(".py") && defines(in, path, name))
+      modules.items.push_back(in.string(in.project().module_name(path)));
+  }
+}
+
+Value modules_defining(Interpreter& in, const Arguments& arguments) {
+  List* const modules = in.list({});
+  find_definitions(in, need_text(arguments[0]), need_text(arguments[1]), *modules);
+  return modules;
 }
 
 /// The module of this name if it has run, or else null.
@@ -131,6 +163,7 @@ void add_module_files(Library& library) {
       {"sys.modules.__contains__", is_loaded, Kind::Bool},
       {"sys.modules.get", get_module},
       {"_host.module_folder", module_folder},
+      {"_host.modules_defining", modules_defining},
   });
   library.add({"_host.locate", "pydoc.locate"}, locate);
   library.add_attributes({

@@ -92,7 +92,8 @@ bool import_through_hook(Interpreter& in, Scope& scope, const ast::Stmt& stateme
   return true;
 }
 
-void run_tree(Interpreter& in, Scope& scope, const syntax::Tree& tree) {
+void run_tree(Interpreter& in, Scope& scope, const syntax::Tree& tree,
+              const std::vector<Argument>& converters = {}) {
   const Nesting nesting(in);
   for (const ast::Stmt* statement : tree.body) {
     if (import_through_hook(in, scope, *statement)) continue;
@@ -100,6 +101,11 @@ void run_tree(Interpreter& in, Scope& scope, const syntax::Tree& tree) {
       execute(in, scope, *statement);
     } else {
       execute_contained(in, scope, *statement, limits::steps_per_statement);
+    }
+    for (const Argument& converter : converters) {
+      if (std::ranges::count(names_bound_by(*statement), converter.name) == 0) continue;
+      if (Value value = find_local(in, scope, converter.name))
+        bind_name(in, scope, converter.name, call(in, converter.value, {value}));
     }
   }
 }
@@ -190,7 +196,7 @@ Value run_file(Interpreter& in, const Arguments& arguments) {
     run_unseen(in, *module.globals, doubt_about(in, text));
     return text;
   }
-  run_tree(in, *module.globals, *tree);
+  run_tree(in, *module.globals, *tree, arguments.keywords);
   return &module;
 }
 
@@ -207,14 +213,20 @@ bool is_literal(const ast::Expr& expression) {
   return holds;
 }
 
+/// It lies at the text's own origin. Null if the text is no expression.
+const ast::Expr* parse_expression(Interpreter& in, Value text) {
+  in.spend(200 + steps_per_parsed_byte * need_text(text).size());
+  auto fragment = syntax::parse_fragment(std::string(trimmed(need_text(text))),
+                                         text->origin ? text->origin : in.here);
+  return in.frames().fragments.emplace_back(std::move(fragment))->expression;
+}
+
 Value literal_eval(Interpreter& in, const Arguments& arguments) {
-  const std::string text(trimmed(need_text(arguments[0])));
-  in.spend(200 + steps_per_parsed_byte * text.size());
-  const Span place = arguments[0]->origin ? arguments[0]->origin : in.here;
-  const ast::Expr* const expression =
-      in.frames().fragments.emplace_back(syntax::parse_fragment(text, place))->expression;
+  const std::string& text = need_text(arguments[0]);
+  const ast::Expr* const expression = parse_expression(in, arguments[0]);
   if (expression == nullptr) raise(in, "SyntaxError", "the text is no expression");
-  if (text == "set()" || text.ends_with('j')) throw NotKnown{arguments[0]};
+  if (text == "set()" || (expression->is<ast::Binary>() && text.ends_with('j')))
+    throw NotKnown{arguments[0]};
   if (!is_literal(*expression)) raise(in, "ValueError", "the text is no literal");
   return evaluate(in, *blank_module(in, "ast").globals, *expression);
 }
@@ -226,6 +238,8 @@ void add_source_text(Library& library) {
       {"builtins.exec", exec},
       {"builtins.compile", compile_text},
       {"ast.literal_eval", literal_eval},
+      {"_host.is_expression",
+       [](In in, Args a) -> Value { return in.boolean(parse_expression(in, a[0]) != nullptr); }},
       {"_host.run_file", run_file},
   });
 }

@@ -221,6 +221,11 @@ std::optional<TensorFacts> created(Interpreter& in, std::string_view name, bool 
     const TensorFacts data = contents_from(in, arguments[0]);
     return TensorFacts{data.element, data.shape, data.numbers, data.element_bytes};
   }
+  if (name == "atleast_1d") {
+    TensorFacts data = contents_from(in, arguments[0]);
+    if (data.shape && data.shape->empty()) data.shape->push_back(in.integer(1));
+    return data;
+  }
   if (name == "full")
     return TensorFacts{contents_from(in, arguments[1]).element,
                        shape_from(in, arguments, 0, false)};

@@ -22,7 +22,8 @@ class ParameterList {
   /// Gives the list, and the function or class that has the annotations.
   Value describe(Value callee, bool follows_wrapped) && {
     const auto* const function = callee->as<Function>();
-    if (const Member* stated = function ? function->attributes.find("__signature__") : nullptr) return stated->value;
+    if (const Member* stated = function ? function->attributes.find("__signature__") : nullptr)
+      return stated->value;
     follows_wrapped_ = follows_wrapped;
     add_all(callee);
     return in_.tuple({in_.list(std::move(parameters_)), annotated_ ? annotated_ : in_.none()});
@@ -57,7 +58,9 @@ class ParameterList {
 
   void add_handler(const External& handler) {
     const bool is_init = handler.name.ends_with(".__init__");
-    constexpr WordList variadic{"builtins.object.__init__ torch.nn.Module.__init__ torch.nn.Module.__call__ torch.nn.Sequential.__init__"};
+    constexpr WordList variadic{
+        "builtins.object.__init__ torch.nn.Module.__init__ torch.nn.Module.__call__ "
+        "torch.nn.Sequential.__init__"};
     const bool takes_anything = variadic.contains(handler.name);
     if (!takes_anything && !(is_init && handler.layer && handler.layer->is_probed))
       throw NotKnown{in_.unknown("the signature of `" + handler.name + "` is not known")};
@@ -179,7 +182,10 @@ Value is_of_type(Interpreter& in, const Arguments& arguments, std::string_view t
 }
 
 /// The globals that a function or class was defined in.
-Value defining_module(Interpreter& /*in*/, const Arguments& arguments) {
+Value defining_module(Interpreter& in, const Arguments& arguments) {
+  if (Value module =
+          library_property(in, qualified_type_name(*arguments[0]), "<module>", arguments[0]))
+    return module;
   Value value =
       arguments[0]->is<BoundMethod>() ? arguments[0]->as<BoundMethod>()->function : arguments[0];
   if (value->is<Module>()) return value;

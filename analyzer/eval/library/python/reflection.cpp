@@ -216,8 +216,16 @@ Value import_by_name(Interpreter& in, const Arguments& arguments) {
   if (name.starts_with('.') && package) name.insert(0, need_text(package));
   Value module = import_module(in, name, calling_scope(in).module->location.file);
   if (module == nullptr) raise(in, "ModuleNotFoundError", name);
-  if (module->is<Module>()) load(in, need<SourceModule>(module));
+  if (module->is<Module>()) load_or_defer(in, need<SourceModule>(module));
   return module;
+}
+
+/// Without names to take from it, `__import__` gives the package at the top.
+Value import_package(Interpreter& in, const Arguments& arguments) {
+  if (flag(in, arguments.get(4, "level"), false)) throw NotKnown{arguments[0]};
+  Value module = import_by_name(in, {{{arguments[0]}}});
+  if (flag(in, arguments.get(3, "fromlist"), false)) return module;
+  return import_by_name(in, {{{in.string(std::string(package_of(need_text(arguments[0]))))}}});
 }
 
 Value find_spec(Interpreter& in, const Arguments& arguments) {
@@ -252,7 +260,8 @@ void add_reflection(Library& library) {
        [](In in, Args a) -> Value { return &blank_module(in, need_text(a[0])); }},
       {"types.MethodType", [](In in, Args a) -> Value { return bind_method(in, a[0], a[1]); }},
   });
-  library.add({"builtins.__import__", "importlib.import_module"}, import_by_name);
+  library.add(
+      {{"importlib.import_module", import_by_name}, {"builtins.__import__", import_package}});
 }
 
 }  // namespace scriptlint::eval

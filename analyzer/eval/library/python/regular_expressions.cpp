@@ -115,9 +115,12 @@ Value match_span(Interpreter& in, const Arguments& arguments) {
 
 template <bool to_end>
 Value match_start(Interpreter& in, const Arguments& arguments) {
-  const CompiledPattern& source = need_pattern(in, arguments, 2);
+  const bool has_start = opaque_as<CompiledPattern>(arguments[0]) && arguments.size() == 3;
+  const CompiledPattern& source = need_pattern(in, arguments, has_start ? 3 : 2);
   const std::string& subject = need_subject(arguments[1]);
-  const auto groups = regex::match_at(in, source.pattern, subject, 0, to_end);
+  const int64_t start = has_start ? need_int(arguments[2]) : 0;
+  const auto groups = regex::match_at(in, source.pattern, subject,
+                                      std::clamp<int64_t>(start, 0, std::ssize(subject)), to_end);
   return groups ? static_cast<Value>(make_match(in, source, subject, *groups)) : in.none();
 }
 

@@ -127,6 +127,8 @@ void add_system(Library& library) {
                "warnings.simplefilter", "time.sleep", "gc.collect", "sys.stdout.write"},
               return_none);
   library.add({"urllib.parse.urlsplit", "urllib.parse.urlparse"}, split_url);
+  library.add({"platform.system", "platform.python_version", "socket.gethostname", "time.strftime"},
+              return_open, Kind::Str);
   library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
   library.add_attributes({
       {"os.environ", [](In in, Args) -> Value { return in.opaque("os._Environ"); }},

@@ -15,8 +15,8 @@ namespace {
 Value placed_like(Interpreter& in, const Arguments& arguments) {
   Value value = arguments[0];
   // Only what has just been made is the caller's to move.
-  const bool is_data =
-      is_number(value) || value->is<Str>() || value->is<None>() || items_of(*value);
+  const bool is_data = value->is<Instance>() || value->is<Dict>() || is_number(value) ||
+                       value->is<Str>() || value->is<None>() || items_of(*value);
   if (is_data && value->origin == in.here && arguments[1]->origin)
     value->origin = arguments[1]->origin;
   return value;

@@ -55,6 +55,7 @@ constexpr std::array exports = std::to_array<Export>({
     {"pytest.", "pytest_model"},
     {"unittest.", "unittest_model"},
     {"argparse.", "argparse_model"},
+    {"ast.", "ast_model"},
     {"configparser.", "configparser_model"},
     {"hydra.", "hydra_model"},
     {"hydra.utils.", "hydra_model"},
@@ -86,6 +87,14 @@ constexpr std::array exports = std::to_array<Export>({
     {"os.PathLike", "pathlib_model"},
     {"os.scandir", "pathlib_model"},
     {"os.walk", "pathlib_model"},
+    {"packaging.version.", "version_model"},
+    {"distutils.version.", "version_model"},
+    {"importlib.metadata.", "version_model"},
+    {"importlib_metadata.", "version_model"},
+    {"pkg_resources.parse_version", "version_model"},
+    {"tqdm.", "progress_model"},
+    {"tqdm.auto.", "progress_model"},
+    {"loguru.", "progress_model"},
     {"ruamel.yaml.", "ruamel_model"},
     {"safetensors.torch.", "safetensors_model"},
     {"string.", "string_model"},
@@ -106,6 +115,7 @@ constexpr std::array exports = std::to_array<Export>({
     {"torch.fx.graph_module.", "fx_model"},
     {"torch.fx.node.", "fx_model"},
     {"torch.fx.proxy.", "fx_model"},
+    {"uuid.uuid4", "uuid_model"},
     {"yacs.config.", "yacs_model"},
     {"yaml.", "yaml_model"},
     {"yaml.constructor.", "yaml_model"},
@@ -113,6 +123,13 @@ constexpr std::array exports = std::to_array<Export>({
     {"yaml.loader.", "yaml_model"},
     {"yaml.nodes.", "yaml_model"},
     {"yaml.resolver.", "yaml_model"},
+});
+
+/// The classes of these modules that are too slow to run, or that work on Python's syntax trees.
+constexpr std::array replacements = std::to_array<Export>({
+    {"mmengine.config.config.", "mmengine_model"},
+    {"mmcv.utils.config.", "mmengine_model"},
+    {"monai.bundle.config_item.", "monai_model"},
 });
 
 /// Parsed when it is first needed, once for all threads.
@@ -156,8 +173,12 @@ void bind_imports(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
 
 /// Makes it a library's class, whose source is not the compiler's to read.
 void publish(Interpreter& in, Class& cls, std::string_view file) {
-  const auto row = std::ranges::find(exports, file, &Export::file);
-  const std::string_view home = row == exports.end() ? "builtins." : row->name;
+  std::string_view home = "builtins.";
+  for (const auto rows :
+       {std::span<const Export>(exports), std::span<const Export>(replacements)}) {
+    if (const auto row = std::ranges::find(rows, file, &Export::file); row != rows.end())
+      home = row->name;
+  }
   cls.name.insert(0, home.substr(0, home.rfind('.') + 1));
   cls.definition = nullptr;
   cls.facts = class_facts(cls.name);
@@ -210,6 +231,13 @@ bool has_stand_in(std::string_view package) {
 Value find_stand_in(Interpreter& in, std::string_view dotted_name) {
   Value value = exported(in, dotted_name);
   return value && !value->is<Function>() ? value : nullptr;
+}
+
+Value replacing_stand_in(Interpreter& in, std::string_view module, std::string_view name) {
+  const auto row = std::ranges::find_if(replacements, [&](const Export& candidate) {
+    return candidate.name.size() == module.size() + 1 && candidate.name.starts_with(module);
+  });
+  return row == replacements.end() ? nullptr : stand_in_global(in, row->file, name);
 }
 
 Value call_stand_in(Interpreter& in, std::string_view dotted_name, const Arguments& arguments) {

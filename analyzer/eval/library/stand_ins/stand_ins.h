@@ -17,4 +17,7 @@ Value find_stand_in(Interpreter& in, std::string_view dotted_name);
 /// Null if no stand-in has a function of this public name.
 Value call_stand_in(Interpreter& in, std::string_view dotted_name, const Arguments& arguments);
 
+/// The class that takes the place of this one of a package that is read from source, or null.
+Value replacing_stand_in(Interpreter& in, std::string_view module, std::string_view name);
+
 }  // namespace scriptlint::eval

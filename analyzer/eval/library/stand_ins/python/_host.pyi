@@ -54,13 +54,20 @@ def parse(text: object, format: str, as_nodes: bool = False) -> Any:
     None if Python certainly refuses text that is no file's.
     """
 
+def is_expression(text: str) -> bool: ...
 def scalar(tag: str, text: str) -> Any: ...
 def locate(dotted_name: object) -> Any:
     """As `pydoc.locate`, but what is in a missing package is unknown."""
 
 def module_folder(module: object) -> str: ...
-def run_file(module: object, path: object) -> Any:
-    """Runs a file in the module, and gives that, or an unknown if the file was not read."""
+def modules_defining(folder: str, name: str) -> list[str]:
+    """Those under the folder that have a class or function of this name at their top."""
+
+def run_file(module: object, path: object, /, **converters: Any) -> Any:
+    """Runs a file in the module, and gives that, or an unknown if the file was not read.
+
+    What the file assigns to the name of a converter is replaced by what that makes of it.
+    """
 
 def calling_file() -> str:
     """The path of the user's file from which the stand-in was called."""

@@ -50,7 +50,7 @@ def _build(node: Any, args: Any, convert: str, recursive: bool) -> Any:
         return node._metadata.unread
     if isinstance(node, ListConfig):
         items = [_build(item, (), convert, recursive) for item in node]
-        return ListConfig(items, parent=node) if convert == "none" else items
+        return like(ListConfig(items, parent=node) if convert == "none" else items, node)
     convert = node.get("_convert_", convert)
     recursive = node.get("_recursive_", recursive)
     if "_target_" not in node:

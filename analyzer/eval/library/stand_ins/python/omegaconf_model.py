@@ -157,7 +157,7 @@ class Container(Node):
         return list(self._content) if isinstance(self, DictConfig) else range(len(self._content))
 
     def _copied(self, parent: Any) -> Any:
-        made = object.__new__(type(self))
+        made = like(object.__new__(type(self)), self)
         made._start(self._content.copy(), parent, None)
         object.__setattr__(made, "_metadata", copy.copy(self._metadata))
         made._metadata.flags = dict(self._metadata.flags)
@@ -185,7 +185,8 @@ class Container(Node):
             inner = typing.get_args(annotation) if is_typed else ()
             item_type = inner if is_unknown(inner) else (inner[-1] if inner else None)
             kind = DictConfig if isinstance(value, dict) else ListConfig
-            return kind(value, parent=self, element_type=None if item_type is ... else item_type)
+            made = kind(value, parent=self, element_type=None if item_type is ... else item_type)
+            return like(made, value)
         if isinstance(value, (bool, int, float, str)):
             return _converted(value, annotation) if is_typed else value
         return DictConfig(value, parent=self) if _is_structured(value) else value
@@ -448,7 +449,7 @@ def _plain(value: Any, resolve: bool, mode: Any = SCMode.DICT) -> Any:
         return _plain(value._shown(key) if resolve else value._content[key], resolve, mode)
 
     if kind is list:
-        return [item(index) for index in value._keys()]
+        return like([item(index) for index in value._keys()], value)
     items = {key: item(key) for key in value._keys()}
     return kind(**items) if kind is not dict and mode is SCMode.INSTANTIATE else items
 

@@ -1,0 +1,18 @@
+"""MMEngine's configurations, versions and progress bars."""
+
+from pathlib import Path
+
+from mmengine.config import Config, ConfigDict
+from packaging import version
+from tqdm import tqdm, trange
+
+cfg = Config.fromfile(Path(__file__).parent / "files/mm/net.py")
+cfg.merge_from_dict({"model.blocks.0.k": 5})
+assert cfg.model.head == {"type": "Linear", "size": 3, "width": 4} and cfg.model.neck == {"b": 2}
+assert cfg["model"].blocks[0].k == 5 and cfg.get("absent") is None and "width" in cfg
+assert isinstance(cfg.model, ConfigDict) and type(cfg.model.to_dict()["head"]) is dict
+
+assert version.parse("1.10.0") > version.parse("1.9") and version.parse("2.0") == version.Version("2.0.0")
+assert version.parse("2.1.0.dev1") < version.parse("2.1.0rc1") < version.parse("2.1.0") < version.parse("2.1.0+cpu")
+assert version.parse("2.5.1+cu121").base_version == "2.5.1" and version.parse("2.5").minor == 5
+assert [2 * n for n in tqdm([1, 2], desc="layers")] == [2, 4] and list(trange(2)) == [0, 1]
