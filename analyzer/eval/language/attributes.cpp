@@ -60,7 +60,7 @@ Found find_in_classes(Interpreter& in, const Class& cls, std::string_view name, 
 bool is_class_method(const External& handler) {
   const std::string_view name = handler.name;
   return name == "lightning.LightningModule.load_from_checkpoint" ||
-         name == "torch.autograd.Function.apply" || name == "typing.NamedTuple._make";
+         name == "torch.autograd.Function.apply" || name == "typing.NamedTuple._make" || (name.starts_with("torch.nn.") && name.ends_with(".from_pretrained"));
 }
 
 /// What a class's member becomes when it is read through `self`, or through the class alone.

@@ -40,6 +40,8 @@ class StackEntry {
 };
 
 [[noreturn]] void reject(Interpreter& in, const Function& function, std::string_view problem) {
+  // A stand-in, which has no spans, may take fewer forms of a call than its library does.
+  if (function.definition && !function.definition->span) give_up(in, fmt::format("a call of `{}` with these arguments is not modelled", function.name));
   raise(in, "TypeError", fmt::format("`{}` {}", function.name, problem));
 }
 

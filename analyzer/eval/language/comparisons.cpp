@@ -178,8 +178,9 @@ Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   }
   if (opaque_as<Set>(left) && opaque_as<Set>(right) && (op == LtEq || op == GtEq))
     return call_method(in, op == LtEq ? left : right, "issubset", {op == LtEq ? right : left});
+  const auto is_plain = [](Value value) { return !value->is<Unknown>() && !value->is<Opaque>() && !value->is<External>(); };
   const auto is_none = [](Value value) { return value->is<None>() && !value->assumption; };
-  if ((is_none(left) || is_none(right)) && !left->is<Unknown>() && !right->is<Unknown>())
+  if ((is_none(left) || is_none(right)) && is_plain(left) && is_plain(right))
     raise(in, "TypeError", "None has no order");
   // All four are put as `<`, so that a path answers `a < b` and `a >= b` consistently.
   if (op == Gt || op == LtEq) std::swap(left, right);

@@ -27,4 +27,8 @@ std::string expected_type(const torch::LayerParameter& parameter, const Object& 
 
 ArgumentType argument_type_of(const Object& value);
 
+/// Whether the layer only calls this argument, as a submodule from a Tensor to a Tensor. The
+/// compiler then checks that call, so any module may be given.
+bool is_applied_to_tensor(const torch::LayerParameter& parameter);
+
 }  // namespace scriptlint::eval

@@ -168,7 +168,7 @@ void reject_surplus(Construction& c, const Arguments& arguments) {
   const auto& parameters = c.layer.parameters;
   const auto positional = std::count_if(parameters.begin(), parameters.end(),
                                         [](const LayerParameter& p) { return !p.keyword_only; });
-  if (arguments.size() > static_cast<size_t>(positional)) {
+  if (arguments.size() > static_cast<size_t>(positional) && !arguments.open_spread) {
     raise(c.in, "TypeError", c.class_name() + "() was given too many positional arguments");
   }
   for (const Argument& keyword : arguments.keywords) {

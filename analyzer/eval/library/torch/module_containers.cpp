@@ -56,10 +56,11 @@ void add_child(Interpreter& in, Instance& container, std::string_view name, Valu
   }
   if (role == Role::Submodule && !as_module(child) && !child->is<None>() && !child->is<Unknown>()) {
     const auto* const instance = child->as<Instance>();
-    if (!(instance && instance->doubt) && !child->assumption)
+    const bool may_be_module = child->is<Opaque>() || child->assumption || (instance && class_has(in, *instance->cls, "_modules") != false);
+    if (!may_be_module)
       raise(in, "TypeError", "a container's child is no module");
     child = in.unknown_from(*child);
-    if (instance) child->as<Unknown>()->doubt = *instance->doubt;
+    if (instance && instance->doubt) child->as<Unknown>()->doubt = *instance->doubt;
   }
   // Where the child was built says more than where it was added.
   const Override place(in.here, in.here.contains(child->origin) ? child->origin : in.here);

@@ -114,6 +114,14 @@ Value list_members(Interpreter& in, const Arguments& arguments) {
     items.values.push_back(with_names ? in.tuple({in.string(member.name), member.value})
                                       : member.value);
   }
+  const auto is_partly_seen = [](const Instance* part) {
+    return part->doubt || std::ranges::any_of(part->attributes.all, [](const Member& member) { return member.value->is<Unknown>(); });
+  };
+  // Finding none is no proof that there is none.
+  if (is_recursive && items.values.empty() && std::ranges::any_of(modules_in(module), is_partly_seen)) {
+    Value sample = role == Role::Parameter ? in.parameter() : in.tensor();
+    items = {{with_names ? in.tuple({in.string({}), sample}) : sample}, &module};
+  }
   if (!is_recursive && (module.doubt || module.has_assumed_length)) {
     items.open = &module;
     if (items.values.empty()) items.values.push_back(in.unknown_from(module));
@@ -149,6 +157,15 @@ Value require_gradients(Interpreter& in, const Arguments& arguments) {
   for (Value parameter : iterate(in, call_method(in, arguments[0], "parameters")).values)
     call(in, get_attribute(in, parameter, "requires_grad_"), arguments.without_first());
   return arguments[0];
+}
+
+Value embedding_from_weights(Interpreter& in, const Arguments& arguments) {
+  Tensor& weights = need<Tensor>(arguments[1]);
+  const auto size = [&](int64_t dim) { return call_method(in, &weights, "size", {in.integer(dim)}); };
+  Arguments options{{{size(0)}, {size(1)}}, arguments.keywords, arguments.call, arguments.open_spread};
+  if (arguments.size() > 3) throw NotKnown{arguments[3]};
+  std::erase_if(options.keywords, [](const Argument& keyword) { return keyword.name == "freeze" || keyword.name == "embeddings"; });
+  return call(in, arguments[0], options);
 }
 
 Value get_submodule(Interpreter& in, const Arguments& arguments) {
@@ -286,6 +303,8 @@ void add_modules(Library& library) {
       {"torch.nn.Module.get_submodule", get_submodule},
       {"torch.nn.Module.get_parameter", get_submodule},
       {"torch.nn.Module.get_buffer", get_submodule},
+      {"torch.nn.Embedding.from_pretrained", embedding_from_weights},
+      {"torch.nn.EmbeddingBag.from_pretrained", embedding_from_weights},
       {"torch.nn.Module.apply", apply},
       {"torch.nn.Module.requires_grad_", require_gradients},
       {"torch.nn.Module.train", train},

@@ -11,6 +11,7 @@
 #include "analyzer/targets/script/types/annotations.h"
 #include "analyzer/targets/script/types/class_type.h"
 #include "analyzer/torch/release.h"
+#include "analyzer/eval/language/execute.h"
 
 namespace scriptlint::script {
 namespace {
@@ -134,6 +135,18 @@ Value refuse_call(Context& context, const Call& call, std::string_view name, Why
   return unknown(call.span);
 }
 
+/// The function that a library's wrapper of this type holds. Null for any other object.
+const eval::Function* function_within(eval::Object& object, std::string_view type, std::string_view attribute) {
+  const auto* native = eval::opaque_as<eval::Native>(&object);
+  const eval::Member* held = native && native->type_name == type ? native->attributes.find(attribute) : nullptr;
+  return held ? held->value->as<eval::Function>() : nullptr;
+}
+
+bool has_no_types(const eval::Function& function) {
+  const ast::FunctionDef* definition = eval::unwrapped(function).definition;
+  return definition && !definition->returns && std::ranges::none_of(definition->parameters, &ast::Parameter::annotation);
+}
+
 /// `functools.lru_cache` makes an object that is called in Python. The compiler reads the types of
 /// the function within, but not the names or defaults of its parameters.
 Value call_cached_function(Context& context, const eval::Function& function, const Call& call) {
@@ -238,6 +251,9 @@ Value python_value(Context& context, eval::Object& object, Span place) {
     if (stays_in_python) return python_function(context, *function, false, place);
     return callable_for(context, compile_function(context.program, *function), place);
   }
+  // Its wrapper is a function, so the compiler reads the generator's source.
+  if (const eval::Function* generator = function_within(object, "contextlib.contextmanager", "__wrapped__"))
+    return callable_for(context, compile_function(context.program, *generator), place);
   // Of all the floats that a global may hold, the compiler knows this one object.
   if (const auto* number = object.as<eval::Float>(); number && number->is_math_inf) return data(TypeKind::Float, place);
   if (const auto* bound = object.as<eval::BoundMethod>()) {
@@ -309,11 +325,12 @@ Value call_python_object(Context& context, eval::Object& callee, const Call& cal
   if (const torch::Symbol* symbol = symbol_of(context.program, callee))
     return call_library_object(context, *symbol, call);
 
-  if (const auto* native = eval::opaque_as<eval::Native>(&callee);
-      native && native->type_name == "functools._lru_cache_wrapper") {
-    if (const auto* function = native->attributes.find("__wrapped__")->value->as<eval::Function>())
-      return call_cached_function(context, *function, call);
-  }
+  if (const eval::Function* function = function_within(callee, "functools._lru_cache_wrapper", "__wrapped__"))
+    return call_cached_function(context, *function, call);
+  // Without types, a partial function takes Tensors as any Python callable does.
+  if (const eval::Function* function = function_within(callee, "functools.partial", "func");
+      function && has_no_types(*function))
+    return call_untyped(context, function->name, call);
   const auto* instance = callee.as<eval::Instance>();
   if (instance && is_called_in_python(*instance)) {
     const Signature signature{.parameters = {{"input", Type(TypeKind::Tensor)}},

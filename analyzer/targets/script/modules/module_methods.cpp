@@ -16,6 +16,7 @@
 #include "analyzer/targets/script/modules/module_access.h"
 #include "analyzer/targets/script/reuse.h"
 #include "analyzer/torch/layer.h"
+#include "analyzer/eval/library/torch/argument_kinds.h"
 
 namespace scriptlint::script {
 namespace {
@@ -203,6 +204,18 @@ bool is_compiled_property(ModuleType& module, const eval::Member& member) {
          !is_listed(module.cls().find("__jit_unused_properties__"), member.name);
 }
 
+/// What torch's `forward` does with a module of the user's that it was given as its activation.
+void call_given_modules(Context& context, const ModuleType& module, const torch::Layer& layer) {
+  for (const torch::LayerParameter& parameter : layer.parameters) {
+    const Attribute* given = eval::is_applied_to_tensor(parameter) ? module.find(parameter.name) : nullptr;
+    if (!given || !given->submodule || given->submodule->cls().layer) continue;
+    const Span place = given->value->origin;
+    const Call call{.span = place, .callee = place, .arguments = {{data(TypeKind::Tensor, place)}}, .label = given->submodule->cls().name};
+    if (!is_subtype(call_module(context, *given->submodule, call).type, Type(TypeKind::Tensor)))
+      doubt(context, "it is not known whether `" + layer.name + "` compiles with this `" + parameter.name + "`", place);
+  }
+}
+
 void compile_forward(Context& context, ModuleType& module) {
   // `self.forward = self.other` replaces it, as the compiler asks the instance.
   if (const Attribute* replaced = module.find("forward");
@@ -223,6 +236,7 @@ void compile_forward(Context& context, ModuleType& module) {
     doubt(context, "`forward` is something that we cannot follow", definition.member->assigned_at);
   } else if (definition.layer) {
     find_method(context, module, "forward", {});
+    call_given_modules(context, module, *definition.layer);
   }
 }
 

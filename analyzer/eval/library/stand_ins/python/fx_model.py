@@ -337,7 +337,7 @@ class GraphModule(torch.nn.Module):  # type: ignore[misc]
 
 
 class Tracer(GraphAppendingTracer):
-    def __init__(self) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(Graph())
 
     def is_leaf_module(self, m: Any, module_qualified_name: str) -> bool:
@@ -351,6 +351,9 @@ class Tracer(GraphAppendingTracer):
     def trace(self, root: Any, concrete_args: Any = None) -> Graph:
         if concrete_args:
             give_up("`concrete_args` of `torch.fx` are not modelled")
+        own = {name for cls in type(self).__mro__[:-3] for name in vars(cls)}
+        if own & {"call_module", "create_arg", "create_node", "create_proxy", "getattr", "proxy"}:
+            give_up("this tracer of `torch.fx` is not modelled")
         is_module = isinstance(root, torch.nn.Module)
         self.graph, self.root = Graph(), root if is_module else torch.nn.Module()
         function = root.forward if is_module else root
