@@ -6,14 +6,15 @@
 #include "analyzer/targets/script/body.h"
 #include "analyzer/targets/script/calls/signatures.h"
 #include "analyzer/targets/script/expressions/variables.h"
+#include "analyzer/targets/script/findings/calls.h"
 #include "analyzer/targets/script/findings/hazards.h"
+#include "analyzer/targets/script/findings/modules.h"
 #include "analyzer/targets/script/findings/syntax.h"
 #include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/modules/module_type.h"
 #include "analyzer/targets/script/statements/statements.h"
 #include "analyzer/targets/script/syntax/syntax_phase.h"
 #include "analyzer/targets/script/types/class_type.h"
-#include "analyzer/targets/script/findings/calls.h"
 
 namespace scriptlint::script {
 namespace {
@@ -52,7 +53,7 @@ void bind_parameters(Body& body, const Signature& signature, const Value* self) 
 }
 
 /// An unannotated `__setstate__` takes what `__getstate__` gives.
-void derive_state_type(Signature& signature, const Value* self) {
+void derive_state_type(Context& context, Signature& signature, const Value* self) {
   const ModuleRef* module = self ? self->as<ModuleRef>() : nullptr;
   if (signature.name != "__setstate__" || signature.parameters.size() != 1 ||
       !signature.parameters[0].is_inferred)
@@ -62,13 +63,19 @@ void derive_state_type(Signature& signature, const Value* self) {
   const auto getter = module->type->methods.find("__getstate__");
   if (getter != module->type->methods.end() && !getter->second->signatures.empty()) {
     signature.parameters[0].type = getter->second->signatures.front().result;
+  } else if (getter == module->type->methods.end() && !module->type->cls().find("__getstate__") &&
+             !module->type->doubt()) {
+    refuse(context, context.unit.header,
+           MissingAttribute{.owner = module->type->cls().name,
+                            .name = "__getstate__",
+                            .definition = module->type->definition()});
   }
 }
 
 /// Types the body under one signature. An overloaded function has several.
 void compile_body(Context& context, const FunctionSource& source, Declared declared,
                   const Value* self) {
-  derive_state_type(declared.signature, self);
+  derive_state_type(context, declared.signature, self);
   Body body{context, source, *source.inner.definition};
   if (declared.has_result) body.declared_result = declared.signature.result;
   body.result_annotation = declared.result_annotation;
@@ -110,7 +117,8 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
 
   const TypeComments comments = check_syntax(context, definition);
   if (self && definition.parameters.empty()) {
-    refuse(context, definition.header, ArgumentList{std::string(definition.name.text), ArgumentList::Problem::TooMany});
+    refuse(context, definition.header,
+           ArgumentList{std::string(definition.name.text), ArgumentList::Problem::TooMany});
   }
   if (source.is_wrapped()) {
     warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/calls/builtins.h"
 #include "analyzer/targets/script/calls/functions.h"
@@ -11,7 +12,6 @@
 #include "analyzer/targets/script/types/annotations.h"
 #include "analyzer/targets/script/types/class_type.h"
 #include "analyzer/torch/release.h"
-#include "analyzer/eval/language/execute.h"
 
 namespace scriptlint::script {
 namespace {
@@ -40,7 +40,8 @@ const torch::Symbol* symbol_of(const Program& program, const eval::Object& objec
 
 bool is_python_module(const eval::Object& object) {
   const auto* external = object.as<eval::External>();
-  if (const auto* instance = object.as<eval::Instance>()) return instance->cls->derives_from("builtins.module");
+  if (const auto* instance = object.as<eval::Instance>())
+    return instance->cls->derives_from("builtins.module");
   if (!external) return object.is<eval::Module>();
   return (external->symbol && external->symbol->kind == SymbolKind::Module) ||
          external->name == "torch.ops" ||
@@ -136,15 +137,18 @@ Value refuse_call(Context& context, const Call& call, std::string_view name, Why
 }
 
 /// The function that a library's wrapper of this type holds. Null for any other object.
-const eval::Function* function_within(eval::Object& object, std::string_view type, std::string_view attribute) {
+const eval::Function* function_within(eval::Object& object, std::string_view type,
+                                      std::string_view attribute) {
   const auto* native = eval::opaque_as<eval::Native>(&object);
-  const eval::Member* held = native && native->type_name == type ? native->attributes.find(attribute) : nullptr;
+  const eval::Member* held =
+      native && native->type_name == type ? native->attributes.find(attribute) : nullptr;
   return held ? held->value->as<eval::Function>() : nullptr;
 }
 
 bool has_no_types(const eval::Function& function) {
   const ast::FunctionDef* definition = eval::unwrapped(function).definition;
-  return definition && !definition->returns && std::ranges::none_of(definition->parameters, &ast::Parameter::annotation);
+  return definition && !definition->returns &&
+         std::ranges::none_of(definition->parameters, &ast::Parameter::annotation);
 }
 
 /// `functools.lru_cache` makes an object that is called in Python. The compiler reads the types of
@@ -252,10 +256,14 @@ Value python_value(Context& context, eval::Object& object, Span place) {
     return callable_for(context, compile_function(context.program, *function), place);
   }
   // Its wrapper is a function, so the compiler reads the generator's source.
-  if (const eval::Function* generator = function_within(object, "contextlib.contextmanager", "__wrapped__"))
-    return callable_for(context, compile_function(context.program, *generator), place);
+  if (const eval::Function* generator =
+          function_within(object, "contextlib.contextmanager", "__wrapped__")) {
+    reach(context, compile_function(context.program, *generator), place);
+    return unknown(place);
+  }
   // Of all the floats that a global may hold, the compiler knows this one object.
-  if (const auto* number = object.as<eval::Float>(); number && number->is_math_inf) return data(TypeKind::Float, place);
+  if (const auto* number = object.as<eval::Float>(); number && number->is_math_inf)
+    return data(TypeKind::Float, place);
   if (const auto* bound = object.as<eval::BoundMethod>()) {
     const auto* method = bound->function->as<eval::Function>();
     // A bound method is called in Python, and the compiler forgets that its first argument is
@@ -325,7 +333,8 @@ Value call_python_object(Context& context, eval::Object& callee, const Call& cal
   if (const torch::Symbol* symbol = symbol_of(context.program, callee))
     return call_library_object(context, *symbol, call);
 
-  if (const eval::Function* function = function_within(callee, "functools._lru_cache_wrapper", "__wrapped__"))
+  if (const eval::Function* function =
+          function_within(callee, "functools._lru_cache_wrapper", "__wrapped__"))
     return call_cached_function(context, *function, call);
   // Without types, a partial function takes Tensors as any Python callable does.
   if (const eval::Function* function = function_within(callee, "functools.partial", "func");

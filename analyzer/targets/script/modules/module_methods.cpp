@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/torch/argument_kinds.h"
 #include "analyzer/eval/library/torch/layer_review.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/calls/functions.h"
@@ -16,7 +17,6 @@
 #include "analyzer/targets/script/modules/module_access.h"
 #include "analyzer/targets/script/reuse.h"
 #include "analyzer/torch/layer.h"
-#include "analyzer/eval/library/torch/argument_kinds.h"
 
 namespace scriptlint::script {
 namespace {
@@ -153,7 +153,8 @@ std::optional<Value> other_class_member(Context& context, const eval::Member& me
 
 /// The fast path of `nn.TransformerEncoder`, which came with `mask_check`, reads the weights of its
 /// first layer by their names in torch's own.
-void check_encoder_layer(Context& context, const eval::Instance& encoder, const torch::Layer& layer) {
+void check_encoder_layer(Context& context, const eval::Instance& encoder,
+                         const torch::Layer& layer) {
   if (layer.name != "torch.nn.TransformerEncoder" || !encoder.attributes.find("mask_check")) return;
   const auto child = [](const eval::Instance* parent, std::string_view name) {
     const eval::Member* member = parent ? parent->attributes.find(name) : nullptr;
@@ -163,7 +164,9 @@ void check_encoder_layer(Context& context, const eval::Instance& encoder, const 
   if (!first || first->doubt) return;
   for (const char* name : {"self_attn", "norm1", "norm2", "linear1", "linear2"}) {
     if (first->attributes.find(name) || first->cls->find(name)) continue;
-    refuse(context, encoder.origin, LayerArgument{layer.name, "encoder_layer", first->cls->name, "nn.TransformerEncoderLayer", first->origin});
+    refuse(context, encoder.origin,
+           LayerArgument{layer.name, "encoder_layer", first->cls->name,
+                         "nn.TransformerEncoderLayer", first->origin});
     return;
   }
 }
@@ -207,12 +210,19 @@ bool is_compiled_property(ModuleType& module, const eval::Member& member) {
 /// What torch's `forward` does with a module of the user's that it was given as its activation.
 void call_given_modules(Context& context, const ModuleType& module, const torch::Layer& layer) {
   for (const torch::LayerParameter& parameter : layer.parameters) {
-    const Attribute* given = eval::is_applied_to_tensor(parameter) ? module.find(parameter.name) : nullptr;
+    const Attribute* given =
+        eval::is_applied_to_tensor(parameter) ? module.find(parameter.name) : nullptr;
     if (!given || !given->submodule || given->submodule->cls().layer) continue;
     const Span place = given->value->origin;
-    const Call call{.span = place, .callee = place, .arguments = {{data(TypeKind::Tensor, place)}}, .label = given->submodule->cls().name};
+    const Call call{.span = place,
+                    .callee = place,
+                    .arguments = {{data(TypeKind::Tensor, place)}},
+                    .label = given->submodule->cls().name};
     if (!is_subtype(call_module(context, *given->submodule, call).type, Type(TypeKind::Tensor)))
-      doubt(context, "it is not known whether `" + layer.name + "` compiles with this `" + parameter.name + "`", place);
+      doubt(context,
+            "it is not known whether `" + layer.name + "` compiles with this `" + parameter.name +
+                "`",
+            place);
   }
 }
 
@@ -275,9 +285,6 @@ void compile_roots(Program& program, ModuleType& module) {
     }
   }
   for (const auto& [name, method] : module.methods) method->lacks_defaults = false;
-  if (const auto setter = module.methods.find("__setstate__"); setter != module.methods.end() && !module.methods.contains("__getstate__") && !module.doubt()) {
-    refuse(context, setter->second->header, MissingAttribute{module.cls().name, "__getstate__", MissingAttribute::Why::NeverSet, {}, {}, module.definition()});
-  }
   if (context.has(Feature::CompilesHooks)) compile_hooks(context, module);
 }
 

@@ -311,7 +311,7 @@ def _copy_member(root: Any, owner: Any, path: str) -> None:
     *parents, name = path.split(".")
     value = root[path] if isinstance(root, dict) else operator.attrgetter(path)(root)
     for parent in parents:
-        if not hasattr(owner, parent):
+        if parent not in owner._modules:
             owner.add_module(parent, torch.nn.Module())
         owner = getattr(owner, parent)
     setattr(owner, name, value)
