@@ -1,0 +1,151 @@
+// What a verdict may rest on, and how the code that calls a compiler is found.
+
+#include <set>
+
+#include "analyzer/eval/explore/explorer.h"
+#include "analyzer/eval/imports/outline.h"
+#include "tests/judge/judged.h"
+
+namespace scriptlint {
+namespace {
+
+using Rows = std::initializer_list<std::pair<std::string, std::string>>;
+
+void check_verdicts(Rows rows, const std::string& path = "main.py", const Files& others = {}) {
+  for (const auto& [code, expected] : rows) {
+    INFO(code);
+    Files files = others;
+    files[path] = "import torch\nfrom models import *\n" + code;
+    CHECK(Judged(files, {.scope = EntryScope::Scripted}).verdicts() == expected);
+  }
+}
+
+TEST_CASE("a refusal that is expected or caught is no entry") {
+  check_verdicts({
+      {"try: torch.jit.script(Net(False))\nexcept RuntimeError: pass", ""},
+      {"try: torch.jit.script(Net(False))\nexcept KeyError: pass", "Net fails"},
+      {"try: torch.jit.script(Net())\nexcept Exception: pass", "Net compiles"},
+      {"try: torch.jit.script(Net(False))\nexcept Exception: torch.jit.script(Eager())",
+       "Eager fails"},
+  });
+  check_verdicts(
+      {
+          {"import pytest\ndef test_it():\n with pytest.raises(RuntimeError): "
+           "torch.jit.script(Net(False))",
+           ""},
+          {"import pytest\n@pytest.mark.xfail\ndef test_it(): torch.jit.script(Eager())", ""},
+          {"import unittest\nclass T(unittest.TestCase):\n def test_it(self):\n  with "
+           "self.assertRaises(Exception): torch.jit.script(Eager())",
+           ""},
+      },
+      "test_net.py");
+}
+
+TEST_CASE("a test runs as its runner would run it") {
+  check_verdicts(
+      {
+          {"import pytest\n@pytest.fixture\ndef net(): return Net(False)\ndef test_it(net): "
+           "torch.jit.script(net)",
+           "Net fails"},
+          {"import pytest\n@pytest.mark.parametrize('head', [True, False])\ndef test_it(head): "
+           "torch.jit.script(Net(head))",
+           "Net compiles, Net fails"},
+          {"import unittest\nclass T(unittest.TestCase):\n def setUp(self): self.net = "
+           "Net(False)\n def test_it(self): torch.jit.script(self.net)",
+           "Net fails"},
+          {"def test_scripts(net): torch.jit.script(net)\ndef test_it(): test_scripts(Net(False))",
+           "Net fails"},
+      },
+      "test_net.py");
+}
+
+TEST_CASE("only an input is changed to reach a call") {
+  check_verdicts({
+      {"import argparse\np = argparse.ArgumentParser()\np.add_argument('--jit', "
+       "action='store_true')\nif p.parse_args().jit: torch.jit.script(Net(False))",
+       "Net fails"},
+      {"for cls in [Net, Eager]:\n if cls is not Eager: torch.jit.script(cls())", "Net compiles"},
+      {"m = Eager()\nif isinstance(m, Net): torch.jit.script(m)", "m undetermined"},
+  });
+}
+
+TEST_CASE("every combination of answers counts") {
+  const auto asking = [](int questions, std::string_view head) {
+    return fmt::format(
+        "import hub\nyes = []\nfor n in range({}):\n if hub.ask(n): "
+        "yes.append(n)\ntorch.jit.script(Net({}))",
+        questions, head);
+  };
+  check_verdicts({
+      {asking(3, "len(yes) >= 0"), "Net compiles"},
+      {asking(3, "len(yes) > 0"), "Net undetermined"},
+      {asking(12, "len(yes) > 0"), "Net undetermined"},
+      {asking(12, "len(yes) == 0"), "Net undetermined"},
+  });
+}
+
+TEST_CASE("tests that only guard a message cost no path") {
+  check_verdicts(
+      {{"import hub\nfor n in range(20):\n if hub.ask(n): print(n)\ntorch.jit.script(Net())",
+        "Net compiles"}});
+}
+
+TEST_CASE("unseen code may mend the model that it is given") {
+  check_verdicts({
+      {"import hub\nm = Net(False)\nhub.prepare(m)\ntorch.jit.script(m)", "Net undetermined"},
+      {"import hub\nm = Net(False)\nhub.prepare(1)\ntorch.jit.script(m)", "Net fails"},
+  });
+}
+
+TEST_CASE("an import that patches runs although no name of it is used") {
+  const Files patch = {
+      {"patch.py",
+       "import models\ndef forward(self, x): return x\nmodels.Eager.forward = forward"}};
+  check_verdicts({{"import patch\ntorch.jit.script(Eager())", "Eager compiles"},
+                  {"torch.jit.script(Eager())", "Eager fails"}},
+                 "main.py", patch);
+}
+
+TEST_CASE("a script gets the arguments that the user runs it with") {
+  const Files files = with_main(
+      "import argparse\np = argparse.ArgumentParser()\np.add_argument('--bare', "
+      "action='store_true')\ntorch.jit.script(Net(not p.parse_args().bare))");
+  CHECK(Judged(files).verdicts() == "Net compiles");
+  CHECK(Judged(files, {.runs = {{"/project/main.py", {"--bare"}}}}).verdicts() == "Net fails");
+}
+
+TEST_CASE("a named entry settles a call whose model is not known") {
+  const Files files = with_main("torch.jit.script(torch.load('net.pt'))");
+  CHECK(Judged(files, {.named_entries = {"models:Net()"}}).verdicts() == "Net compiles");
+}
+
+TEST_CASE("the explorer plans each path once, and owns up to those past its limit") {
+  const size_t limit = GENERATE(5, 8);
+  eval::Explorer explorer(limit);
+  std::set<std::vector<bool>> paths;
+  while (const std::optional<eval::Plan> plan = explorer.next()) {
+    std::vector<Choice> choices;
+    std::vector<bool> answers;
+    for (const uint64_t question : {2, 4, 6}) {
+      answers.push_back(!plan->contains(question) || plan->at(question));
+      choices.push_back({question, answers.back()});
+    }
+    CHECK(paths.insert(answers).second);
+    explorer.record(choices);
+  }
+  CHECK(paths.size() == limit);
+  CHECK(explorer.untried().has_value() == (limit < 8));
+}
+
+TEST_CASE("an outline has the imports of the code, and none from its comments and strings") {
+  const eval::Outline outline = eval::outline_of(
+      "# import a\n'''\nimport b\n'''\nfrom .c import (d as e,\n f)\ndef g():\n  import h\n");
+  REQUIRE(outline.imports.size() == 2);
+  CHECK(outline.imports[0].module == "c");
+  CHECK(outline.imports[0].names.at(0).bound == "e");
+  CHECK(outline.imports[1].is_in_function);
+  CHECK_FALSE(outline.may_act);
+}
+
+}  // namespace
+}  // namespace scriptlint
