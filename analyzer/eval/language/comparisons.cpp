@@ -83,12 +83,19 @@ std::optional<bool> opaques_equal(Interpreter& in, Value left, Value right) {
   if (const auto* a = opaque_as<Set>(left), *b = opaque_as<Set>(right); a && b) {
     return dicts_equal(in, *a->members, *b->members);
   }
+  const auto is_view = [](Value value) { return opaque_as<Iterator>(value) && opaque_as<Iterator>(value)->is_view; };
+  const auto is_set_like = [&](Value value) { return is_view(value) || opaque_as<Set>(value); };
+  if (is_set_like(left) && is_set_like(right)) return opaques_equal(in, set_of(in, iterate(in, left)), set_of(in, iterate(in, right)));
   if (left->as<Opaque>()->type_name != right->as<Opaque>()->type_name) return false;
   // These are made once for each name, or are equal only to themselves.
   if ((opaque_as<Native>(left) && opaque_as<Native>(right)) ||
       left->as<Opaque>()->type_name == "object")
     return false;
   return std::nullopt;
+}
+
+bool is_union(const Generic& generic) {
+  return generic.base == "typing.Union" || generic.base == "typing.Optional" || generic.base == "types.UnionType";
 }
 
 std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
@@ -104,6 +111,10 @@ std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
     case Kind::Dict:
       return dicts_equal(in, *left->as<Dict>(), *right->as<Dict>());
     case Kind::Generic:
+      if (is_union(*left->as<Generic>()) && is_union(*right->as<Generic>())) {
+        const auto members = [&](Value value) { return set_of(in, iterate(in, get_attribute(in, value, "__args__"))); };
+        return opaques_equal(in, members(left), members(right));
+      }
       if (left->as<Generic>()->base != right->as<Generic>()->base) return false;
       return all_equal(in, left->as<Generic>()->arguments, right->as<Generic>()->arguments);
     case Kind::BoundMethod:

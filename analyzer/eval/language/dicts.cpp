@@ -66,6 +66,13 @@ std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
   while (!position && dict.may_be_registry &&
          (name ? supply_key(in, dict, *name) : fill_registry(in, dict)))
     position = position_in(in, dict, key);
+  // The `__dict__` of an instance has what was assigned to the instance since it was taken.
+  if (const auto* owner = !position && name && dict.owner ? dict.owner->as<Instance>() : nullptr) {
+    if (const Member* later = owner->attributes.find(*name); later && later->role == dict.owner_role) {
+      position = dict.items.size();
+      modify(in, dict).items.push_back({key, later->value});
+    }
+  }
   return position;
 }
 

@@ -15,6 +15,7 @@ struct Set : Opaque {
   Set() { type_name = "set"; }
   /// Its members are the keys.
   Dict* members = nullptr;
+  bool is_frozen = false;
 };
 
 struct Range : Opaque {

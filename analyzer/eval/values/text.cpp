@@ -198,6 +198,10 @@ Text to_str(Interpreter& in, Value value) {
   if (const auto* instance = value->as<Instance>()) {
     if (instance->cls->find("__str__")) return from_method(in, value, "__str__");
     if (instance->cls->derives_from("enum.StrEnum")) return to_str(in, unwrap(value));
+    // What `str` gives for a member that is also a number depends on Python's version.
+    if (const Member* name = instance->attributes.find("_name_");
+        name && text_of(name->value) && instance->cls->derives_from("enum.Enum") && unwrap(value) == value)
+      return fmt::format("{}.{}", instance->cls->name, *text_of(name->value));
     if (const Member* held = instance->attributes.find("args");
         held && instance->cls->derives_from("builtins.BaseException")) {
       const auto* const items = sequence_of(held->value);

@@ -125,6 +125,13 @@ Value make_tuple(Interpreter& in, const Arguments& arguments) {
   return tuple_of(in, items_of_first(in, arguments));
 }
 
+template <bool is_frozen>
+Value make_set(Interpreter& in, const Arguments& arguments) {
+  Set* const set = set_of(in, items_of_first(in, arguments));
+  set->is_frozen = is_frozen;
+  return set;
+}
+
 Value make_range(Interpreter& in, const Arguments& arguments) {
   auto* const range = in.make<Range>();
   std::vector<int64_t> bounds;
@@ -212,8 +219,7 @@ void add_builtins(Library& library) {
       {"builtins.BaseException.with_traceback", return_first},
   });
   library.add({"builtins.tuple", "torch.Size"}, make_tuple);
-  library.add({"builtins.set", "builtins.frozenset"},
-              [](In in, Args a) -> Value { return set_of(in, items_of_first(in, a)); });
+  library.add({{"builtins.set", make_set<false>}, {"builtins.frozenset", make_set<true>}});
   library.add({"builtins.exit", "builtins.quit", "sys.exit"}, exit_program);
   library.add({"builtins.hash"}, return_open, Kind::Int);
   library.add({"builtins.bin", "builtins.hex", "builtins.oct", "builtins.input"}, return_open,

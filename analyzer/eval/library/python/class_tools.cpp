@@ -89,6 +89,16 @@ Value make_property(Interpreter& in, const Arguments& arguments) {
   return property;
 }
 
+/// For a subclass of `property`.
+Value initialize_property(Interpreter& in, const Arguments& arguments) {
+  size_t index = 0;
+  for (const char* name : {"fget", "fset", "fdel"}) {
+    Value given = arguments.get(++index, name);
+    store_attribute(in, need_instance(arguments[0]), name, given ? given : in.none());
+  }
+  return in.none();
+}
+
 template <Function* Property::*part>
 Value with_accessor(Interpreter& in, const Arguments& arguments) {
   Property* const property = shallow_copy(in, need<Property>(arguments[0]));
@@ -158,14 +168,15 @@ void add_class_tools(Library& library) {
          store_attribute(in, need_instance(a[0]), "__name__", a[1]);
          return in.none();
        }},
+      {"builtins.property.__init__", initialize_property},
       {"builtins.property.getter", with_accessor<&Property::getter>},
       {"builtins.property.setter", with_accessor<&Property::setter>},
       {"builtins.property.deleter", with_accessor<&Property::deleter>},
       {"builtins.property.__get__",
-       [](In in, Args a) { return call(in, accessor<&Property::getter>(in, a), {a[1]}); }},
+       [](In in, Args a) { return call_method(in, a[0], "fget", {a[1]}); }},
       {"builtins.property.__set__",
        [](In in, Args a) {
-         return call(in, accessor<&Property::setter>(in, a), {a[1], a[2]});
+         return call_method(in, a[0], "fset", {a[1], a[2]});
        }},
   });
   library.add_attributes({

@@ -60,6 +60,7 @@ Value pop_item(Interpreter& in, const Arguments& arguments) {
 }
 
 Value index_of(Interpreter& in, const Arguments& arguments) {
+  if (arguments.size() > 2) throw NotKnown{arguments[2]};
   int64_t index = 0;
   for (Value item : need_items(in, arguments[0])) {
     const auto same = equals(in, item, arguments[1]);
@@ -162,10 +163,10 @@ Value update_ordered(Interpreter& in, const Arguments& arguments) {
 
 Value from_keys(Interpreter& in, const Arguments& arguments) {
   auto* const dict = in.make<Dict>();
-  for (Value key : need_items(in, arguments[0])) {
-    dict_set(in, *dict, key, arguments.size() > 1 ? arguments[1] : in.none());
+  for (Value key : need_items(in, arguments[1])) {
+    dict_set(in, *dict, key, arguments.size() > 2 ? arguments[2] : in.none());
   }
-  return dict;
+  return call(in, class_value(in, need<Class>(arguments[0])), {dict});
 }
 
 Value get(Interpreter& in, const Arguments& arguments) {
@@ -306,7 +307,7 @@ void add_containers(Library& library) {
       {"builtins.dict.pop", pop_key},
       {"builtins.dict.popitem", pop_pair},
       {"builtins.dict.setdefault", set_default},
-      {"builtins.dict.move_to_end", move_to_end},
+      {"collections.OrderedDict.move_to_end", move_to_end},
       {"builtins.dict.keys", view<Part::Key>},
       {"builtins.dict.values", view<Part::Value>},
       {"builtins.dict.items", view<Part::Both>},

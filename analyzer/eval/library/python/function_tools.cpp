@@ -106,18 +106,41 @@ Native* wrapper_object(Interpreter& in, std::string type, Value function) {
   return wrapper;
 }
 
+/// Only a result that can be changed is kept, since no other can be told from a new one.
+Value call_cached(Interpreter& in, Value function, Dict& results, const Arguments& arguments) {
+  Tuple* const key = in.tuple({});
+  for (const Argument& argument : arguments.positional) key->items.push_back(argument.value);
+  for (const Argument& keyword : arguments.keywords) {
+    key->items.insert(key->items.end(), {in.string(std::string(keyword.name)), keyword.value});
+  }
+  if (dict_has(in, results, key) == true) return dict_find(in, results, key);
+  Value result = call(in, function, arguments);
+  const bool has_identity = result->is<List>() || result->is<Dict>() || result->is<Instance>() || result->is<Class>() || opaque_as<Set>(result);
+  if (has_identity && !arguments.open_spread) dict_set(in, results, key, result);
+  return result;
+}
+
 Value lru_cache(Interpreter& in, const Arguments& arguments) {
   Value first = arguments.get(0);
   if (is_absent(first) || is_number(first)) return handler_value(in, "functools.cache");
   Native* const wrapper = wrapper_object(in, "functools._lru_cache_wrapper", first);
+  auto* const results = in.make<Dict>();
+  wrapper->call = [&in, first, results](const Arguments& later) { return call_cached(in, first, *results, later); };
   wrapper->attributes.set(
-      {"cache_clear", make_native(in, "method", [&in](const Arguments&) { return in.none(); })});
+      {"cache_clear", make_native(in, "method", [&in, results](const Arguments&) { return call_method(in, results, "clear"); })});
   return wrapper;
 }
 
 Value cached_property(Interpreter& in, const Arguments& arguments) {
   Native* const descriptor = make_native(in, "functools.cached_property");
-  descriptor->attributes.all = {{"__get__", arguments[0]}, {"func", arguments[0]}};
+  const auto compute = [&in, descriptor, function = arguments[0]](const Arguments& later) {
+    Value value = call(in, function, {later[0]});
+    auto* const instance = later[0]->as<Instance>();
+    const Member* const member = instance && function->is<Function>() ? instance->cls->find(function->as<Function>()->name) : nullptr;
+    if (member && member->value == descriptor) register_member(in, *instance, member->name, value, Member::Role::Plain);
+    return value;
+  };
+  descriptor->attributes.all = {{"__get__", make_native(in, "method", compute)}, {"func", arguments[0]}};
   return descriptor;
 }
 

@@ -258,6 +258,7 @@ void add_module_containers(Library& library) {
           {"__len__",
            [](In in, Args a) { return length_of(in, list_of(in, children(in, container(a)))); }},
       });
+  add_methods(library, {"torch.nn.ParameterDict"}, {{"get", [](In in, Args a) { return as_dict(in, "get", a); }}});
   add_methods(library, {"torch.nn.ModuleDict", "torch.nn.ParameterDict"},
               {
                   {"__init__", initialize<update>},

@@ -39,6 +39,7 @@ Dict* hooks_by_id(Interpreter& in, const HookTable& table) {
     if (hook.is_pre_hook == table.is_pre_hook)
       dict->items.push_back({in.integer(hook.id), hook.callable});
   }
+  dict->type_name = "collections.OrderedDict";
   dict->is_complete = !table.module->doubt;
   return dict;
 }

@@ -36,6 +36,8 @@ Value initialize(Interpreter& in, const Arguments& arguments) {
 template <Role role>
 Value register_as(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
+  if (role == Role::Submodule && (arguments[2]->is<Class>() || arguments[2]->is<Function>()))
+    raise(in, "TypeError", "a submodule is no module");
   if (const std::string* name = text_of(arguments[1])) {
     register_member(in, module, *name, arguments[2], role);
     return in.none();

@@ -1,4 +1,4 @@
-"""The functions of `operator` that go by an attribute's name."""
+"""The rarer functions of `operator`. The others are handlers."""
 
 import functools
 from typing import Any
@@ -19,3 +19,48 @@ class methodcaller:
 
     def __call__(self, value: Any) -> Any:
         return getattr(value, self._name)(*self._args, **self._kwargs)
+
+
+def neg(a: Any) -> Any:
+    return -a
+
+
+def not_(a: Any) -> Any:
+    return not a
+
+
+def truth(a: Any) -> Any:
+    return bool(a)
+
+
+def mod(a: Any, b: Any) -> Any:
+    return a % b
+
+
+def matmul(a: Any, b: Any) -> Any:
+    return a @ b
+
+
+def or_(a: Any, b: Any) -> Any:
+    return a | b
+
+
+def and_(a: Any, b: Any) -> Any:
+    return a & b
+
+
+def xor(a: Any, b: Any) -> Any:
+    return a ^ b
+
+
+def is_(a: Any, b: Any) -> Any:
+    return a is b
+
+
+def is_not(a: Any, b: Any) -> Any:
+    return a is not b
+
+
+def iadd(a: Any, b: Any) -> Any:
+    a += b
+    return a
