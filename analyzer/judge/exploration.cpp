@@ -26,6 +26,10 @@ constexpr uint64_t most_steps = 12'000'000;
 /// What keeps one path from a compiler call mostly keeps the others from it too.
 constexpr size_t most_paths_without_goal = 3;
 constexpr size_t most_open_inputs = 5;
+/// After this much work in vain, only an input that is known to be in the way is opened.
+constexpr uint64_t most_steps_without_goal = 1'000'000;
+/// Each costs a round of runs, so past this many no function is cut off early.
+constexpr size_t most_exemptions = 3;
 /// A loop may script far more than anyone would read about.
 constexpr size_t most_sightings_per_site = 200;
 
@@ -147,7 +151,9 @@ struct ScenarioRunner::Runs {
   std::function<bool()> is_confirmed;
   std::unordered_set<uint16_t> open_inputs;
   std::unordered_set<const ast::Stmt*> skipped;
+  eval::EarlyCutoffs early_cutoffs;
 
+  std::set<std::string> cut_early;
   std::vector<Sighting> sightings;
   /// One for each release.
   std::deque<eval::Explorer> explorers;
@@ -158,6 +164,45 @@ struct ScenarioRunner::Runs {
   bool has_assumed_types = false;
   bool is_test_skipped = false;
   uint64_t steps = 0;
+
+  /// Changes how the scenario is run, if these runs show a better way. Gives whether it did.
+  bool revise(const Scenario& scenario, uint64_t steps_so_far) {
+    const bool may_open = sightings.empty() && scenario.may_open_inputs && blocking_input != 0 &&
+                          open_inputs.size() < most_open_inputs &&
+                          steps_so_far < (was_blocked ? most_steps / 3 : most_steps_without_goal);
+    return (may_open && open_inputs.insert(blocking_input).second) || follow_what_matters();
+  }
+
+  bool follow_what_matters() {
+    if (cut_early.empty()) return false;
+    const size_t known = early_cutoffs.exempt.size();
+    // Set by what may be a cutoff's doing, though it names none.
+    bool is_unclear = sightings.empty() && !obstacle;
+    const auto note = [&](const Doubt& doubt) {
+      if (doubt.kind == Doubt::Kind::UntriedPath && cut_early.contains(doubt.subject))
+        early_cutoffs.exempt.insert(doubt.subject);
+    };
+    if (sightings.empty() && obstacle) note(*obstacle);
+    for (const Sighting& sighting : sightings) {
+      const Outcome& outcome = sighting.path.outcome;
+      std::ranges::for_each(outcome.doubts, note);
+      const bool is_bound_to_be_open = std::ranges::any_of(outcome.doubts, [](const Doubt& doubt) {
+        return doubt.kind == Doubt::Kind::MissingModule || doubt.kind == Doubt::Kind::UnreadFile;
+      });
+      const Verdict verdict = verdict_of(outcome);
+      const auto is_at_odds = [&](const Sighting& other) {
+        return other.site == sighting.site && other.ordinal == sighting.ordinal &&
+               verdict_of(other.path.outcome) != verdict;
+      };
+      is_unclear |= verdict == Verdict::Undetermined
+                        ? !is_bound_to_be_open
+                        : verdict == Verdict::Fails && std::ranges::any_of(sightings, is_at_odds);
+    }
+    const bool has_culprit = early_cutoffs.exempt.size() > known;
+    if (has_culprit ? early_cutoffs.exempt.size() > most_exemptions : is_unclear)
+      early_cutoffs.are_allowed = false;
+    return has_culprit || is_unclear;
+  }
 
   std::optional<Doubt> untried(const SightingGroup& group) const {
     std::vector<const std::vector<Choice>*> settled;
@@ -237,6 +282,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   if (path.last_failure && !runs.obstacle) runs.obstacle = path.last_failure->doubt;
   if (runs.blocking_input == 0) runs.blocking_input = path.blocking_input;
   runs.was_blocked |= path.blocking_input != 0;
+  runs.cut_early.merge(path.cut_early);
   runs.has_assumed_types |= path.has_assumed_types;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps;
@@ -258,6 +304,7 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
                                 .has_one_target = scenario.has_one_target,
                                 .open_inputs = runs.open_inputs,
                                 .skipped = std::move(runs.skipped),
+                                .early_cutoffs = runs.early_cutoffs,
                                 .assumes_no_types = runs.is_confirmed != nullptr,
                                 .expectations = expectations},
                                runs);
@@ -272,6 +319,11 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
     explorer.record(runs.sightings.size() == before ? path.choices
                                                     : runs.sightings.back().path.choices);
     const std::span<const Sighting> seen = std::span(runs.sightings).subspan(first);
+    // An error needs every path, so the given files cause none if this one does not read them.
+    const bool is_unrelated = explorer.paths_tried() == 1 &&
+                              scenario.start == Scenario::Start::Program && !seen.empty() &&
+                              std::ranges::none_of(seen, &Sighting::reaches_selection);
+    if (is_unrelated) return;
     if (seen.empty() && runs.blocking_input == 0) runs.blocking_input = path.last_input;
     if (seen.empty() && path.blocking_input != 0 && scenario.may_open_inputs) return;
     if (runs.steps > most_steps ||
@@ -293,7 +345,9 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
       if (finding.is_certain_refusal()) refusals.emplace_back(&finding, sighting.site);
     }
   }
-  Runs without_types{.open_inputs = runs.open_inputs, .skipped = runs.skipped};
+  Runs without_types{.open_inputs = runs.open_inputs,
+                     .skipped = runs.skipped,
+                     .early_cutoffs = runs.early_cutoffs};
   const auto stands = [&](const std::pair<Finding*, Span>& refusal) {
     return stands_without_types(*refusal.first, refusal.second, without_types.sightings);
   };
@@ -310,15 +364,17 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
 
 Exploration ScenarioRunner::explore(const Scenario& scenario) {
   pool_.begin_scenario();
-  Runs runs;
+  Runs runs{.early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
   run_all(scenario, runs);
-  while (runs.sightings.empty() && scenario.may_open_inputs && runs.blocking_input != 0 &&
-         runs.open_inputs.size() < most_open_inputs &&
-         runs.open_inputs.insert(runs.blocking_input).second) {
-    runs = {.open_inputs = std::move(runs.open_inputs), .skipped = std::move(runs.skipped)};
+  for (uint64_t wasted = 0; runs.revise(scenario, wasted += runs.steps);) {
+    runs = {.open_inputs = std::move(runs.open_inputs),
+            .skipped = std::move(runs.skipped),
+            .early_cutoffs = std::move(runs.early_cutoffs)};
     run_all(scenario, runs);
   }
-  Exploration exploration{.obstacle = runs.obstacle, .is_test_skipped = runs.is_test_skipped, .was_blocked = runs.was_blocked};
+  Exploration exploration{.obstacle = runs.obstacle,
+                          .is_test_skipped = runs.is_test_skipped,
+                          .was_blocked = runs.was_blocked};
   const auto merge = [&] {
     exploration.entries.clear();
     for (const SightingGroup& group : group_sightings(runs.sightings))

@@ -36,7 +36,7 @@ struct Doubt {
   std::string reason;
   Span span;
   Kind kind = Kind::Unmodelled;
-  /// The name of a missing module, or the path of an unread file.
+  /// The name of a missing module or of a function that was cut off, or the path of an unread file.
   std::string subject;
 
   bool is_premise() const { return kind >= Kind::AssumedArgument; }

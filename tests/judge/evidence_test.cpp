@@ -90,6 +90,17 @@ TEST_CASE("tests that only guard a message cost no path") {
         "Net compiles"}});
 }
 
+TEST_CASE("a helper's tests of unseen data cost paths only if its result matters") {
+  const std::string helper =
+      "import hub\ndef ask(n):\n found = []\n if hub.has(n): found.append(n)\n return len(found) < "
+      "2\n";
+  check_verdicts({
+      {helper + "log = [ask(n) for n in range(20)]\ntorch.jit.script(Net())", "Net compiles"},
+      {helper + "torch.jit.script(Net(ask(1)))", "Net compiles"},
+      {helper + "torch.jit.script(Net(not ask(1)))", "Net fails"},
+  });
+}
+
 TEST_CASE("unseen code may mend the model that it is given") {
   check_verdicts({
       {"import hub\nm = Net(False)\nhub.prepare(m)\ntorch.jit.script(m)", "Net undetermined"},

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-
 #include <functional>
+#include <utility>
+
 #include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/import_graph.h"
 #include "analyzer/eval/imports/imports.h"
@@ -20,11 +21,23 @@ size_t most_questions(Interpreter& in, Span definition) {
   return is_own ? 4 : 2;
 }
 
+/// Cutting off a call that holds a model or its settings would nearly always matter.
+bool may_cut_early(const Path& path, const Function& function, const Arguments& arguments) {
+  const auto may_change = [](const Argument& argument) {
+    return argument.value->is<Instance>() || argument.value->is<List>() ||
+           argument.value->is<Dict>();
+  };
+  return path.early_cutoffs.are_allowed && !path.early_cutoffs.exempt.contains(function.name) &&
+         std::ranges::none_of(arguments.positional, may_change) &&
+         std::ranges::none_of(arguments.keywords, may_change);
+}
+
 }  // namespace
 
 void count_question(Interpreter& in) {
   Path& path = in.path();
   const Frames& frames = in.frames();
+  bool is_innermost = true;
   for (size_t depth = frames.call_stack.size(); depth-- > frames.first_of_import;) {
     const Function& function = *frames.call_stack[depth];
     const Span definition = function.definition ? function.definition->span : Span();
@@ -37,13 +50,20 @@ void count_question(Interpreter& in) {
         path.choices.end(), std::not_fn(&Choice::is_assumed)));
     if (path.skipped.contains(function.definition) || asked >= most_questions(in, definition))
       throw CutOff{depth};
+    if (std::exchange(is_innermost, false) && !in.is_importing &&
+        may_cut_early(path, function, *frames.calls[depth].arguments))
+      throw CutOff{depth, true};
   }
 }
 
-Value cut_off(Interpreter& in, Function& function, const Arguments& arguments,
-              size_t first_choice) {
+Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
+              bool is_early) {
   Path& path = in.path();
-  path.skipped.insert(function.definition);
+  if (is_early) {
+    path.cut_early.insert(function.name);
+  } else {
+    path.skipped.insert(function.definition);
+  }
   const auto is_imports = [&](const Choice& choice) {
     return std::ranges::count(in.modules().choices, choice.question, &Choice::question) > 0;
   };
@@ -59,7 +79,7 @@ Value cut_off(Interpreter& in, Function& function, const Arguments& arguments,
 
   const Doubt doubt{
       fmt::format("what `{}` does hangs on more unknown values than can be tried", function.name),
-      in.here, Doubt::Kind::UntriedPath};
+      in.here, Doubt::Kind::UntriedPath, function.name};
   Effects effects;
   add_effects(in, &function, effects);
   for (Value changed : effects.changed) escape(in, changed, doubt);

@@ -11,12 +11,15 @@ namespace scriptlint::eval {
 /// Thrown to the call at this depth of the stack.
 struct CutOff {
   size_t depth = 0;
+  /// See `EarlyCutoffs`.
+  bool is_early = false;
 };
 
 /// Comes before a choice about an unknown that no assumption explains. May throw `CutOff`.
 void count_question(Interpreter& in);
 
 /// Takes back the call's choices, and gives its result.
-Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice);
+Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
+              bool is_early);
 
 }  // namespace scriptlint::eval

@@ -14,6 +14,8 @@ namespace {
 
 /// An arm that does more than this is worth a path of its own.
 constexpr uint64_t steps_per_arm = 20'000;
+/// An `if` is tried anew for each that it is nested in, which is costly if it never joins.
+constexpr int most_failed_joins = 3;
 
 struct Arm {
   /// Nothing if it did not come to its end.
@@ -75,9 +77,8 @@ Value merged_alike(Interpreter& in, Value test, Value first, Value second) {
   return a->is_parameter ? in.parameter(facts) : in.tensor(facts);
 }
 
-}  // namespace
-
-std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& statement, Value test) {
+std::optional<Flow> try_joining(Interpreter& in, Scope& scope, const ast::If& statement,
+                                Value test) {
   // A side that ends the program is not one that the code supports.
   const bool raising_is_fatal = !in.frames().is_trying;
   const auto take = [&](bool side) {
@@ -114,6 +115,16 @@ std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& stat
     scope.variables[name] = variable;
   }
   return first.flow;
+}
+
+}  // namespace
+
+std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& statement, Value test) {
+  if (in.path().failed_joins[&statement] >= most_failed_joins) return std::nullopt;
+  const std::optional<Flow> flow = try_joining(in, scope, statement, test);
+  int& failures = in.path().failed_joins[&statement];
+  failures = flow ? 0 : failures + 1;
+  return flow;
 }
 
 Value joined(Interpreter& in, Value test, Value if_true, Value if_false) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -23,6 +24,14 @@ struct Expectations {
   size_t size() const { return kinds.size() + optional.size(); }
 };
 
+/// Most helpers that test unseen data, such as one that asks git for a commit, have no bearing on
+/// the model. So each is cut off at its first question, until its result turns out to matter.
+struct EarlyCutoffs {
+  bool are_allowed = false;
+  /// The names of the functions that matter.
+  std::set<std::string> exempt;
+};
+
 /// One way through the code. The caller fills in the first part, and the run the second.
 struct Path {
   /// The answers to give. Any other question is answered with true.
@@ -36,6 +45,7 @@ struct Path {
   /// The functions that were cut off and the statements that ran out of steps, on this run or an
   /// earlier one. They are not followed again.
   std::unordered_set<const ast::Stmt*> skipped;
+  EarlyCutoffs early_cutoffs;
   /// Leave the arguments that no call supplies without a type.
   bool assumes_no_types = false;
   /// Grows during the run. The run is then worth repeating with what it learnt.
@@ -63,12 +73,16 @@ struct Path {
   std::unordered_map<uint64_t, Value> solutions;
   /// For `a and b`, by its fingerprint: those of `a` and `b`.
   std::unordered_map<uint64_t, std::pair<uint64_t, uint64_t>> conjunctions;
+  /// How often in a row the arms of each `if` could not be joined.
+  std::unordered_map<const ast::Stmt*, int> failed_joins;
   /// The answers that hold while an arm of an `if` is being tried.
   std::vector<std::pair<uint64_t, bool>> trial_answers;
 
   /// The input whose default first led away from a goal, and the last that decided anything.
   uint16_t blocking_input = 0;
   uint16_t last_input = 0;
+  /// The names of the functions that were cut off early.
+  std::set<std::string> cut_early;
   bool is_test_skipped = false;
   bool has_reached_goal = false;
   /// The `Raised::refusal` of each that the program has caught.

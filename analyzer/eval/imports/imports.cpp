@@ -82,7 +82,14 @@ Value top_level(Interpreter& in, std::string_view name, std::string_view importe
   if (!is_own && is_graph_library(name) && (location || !in.frames().is_trying)) {
     return graph_library_value(in, std::string(name));
   }
-  return location ? &module_at(in, *location) : registered_module(in, name);
+  if (location) return &module_at(in, *location);
+  // A module that has run is in `sys.modules`, even where the importer's folder does not lead to
+  // it.
+  const std::vector<SourceModule*>& all = in.modules().all;
+  const auto loaded = std::ranges::find_if(
+      all, [&](const SourceModule* module) { return module->has_started && module->name == name; });
+  Value registered = registered_module(in, name);
+  return registered || loaded == all.end() ? registered : *loaded;
 }
 
 std::string written_name(const ast::ImportFrom& statement) {
@@ -244,7 +251,7 @@ void require_importable(Interpreter& in, SourceModule& importer, const ast::Stmt
     return raise_if_missing(in, importer, from ? from->level : 0,
                             from ? from->module : imported.name.text);
   SourceModule* const module = as_source_module(source);
-  if (module) require_own_imports(in, *module);
+  if (module && !module->has_started) require_own_imports(in, *module);
   const std::string_view name = imported.name.text;
   if (from && name != "*" && find_attribute(in, source, name) == nullptr &&
       !(module && has_extension(in, module->location.folders, name)))

@@ -41,7 +41,8 @@ class StackEntry {
 
 [[noreturn]] void reject(Interpreter& in, const Function& function, std::string_view problem) {
   // A stand-in, which has no spans, may take fewer forms of a call than its library does.
-  if (function.definition && !function.definition->span) give_up(in, fmt::format("a call of `{}` with these arguments is not modelled", function.name));
+  if (function.definition && !function.definition->span)
+    give_up(in, fmt::format("a call of `{}` with these arguments is not modelled", function.name));
   raise(in, "TypeError", fmt::format("`{}` {}", function.name, problem));
 }
 
@@ -150,7 +151,7 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
   }
   const size_t depth = in.frames().call_stack.size();
   const size_t first_choice = in.path().choices.size();
-  const StackEntry entry(in.frames(), function, {arguments.call, first_choice});
+  const StackEntry entry(in.frames(), function, {arguments.call, first_choice, &arguments});
   if (!function.definition && !function.lambda) {
     const Override entered(in.frames().library_contexts, in.frames().library_contexts + 1);
     return call_function(in, *function.wrapped, arguments, on_yield);
@@ -170,8 +171,8 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
     return flow == Flow::Return ? scope->returned : in.none();
   } catch (const CutOff& cut) {
     if (cut.depth != depth) throw;
+    return cut_off(in, function, arguments, first_choice, cut.is_early);
   }
-  return cut_off(in, function, arguments, first_choice);
 }
 
 Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments) {

@@ -26,6 +26,7 @@ struct Frames {
     Span span;
     /// How many choices the run had made by then.
     size_t first_choice = 0;
+    const Arguments* arguments = nullptr;
   };
   /// One for each of those.
   std::vector<Call> calls;
