@@ -164,7 +164,7 @@ Unknown* Interpreter::unknown_from(const Object& cause) {
   auto* const made = make<Unknown>();
   made->fingerprint = mix(cause.fingerprint, fingerprint_of(here));
   made->assumption = cause.assumption;
-  if (const auto* unknown = cause.as<Unknown>()) {
+  if (const Unknown* unknown = unknown_behind(cause)) {
     made->doubt = unknown->doubt;
     made->is_raised = unknown->is_raised;
   } else if (cause.assumption) {

@@ -48,7 +48,7 @@ TEST_CASE("what holds with the real libraries is known to hold with their stand-
         execute(in, *program.main.globals, *statement);
         return nullptr;
       });
-      CHECK((failure ? failure->as<Unknown>()->doubt.reason : "") == "");
+      if (failure) FAIL_CHECK(failure->as<Unknown>()->doubt.reason);
     }
   }
   CHECK(in.path().choices.empty());
@@ -96,9 +96,9 @@ TEST_CASE("a file that is not read is unknown, and never empty") {
       "json.load(open('gone.cfg')).get('rate', 1)", "yaml.safe_load(open('gone.cfg'))['rate']",
       "Path('gone.cfg').read_text()", "OmegaConf.merge({'a': 1}, OmegaConf.load('gone.cfg')).a",
       "runpy.run_path('gone.cfg')['rate']", "torch.load('gone.cfg')['settings']", "from_yacs()",
-      "from_ini()", "from_exec()");
+      "from_ini()", "from_exec()", "from_spread()", "from_defaults()");
   Program program(Files{{"main.py", R"(
-import configparser, json, runpy, torch, yaml
+import argparse, configparser, json, runpy, torch, yaml
 from pathlib import Path
 from omegaconf import OmegaConf
 from yacs.config import CfgNode
@@ -110,6 +110,15 @@ def from_ini():
     parser = configparser.ConfigParser({"rate": 1})
     parser.read("gone.cfg")
     return parser.getint("DEFAULT", "rate")
+def from_spread():
+    settings = {"rate": 1}
+    settings.update(**json.load(open("gone.cfg")))
+    return settings["rate"]
+def from_defaults():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--rate", default=1)
+    parser.set_defaults(**json.load(open("gone.cfg")))
+    return parser.parse_args().rate
 def from_exec():
     names = {"rate": 1}
     exec(open("gone.cfg").read(), names)
@@ -136,13 +145,16 @@ matched = len(glob.glob("checkpoints/*.pt"))
 }
 
 TEST_CASE("a file that the program has rewritten is not read from the disk") {
-  Program program(Files{{"a.json", "1"}, {"main.py", R"(
-import json, missing
+  Program program(Files{{"a.json", "1"}, {"b.json", "2"}, {"main.py", R"(
+import json, missing, shutil
+shutil.copy("other/b.json", ".")
+copied = json.load(open("b.json"))
 with open("a.json", "w") as file:
     json.dump(missing.settings, file)
 value = json.load(open("a.json"))
 )"}});
   CHECK_THAT(program.reason("value"), Contains("written by the program"));
+  CHECK_THAT(program.reason("copied"), Contains("written by the program"));
 }
 
 TEST_CASE("a malformed or hostile file gives a reason at its place") {

@@ -99,7 +99,7 @@ void spread_keywords(Interpreter& in, Value mapping, Arguments& arguments) {
     dict = in.make<Dict>();
     dict_update(in, *dict, mapping);
   }
-  if (!dict->is_complete) arguments.open_spread = mapping;
+  if (!dict->is_complete) arguments.open_spread = mapping->is<Instance>() ? dict : mapping;
   for (const Dict::Item& item : dict->items) {
     if (const std::string* name = text_of(item.key)) {
       arguments.keywords.push_back({item.value, item.value->origin, *name});

@@ -200,6 +200,7 @@ const Library& library() {
                                   add_host,
                                   add_testing,
                                   add_numpy,
+                                  add_numpy_dtypes,
                                   add_tensors,
                                   add_modules,
                                   add_module_containers,

@@ -81,6 +81,7 @@ void add_source_text(Library& library);
 void add_formats(Library& library);
 void add_host(Library& library);
 void add_numpy(Library& library);
+void add_numpy_dtypes(Library& library);
 void add_tensors(Library& library);
 void add_modules(Library& library);
 void add_module_hooks(Library& library);

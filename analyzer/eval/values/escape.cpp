@@ -101,7 +101,10 @@ void lose_length(Interpreter& in, Value container, const Object& cause) {
   if (auto* instance = container->as<Instance>()) modify(in, *instance).has_assumed_length = true;
   if (auto* list = container->as<List>()) modify(in, *list).is_complete = false;
   if (auto* tuple = container->as<Tuple>()) modify(in, *tuple).is_complete = false;
-  if (auto* dict = container->as<Dict>()) modify(in, *dict).is_complete = false;
+  if (auto* dict = container->as<Dict>()) {
+    modify(in, *dict).is_complete = false;
+    if (const Unknown* gap = unknown_behind(cause)) dict->gap = gap;
+  }
   container->assumption = cause.assumption;
 }
 

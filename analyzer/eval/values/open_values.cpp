@@ -45,7 +45,7 @@ uint64_t fingerprint_within(Value value, int depth) {
 /// The operand that best explains a result: a real unknown before an assumed one.
 Value main_cause(std::initializer_list<Value> operands) {
   const auto weight = [](Value operand) {
-    if (operand->is<Unknown>()) return operand->assumption ? 3 : 4;
+    if (unknown_behind(*operand)) return operand->assumption ? 3 : 4;
     if (operand->assumption) return 2;
     return is_open(*operand) ? 1 : 0;
   };

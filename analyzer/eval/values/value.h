@@ -155,6 +155,8 @@ struct Dict : ObjectOf<Kind::Dict> {
   };
   std::vector<Item> items;
   bool is_complete = true;
+  /// Why it is not complete, where that is known, as for a file that was not read.
+  const Unknown* gap = nullptr;
   std::string_view type_name = "builtins.dict";
   /// It was made empty during an import, so other imports may be what fills it.
   bool may_be_registry = false;
@@ -166,6 +168,11 @@ struct Dict : ObjectOf<Kind::Dict> {
   /// Positions in `items` by the key's hash; kept only for a large dict.
   std::unordered_multimap<uint64_t, uint32_t> index;
 };
+
+/// Itself if it is an unknown, or the one that leaves a dict incomplete. May be null.
+inline const Unknown* unknown_behind(const Object& value) {
+  return value.is<Dict>() ? value.as<Dict>()->gap : value.as<Unknown>();
+}
 
 struct Tensor : ObjectOf<Kind::Tensor> {
   bool is_parameter = false;

@@ -93,6 +93,15 @@ Value split_lines(Interpreter& in, const Arguments& arguments) {
   return lines;
 }
 
+/// What is copied or moved over a file is not followed.
+Value replace_file(Interpreter& in, const Arguments& arguments) {
+  Value target = path_text(in, arguments[1]);
+  if (text_of(target) && kind_at(in, *text_of(target)) == FileKind::Folder)
+    target = in.string(paths::join(*text_of(target), paths::name(need_path(in, arguments[0]))));
+  write_text(in, target, in.string({}));
+  return target;
+}
+
 Value load_weights(Interpreter& in, const Arguments& arguments) {
   return unread_file(in, path_text(in, arguments[0]), "is a checkpoint, and those are not read");
 }
@@ -114,6 +123,9 @@ void add_file_contents(Library& library) {
          return in.none();
        }},
   });
+  library.add(
+      {"shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.move", "os.rename", "os.replace"},
+      replace_file, Kind::Str);
   library.add({"glob.glob", "glob.iglob"}, find_paths);
   library.add(
       {"fnmatch.fnmatch", "fnmatch.fnmatchcase"},

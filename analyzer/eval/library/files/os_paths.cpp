@@ -1,5 +1,7 @@
 // `os.path`, on POSIX.
 
+#include <algorithm>
+
 #include "analyzer/eval/library/files/data_files.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"

@@ -110,6 +110,9 @@ Value clear(Interpreter& in, const Arguments& arguments) {
 
 void fill(Interpreter& in, Dict& dict, const Arguments& arguments, size_t source) {
   if (source < arguments.size()) dict_update(in, dict, arguments[source]);
+  // What was spread into the call may replace any value.
+  if (arguments.open_spread && !arguments.open_spread->assumption)
+    dict_update(in, dict, in.unknown_from(*arguments.open_spread));
   for (const Argument& keyword : arguments.keywords)
     dict_set(in, dict, keyword.name, keyword.value);
   if (arguments.open_spread) lose_length(in, &dict, *arguments.open_spread);

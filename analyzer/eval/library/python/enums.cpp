@@ -65,7 +65,7 @@ Instance* make_member(Interpreter& in, Class& cls, const Member& written, Value 
       value = call(in, handler_value(in, "builtins.str"), parts);
     if (cls.derives_from("builtins.str") || cls.derives_from("builtins.int") ||
         cls.derives_from("builtins.float"))
-      member->payload = value;
+      member->payload = value = unwrap(value);
   }
   member->origin = written.assigned_at;
   Value name = in.string(written.name);

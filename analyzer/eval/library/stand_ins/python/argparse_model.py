@@ -202,6 +202,8 @@ class _ArgumentGroup:
 
     def add_argument(self, *names: Any, **options: Any) -> Any:
         parser = self._parser
+        if is_unknown(parser) or is_unknown(parser._gap):
+            return parser if is_unknown(parser) else parser._gap
         if not is_known(names) or not is_known(options) or not all(map(is_known, names)):
             parser._gap = unknown("the name or the settings of this option are not known")
             return parser._gap
@@ -237,8 +239,11 @@ class _ArgumentGroup:
         return self
 
     def set_defaults(self, **defaults: Any) -> None:
+        if is_unknown(self._parser) or is_unknown(self._parser._gap):
+            return
         if not is_known(defaults):
-            self._parser._unseen_defaults = defaults
+            self._parser._gap = defaults["<others>"]
+            return
         self._parser._defaults.update(defaults)
         for action in self._parser._actions:
             if action.dest in self._parser._defaults and action.dest in defaults:
@@ -283,9 +288,8 @@ class ArgumentParser(_ArgumentGroup):
         self._option_string_actions: dict[str, Action] = {}
         self._defaults: dict[str, Any] = {}
         self._registered: dict[Any, Any] = _ACTIONS
-        # An unknown, if it has options that we did not see.
+        # An unknown, if it has options or defaults that we did not see.
         self._gap: Any = None
-        self._unseen_defaults: Any = None
         if add_help:
             self.add_argument(prefix_chars[0] + "h", prefix_chars[0] * 2 + "help", action="help")
         for parent in parents:
@@ -316,7 +320,7 @@ class ArgumentParser(_ArgumentGroup):
 
     def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
         options, others = self.parse_known_args(args, namespace)
-        if is_known(others) and others and not is_unknown(self._gap):
+        if is_known(others) and others:
             self.error("unrecognized arguments: " + " ".join(others))
         return options
 
@@ -331,9 +335,8 @@ class ArgumentParser(_ArgumentGroup):
 
     def _parse(self, words: list[Any], namespace: Any, are_all: bool) -> Any:
         """Without `are_all`, the program's user may give more words than these."""
-        if self._unseen_defaults is not None:
-            for action in self._actions:
-                action.default = self._unseen_defaults[action.dest]
+        if is_unknown(self._gap):
+            return self._gap(namespace), self._gap
         fresh = [a for a in self._actions if not _is(a.default, SUPPRESS) and a.dest != SUPPRESS]
         for action in fresh:
             if not hasattr(namespace, action.dest):
@@ -346,8 +349,6 @@ class ArgumentParser(_ArgumentGroup):
         for action in self._actions:
             if id(action) not in parsing.seen:
                 parsing.leave_out(action)
-        if is_unknown(self._gap):
-            self._gap(namespace)
         # What is left over is parsed again, with the same freedom.
         return namespace, others if are_all else others + sys.argv[1:]
 

@@ -1,0 +1,45 @@
+// `numpy.dtype`, by which programs look up torch's type for an array.
+
+#include "analyzer/eval/language/classes.h"
+#include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
+#include "analyzer/torch/traits.h"
+
+namespace scriptlint::eval {
+namespace {
+
+/// We know only the types that are named with their size, such as `float32`.
+Value numpy_dtype(Interpreter& in, const Arguments& arguments) {
+  Value given = arguments[0];
+  if (qualified_type_name(*given) == "numpy.dtype") return given;
+  const std::string name =
+      given->is<External>() ? given->as<External>()->name : "numpy." + need_text(given);
+  const auto type = name.starts_with("numpy.") ? torch::element_type_named(name) : std::nullopt;
+  if (!type || !name.ends_with(std::to_string(8 * type->bytes))) throw NotKnown{given};
+  // One object for each type, so that equal ones are the same.
+  Value& dtype = in.libraries().unnamed_models["numpy.dtype:" + name];
+  if (dtype) return dtype;
+  Instance* const made = allocate(in, *library_class(in, "numpy.dtype"));
+  made->is_imported = true;
+  made->attributes.all = {{"name", in.string(name.substr(name.find('.') + 1))},
+                          {"type", find_library_value(in, name)},
+                          {"itemsize", in.integer(type->bytes)}};
+  return dtype = made;
+}
+
+/// A dtype equals whatever names it.
+Value names_same_dtype(Interpreter& in, const Arguments& arguments) {
+  return in.boolean(numpy_dtype(in, arguments.without_first()) == arguments[0]);
+}
+
+}  // namespace
+
+void add_numpy_dtypes(Library& library) {
+  library.add({{"numpy.dtype", numpy_dtype}, {"numpy.dtype.__eq__", names_same_dtype, Kind::Bool}});
+  library.add_attributes({
+      {"numpy.ndarray.dtype",
+       [](In in, Args) -> Value { return in.unknown("the dtype of this array is not known"); }},
+  });
+}
+
+}  // namespace scriptlint::eval
