@@ -11,6 +11,14 @@ endif()
 
 set_target_properties(scriptlint PROPERTIES
   INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../lib/scriptlint")
+# CMake pads a path that it will rewrite with empty entries, and the loader takes each of those for
+# the working folder. So a build that may be run in place gets its final path at once.
+if(NOT SKBUILD)
+  file(GLOB downloaded_libraries "${SCRIPTLINT_DOWNLOADS}/libraries/*/lib")
+  set_property(TARGET scriptlint APPEND PROPERTY INSTALL_RPATH ${downloaded_libraries})
+  set_target_properties(scriptlint PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(TARGETS scriptlint RUNTIME_DEPENDENCY_SET libraries DESTINATION "${program_folder}")
 install(RUNTIME_DEPENDENCY_SET libraries
   PRE_INCLUDE_REGEXES "lib(fmt|mimalloc|tomlplusplus|utf8proc|yaml)"

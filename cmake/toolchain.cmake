@@ -15,7 +15,8 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # GCC 12 warns falsely about `"text" + std::string()`.
+  # GCC 12 warns falsely about `"text" + std::string()`, and about designated initialisers.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
 find_program(CCACHE ccache)

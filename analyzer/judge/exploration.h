@@ -47,7 +47,7 @@ struct Scenario {
   /// Runs the code. It may throw what evaluation throws.
   std::function<void(eval::Interpreter&)> run;
   Start start = Start::Program;
-  /// The sites whose compiler calls are entries.
+  /// The sites whose compiler calls are entries, in the order of their starts.
   std::vector<Span> sites;
   /// The places where the compiler is named without being called. A call that no site accounts for
   /// belongs to one of these.

@@ -142,9 +142,11 @@ class Search {
           .push_back(site->span);
       scenario.goals.push_back(site->span);
     }
-    if (scenario.mentions.empty()) return scenario;
-    scenario.sites.push_back(scenario.mentions.front());
-    for (const Site& site : sites_) scenario.other_sites.push_back(site.span);
+    if (!scenario.mentions.empty()) {
+      scenario.sites.push_back(scenario.mentions.front());
+      for (const Site& site : sites_) scenario.other_sites.push_back(site.span);
+    }
+    std::ranges::sort(scenario.sites, {}, &Span::begin);
     return scenario;
   }
 

@@ -30,6 +30,11 @@ std::optional<Refusal> try_to_parse(std::string_view text, std::span<const Gap> 
     }
     Lowering lowering{tokens, tree.arena, tree.file, place, {}, gaps};
     tree.body = lower_module(lowering);
+    tree.commands.clear();
+    for (const ast::Stmt* statement : tree.body) {
+      if (!statement->is<ast::FunctionDef>() && !statement->is<ast::ClassDef>())
+        tree.commands.push_back(statement);
+    }
     return std::nullopt;
   } catch (Refusal& refusal) {
     return std::move(refusal);

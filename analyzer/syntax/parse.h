@@ -23,6 +23,8 @@ struct Tree {
   /// A function or statement with an error is a gap in it: see `ast::ImportFrom::is_gap`. Empty
   /// when the errors cannot be fenced in like that.
   ast::Block body;
+  /// The same without its functions and classes.
+  std::vector<const ast::Stmt*> commands;
   std::vector<Span> comments;
   /// The first in the file, and the others.
   std::optional<SyntaxError> error;

@@ -22,31 +22,41 @@ struct Holder {
   uint32_t until = UINT32_MAX;
 };
 
-Holder find_holder(ast::Block file, Span script_call) {
-  Holder holder{.scope = file};
-  ast::walk(file, {.statement =
-                       [&](const ast::Stmt& statement) {
-                         const auto* function = statement.as<ast::FunctionDef>();
-                         const auto* assign = statement.as<ast::Assign>();
-                         const auto is_call = [&](const ast::Expr* node) {
-                           return node->span == script_call;
-                         };
-                         if (function && std::ranges::any_of(function->decorators, is_call)) {
-                           holder.name = function->name.text;
-                           holder.from = statement.span.end;
-                         } else if (assign && is_call(assign->value)) {
-                           holder.name = ast::dotted_name(*assign->targets.front());
-                           holder.from = statement.span.end;
-                         } else if (assign && holder.from > 0 &&
-                                    ast::dotted_name(*assign->targets.front()) == holder.name) {
-                           holder.until = std::min(holder.until, statement.span.end);
-                         } else if (function && statement.span.contains(script_call)) {
-                           holder.scope = function->body;
-                         }
-                         // Until it is found, only what holds the call can matter.
-                         return holder.from > 0 || statement.span.contains(script_call);
-                       },
-                   .expression = [](const ast::Expr&) { return false; }});
+/// From the first statement that does not end before this byte.
+ast::Block from_byte(ast::Block block, uint32_t byte) {
+  return {std::ranges::lower_bound(block, byte, {},
+                                   [](const ast::Stmt* each) { return each->span.end; }),
+          block.end()};
+}
+
+Holder find_holder(const syntax::Tree& tree, Span script_call) {
+  Holder holder{.scope = from_byte(tree.commands, script_call.end)};
+  const auto is_call = [&](const ast::Expr* node) { return node->span == script_call; };
+  const auto visit = [&](const ast::Stmt& statement) {
+    const auto* function = statement.as<ast::FunctionDef>();
+    const auto* assign = statement.as<ast::Assign>();
+    if (function && std::ranges::any_of(function->decorators, is_call)) {
+      holder.name = function->name.text;
+      holder.from = statement.span.end;
+      return false;
+    }
+    if (assign && is_call(assign->value)) {
+      holder.name = ast::dotted_name(*assign->targets.front());
+      holder.from = statement.span.end;
+    } else if (assign && holder.from > 0 &&
+               ast::dotted_name(*assign->targets.front()) == holder.name) {
+      holder.until = std::min(holder.until, statement.span.end);
+    } else if (function && statement.span.contains(script_call)) {
+      holder.scope = function->body;
+    }
+    // Until it is found, only what holds the call can matter.
+    return holder.from > 0 || statement.span.contains(script_call);
+  };
+  const ast::Visitor visitor{visit, [](const ast::Expr&) { return false; }};
+  const ast::Block rest = from_byte(tree.body, script_call.end);
+  if (rest.empty()) return holder;
+  ast::walk(*rest.front(), visitor);
+  if (holder.from > 0) ast::walk(from_byte(tree.commands, rest.front()->span.end + 1), visitor);
   return holder;
 }
 
@@ -136,7 +146,7 @@ void check_python_callers(Context& context, Span script_call, const ModuleType* 
   const syntax::Tree* tree =
       script_call ? context.program.interpreter.project().tree(script_call.file->path()) : nullptr;
   if (!tree) return;
-  const Holder holder = find_holder(tree->body, script_call);
+  const Holder holder = find_holder(*tree, script_call);
   if (holder.name.empty() && context.program.frozen_reads.empty()) return;
   std::vector<const ast::Try*> attempts;
   const auto check_call = [&](const ast::Call& call) {
