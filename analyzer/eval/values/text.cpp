@@ -36,6 +36,8 @@ Text repr_of_items(Interpreter& in, const std::vector<Value>& items, bool is_tup
 }
 
 Text repr_of_string(const std::string& text) {
+  // Which other characters Python escapes is up to Unicode's tables.
+  if (!is_ascii(text)) return std::nullopt;
   const bool prefers_double =
       text.find('\'') != std::string::npos && text.find('"') == std::string::npos;
   const char quote = prefers_double ? '"' : '\'';
@@ -200,7 +202,8 @@ Text to_str(Interpreter& in, Value value) {
     if (instance->cls->derives_from("enum.StrEnum")) return to_str(in, unwrap(value));
     // What `str` gives for a member that is also a number depends on Python's version.
     if (const Member* name = instance->attributes.find("_name_");
-        name && text_of(name->value) && instance->cls->derives_from("enum.Enum") && unwrap(value) == value)
+        name && text_of(name->value) && instance->cls->derives_from("enum.Enum") &&
+        unwrap(value) == value)
       return fmt::format("{}.{}", instance->cls->name, *text_of(name->value));
     if (const Member* held = instance->attributes.find("args");
         held && instance->cls->derives_from("builtins.BaseException")) {

@@ -87,6 +87,7 @@ merged = OmegaConf.merge(cfg, {"net": {"first": 0}}, OmegaConf.from_dotlist(["wi
 assert merged.net.name == "net5" and cfg.net.name == "net4" and merged.a.b == [1] and merged.net.first == 0
 assert OmegaConf.to_container(merged.net.sizes, resolve=True) == [1, 5, "net5"]
 assert dict(**copy.deepcopy(cfg).net)["picked"] == 4 and [*cfg.net.sizes[:2]] == [1, 4]
+assert OmegaConf.create("name") == {"name": None}
 OmegaConf.set_struct(merged, True)
 assert raises(AttributeError, lambda: setattr(merged.net, "new", 1))
 with open_dict(merged):

@@ -63,3 +63,9 @@ assert vars(chosen) == dict(config="a.yaml", seed=1, command="e", inputs=["x", "
 assert tool.parse_args("--seed 1 a.yaml train A 1 --b".split()).opts == ["A", "1", "--b"]
 assert tool.parse_args("--seed 1 a.yaml train".split()).opts == []
 assert tool.parse_args("--seed 1 -- -a".split()).config == "-a" and exits(tool, ["a.yaml"])
+
+copier = argparse.ArgumentParser()
+copier.add_argument("source", nargs="?")
+copier.add_argument("target")
+copier.add_argument("--force", action="store_true")
+assert vars(copier.parse_args(["a", "--force"])) == dict(source=None, target="a", force=True)

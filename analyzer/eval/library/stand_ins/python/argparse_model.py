@@ -428,8 +428,10 @@ class _Parsing:
             least, most = _counts(action)
             needed -= least
             size = len(words) if action.nargs in (PARSER, REMAINDER) else min(most, count - needed)
-            if size == 0 and len(words) > count:
-                break  # It may get words after the next option.
+            if action.nargs == REMAINDER and action is not self.waiting[-1]:
+                give_up("a positional argument after the remainder is not modelled")
+            if size == 0 and needed == 0 and len(words) > count:
+                break  # Since Python 3.12.7, it may get words after the next option.
             self.waiting.remove(action)
             self.apply(action, words[:size], None)
             words, count = words[size:], max(count - size, 0)

@@ -12,7 +12,7 @@ from collections.abc import Mapping, MutableMapping, MutableSequence, Sequence
 from typing import Any
 
 from _host import give_up, is_known, is_unknown, like, parse, read_text, some_text, unknown
-from io_model import IOBase, TextIOWrapper
+from io_model import IOBase, TextIOWrapper, text_in
 from yaml_model import SafeLoader
 
 MISSING: Any = "???"
@@ -581,7 +581,8 @@ class OmegaConf:
         if is_unknown(obj):
             return obj
         if isinstance(obj, str):
-            return OmegaConf.create(_Loader(obj).get_single_data(), parent, flags)
+            obj = _Loader(obj).get_single_data()
+            return OmegaConf.create({obj: None} if _is_text(obj) else obj, parent, flags)
         if isinstance(obj, (list, tuple, ListConfig)):
             return ListConfig(obj, parent=parent, flags=flags)
         return DictConfig({} if obj is _UNSET or obj is None else obj, parent=parent, flags=flags)
@@ -590,8 +591,7 @@ class OmegaConf:
 
     @staticmethod
     def load(file_: Any) -> Any:
-        source = file_ if _is_a(file_, IOBase) else read_text(file_)
-        return OmegaConf.create(source if is_unknown(source) else _Loader(source).get_single_data())
+        return OmegaConf.create(text_in(file_) if _is_a(file_, IOBase) else read_text(file_))
 
     @staticmethod
     def from_dotlist(dotlist: Any) -> Any:
