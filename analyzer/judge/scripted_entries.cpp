@@ -175,13 +175,26 @@ class Search {
     explore(scenario, attempts_[{sites_.front().span.file, nullptr}]);
   }
 
+  /// A `ScriptModule` that another derives from may rely on it for methods and attributes.
+  bool is_base_class(const Site& site) const {
+    return site.kind == Site::Kind::ScriptModule &&
+           std::ranges::any_of(sites_, [&](const Site& other) {
+             return other.kind == site.kind && &other != &site &&
+                    other.enclosing.size() == site.enclosing.size() &&
+                    std::ranges::any_of(other.enclosing.back()->to<ast::ClassDef>().bases,
+                                        [&](const ast::Expr* base) {
+                                          return ast::dotted_name(*base) == site.subject;
+                                        });
+           });
+  }
+
   void seek(const Site& site) {
     Quest quest{site};
     const bool is_reached = reach_from({site}, quest, {}, 0);
     if (quest.has_untried_callers && is_reached) {
       add_undetermined(
           site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
-    } else if (!is_reached && site.is_certain && reads_selection_) {
+    } else if (!is_reached && site.is_certain && reads_selection_ && !is_base_class(site)) {
       Doubt doubt = quest.obstacle.value_or(Doubt{});
       doubt.reason = fmt::format(
           "evaluation does not reach this call{}; name what it compiles with --entry "
@@ -237,6 +250,7 @@ class Search {
       }
     }
     if (is_reached || !reach_.may_read_selection(start.span.file->path())) return is_reached;
+    if (level == 0 && is_base_class(start)) return false;
 
     const auto [known, is_new] = attempts_.try_emplace({start.span.file, definition_around(start)});
     Attempt& attempt = known->second;

@@ -60,6 +60,10 @@ Wording invalid_annotation(const InvalidAnnotation& facts, const Context& contex
     case Submodule:
       return {.message = "a submodule cannot be annotated with its class",
               .help = "remove the annotation, or move it to the assignment in `__init__`"};
+    case SharedName:
+      return {.message = fmt::format("two named tuples with different fields are both called `{}`",
+                                     facts.detail),
+              .help = "give each a name of its own: the compiler knows a type by its name"};
     case InnerBlock:
       return {.message = "a branch or loop cannot annotate a variable from outside it",
               .help = "move the annotation to the variable's first assignment"};

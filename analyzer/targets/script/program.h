@@ -112,6 +112,8 @@ struct Program {
   std::deque<Unit> units;
   std::map<const eval::Object*, Unit*> functions;
   std::map<const eval::Class*, std::unique_ptr<ClassType>> classes;
+  /// The first of each file and name that this call has met.
+  std::map<std::pair<const SourceFile*, std::string>, const eval::Class*> named_tuples;
   /// The distinct types that the instances of each class have, in the order they were made.
   std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> module_types;
   std::unordered_map<const eval::Instance*, DeclaredModule> instances;

@@ -54,6 +54,7 @@ bool restart(Program& program) {
     std::ranges::move(types, std::back_inserter(program.earlier_types[cls]));
   program.module_types.clear();
   program.instances.clear();
+  program.named_tuples.clear();
   program.reports_made = 0;
   program.steps = 0;
   ++program.call;

@@ -37,6 +37,7 @@ Value value_of_member(Value member) {
 Value next_value(Interpreter& in, Class& cls, const std::string& name,
                  const std::vector<Value>& made) {
   std::vector<Value> earlier;
+  earlier.reserve(made.size());
   for (Value member : made) earlier.push_back(value_of_member(member));
   if (const Member* own = cls.find("_generate_next_value_")) {
     return call(in, own->value,

@@ -26,6 +26,8 @@ struct InvalidAnnotation {
     InnerBlock,
     /// `detail` is a variable of an enclosing function, which the body does not mention.
     LocalName,
+    /// Two named tuples of one file are called `detail`, and have different fields.
+    SharedName,
   };
   Problem problem;
   std::string detail;

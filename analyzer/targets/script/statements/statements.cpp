@@ -92,6 +92,7 @@ void check_raise(Body& body, const ast::Raise& statement) {
     const PythonObject* cls = raised.as<PythonObject>();
     const bool is_exception = (instance && instance->what == NotAValue::What::Exception) ||
                               (cls && is_exception_class(*cls->object));
+    if (cls && is_exception) body.unit.raised.push_back(cls->object);
     if (!is_exception && !raised.is_unknown()) {
       const Typed value{statement.exception->span,
                         raised.as<Data>() ? raised.as<Data>()->type : Type()};
@@ -141,7 +142,8 @@ void bind_ignored_results(Body& body, const ast::Call& call) {
   for (const ast::Keyword& keyword : call.keywords) {
     const auto* text = keyword.value->as<ast::StringLiteral>();
     if (!text || !text->value.starts_with("out:")) continue;
-    const Type type = resolve_annotation(body, body.source, std::string(text->value.substr(4)), keyword.span);
+    const Type type =
+        resolve_annotation(body, body.source, std::string(text->value.substr(4)), keyword.span);
     bind_name(body, keyword.name, data(type, keyword.span));
   }
 }

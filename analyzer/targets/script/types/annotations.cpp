@@ -199,7 +199,8 @@ Type resolve_name(Context& context, const FunctionSource& source, const ast::Exp
 Type resolve_subscript(Context& context, const FunctionSource& source, const ast::Subscript& node) {
   const std::string spelling = ast::dotted_name(*node.value);
   if (spelling.starts_with("BroadcastingList")) {
-    if (std::isdigit(static_cast<unsigned char>(spelling.back())) == 0) return invalid(context, node.span, Problem::UnknownType, spelling);
+    if (std::isdigit(static_cast<unsigned char>(spelling.back())) == 0)
+      return invalid(context, node.span, Problem::UnknownType, spelling);
     return Type::list(resolve_annotation(context, source, *node.index));
   }
   std::string_view name = spelling;
@@ -302,6 +303,13 @@ bool is_final(const eval::Object& annotation) {
 }
 
 Type named_tuple_type(Context& context, const eval::Class& cls, Span place) {
+  if (!context.is_speculative && cls.identity.all.empty()) {
+    const eval::Class* first =
+        context.program.named_tuples.try_emplace({cls.origin.file, cls.name}, &cls).first->second;
+    if (!std::ranges::equal(first->fields.all, cls.fields.all, {}, &eval::Member::name,
+                            &eval::Member::name))
+      return invalid(context, place, Problem::SharedName, cls.name);
+  }
   std::vector<std::string> fields;
   std::vector<Type> types;
   for (const eval::Member& field : cls.fields.all) {
