@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "analyzer/eval/interpreter.h"
 
 namespace scriptlint::script {
 namespace {

@@ -12,6 +12,7 @@
 #include "analyzer/targets/script/statements/branches.h"
 #include "analyzer/targets/script/statements/loops.h"
 #include "analyzer/targets/script/syntax/syntax_phase.h"
+#include "analyzer/targets/script/types/annotations.h"
 #include "analyzer/targets/script/types/class_type.h"
 #include "analyzer/torch/release.h"
 
