@@ -25,6 +25,8 @@ JudgeOptions judge_options(const Settings& settings, const Controls& controls,
   options.scope = settings.scope;
   options.target = settings.target;
   options.named_entries = settings.entries;
+  std::ranges::copy_if(settings.runs, std::back_inserter(options.runs),
+                       [&](const ScriptRun& run) { return !project.is_dependency(run.path); });
   options.custom_operators = settings.operators;
   options.threads = controls.threads;
   options.memory = controls.memory;
@@ -287,9 +289,12 @@ void fold_shared_remedies(Report& report) {
   }
   renumber(report, shown_by);
   size_t next = 0;
-  drop_if(report, [&](const Diagnostic&) {
+  drop_if(report, [&](const Diagnostic& each) {
     const size_t index = next++;
-    return shown_by[index] != index;
+    const bool is_folded = shown_by[index] != index;
+    size_t& fixable = report.unsafely_fixable > 0 ? report.unsafely_fixable : report.safely_fixable;
+    if (is_folded && each.fix && fixable > 1) --fixable;
+    return is_folded;
   });
 }
 

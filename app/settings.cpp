@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "analyzer/source/path.h"
 #include "app/usage_error.h"
@@ -98,6 +99,44 @@ void add_entries(const Given& given) {
   std::ranges::copy(given.values, std::back_inserter(given.settings.entries));
 }
 
+/// By a POSIX shell's quoting. Nothing is expanded.
+std::vector<std::string> words_of(std::string_view command) {
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char quote = 0;
+  for (size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    const bool was_in_word =
+        std::exchange(is_in_word, quote != 0 || (c != ' ' && c != '\t' && c != '\n'));
+    if (!is_in_word) continue;
+    if (!was_in_word) words.emplace_back();
+    const char next = at + 1 < command.size() ? command[at + 1] : '\0';
+    const bool escapes = c == '\\' && next != '\0' &&
+                         (quote == 0 || (quote == '"' && std::string_view("\"\\$`").find(next) !=
+                                                             std::string_view::npos));
+    if (escapes) {
+      words.back() += command[++at];
+    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) throw UsageError(fmt::format("a quote is never closed in `{}`", command));
+  return words;
+}
+
+void add_runs(const Given& given) {
+  for (const std::string& command : given.values) {
+    std::vector<std::string> words = words_of(command);
+    if (words.size() > 1 && (words[0] == "python" || words[0] == "python3"))
+      words.erase(words.begin());
+    if (words.empty()) throw UsageError("a run starts with the path of a script");
+    given.settings.runs.push_back(
+        {paths::resolve(given.folder, words[0]), {words.begin() + 1, words.end()}});
+  }
+}
+
 /// A later layer's folders are searched first.
 void add_search_paths(const Given& given) {
   std::vector<std::string>& folders = given.settings.search_paths;
@@ -125,7 +164,7 @@ struct Key {
 };
 
 /// A layer's assignments are made in this order.
-constexpr std::array<Key, 16> keys{{
+constexpr std::array<Key, 17> keys{{
     {"torch-version", ValueShape::Text, set_torch_version},
     {"tvm-version", ValueShape::Text,
      [](const Given& given) { given.settings.tvm_version = version_from(given.text()); }},
@@ -138,6 +177,7 @@ constexpr std::array<Key, 16> keys{{
        given.settings.target = choose<Target>("target", given.text(), target_names);
      }},
     {"entries", ValueShape::List, add_entries},
+    {"runs", ValueShape::List, add_runs},
     {"operators", ValueShape::List, add_operators},
     {"python", ValueShape::Text, set_python},
     {"search-paths", ValueShape::List, add_search_paths},

@@ -26,6 +26,7 @@ struct Settings {
   EntryScope scope = EntryScope::Auto;
   std::optional<Target> target;
   std::vector<std::string> entries;
+  std::vector<ScriptRun> runs;
   std::vector<Signature> operators;
   std::string python;
   /// `python` as it was written, if that may be a command on `PATH`.

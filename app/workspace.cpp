@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analyzer/project/discovery.h"
 #include "analyzer/source/file_system.h"
@@ -164,6 +165,21 @@ std::vector<std::string> nested_roots(const Workspace& workspace, const FileSyst
   return roots;
 }
 
+/// A `--run` is given to every project, and needs only one that has its script.
+void require_scripts(const std::vector<Workspace>& workspaces) {
+  for (const Workspace& workspace : workspaces) {
+    for (const ScriptRun& run : workspace.settings.runs) {
+      const auto has_script = [&](const Workspace& each) {
+        return std::ranges::binary_search(each.project.layout->files, run.path);
+      };
+      if (std::ranges::none_of(workspaces, has_script)) {
+        throw UsageError(
+            fmt::format("{} is to be run, but is no Python file of the project", run.path));
+      }
+    }
+  }
+}
+
 class Opener {
  public:
   Opener(const Preferences& preferences, const FileSystem& files)
@@ -180,13 +196,19 @@ class Opener {
     std::vector<Workspace> workspaces;
     for (const auto& [root, own_paths] : paths_by_root_)
       workspaces.push_back(open(root, own_paths));
+    require_scripts(workspaces);
     return workspaces;
   }
 
  private:
   Workspace open(const std::string& marked_root, const std::vector<std::string>& given) {
     const std::string root = marked_root.empty() ? common_folder(given, files_) : marked_root;
-    Workspace workspace{.settings = settings_for(root, preferences_, files_)};
+    Preferences own = preferences_;
+    // An `--entry` is for the project that the user named, and not for each one inside it.
+    if (nested_.contains(root)) {
+      std::erase_if(own.assignments, [](const Assignment& each) { return each.key == "entries"; });
+    }
+    Workspace workspace{.settings = settings_for(root, own, files_)};
     ProjectOptions& project = workspace.project;
     project = {.paths = given, .root = marked_root, .excludes = workspace.settings.excludes};
     if (const std::string top = repository_above(root, files_); top != root) {
@@ -207,13 +229,16 @@ class Opener {
       } catch (const UsageError&) {
         if (workspace.covers(root)) throw;
       }
-      if (workspace.covers(root)) paths_by_root_[root].push_back(root);
+      if (!workspace.covers(root)) continue;
+      paths_by_root_[root].push_back(root);
+      nested_.insert(root);
     }
   }
 
   const Preferences& preferences_;
   const FileSystem& files_;
   std::map<std::string, std::vector<std::string>> paths_by_root_;
+  std::set<std::string> nested_;
 };
 
 }  // namespace

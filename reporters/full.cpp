@@ -48,6 +48,9 @@ std::string full(const Report& report, const Presentation& presentation) {
   for (const Diagnostic& diagnostic : report.diagnostics) {
     out += in_full(diagnostic, presentation) + '\n';
   }
+  out += next_steps(report, presentation);
+  constexpr size_t fits_on_a_screen = 10;
+  if (report.diagnostics.size() > fits_on_a_screen) out += rule_counts(report, presentation) + '\n';
   return out;
 }
 

@@ -49,10 +49,23 @@ Json diagnostic_object(const Diagnostic& diagnostic, const Presentation& present
   return object;
 }
 
+std::string_view kind_name(Doubt::Kind kind) {
+  constexpr std::array<std::string_view, 11> names{
+      "unmodelled",        "missing-module", "unread-file",      "unseen-change",
+      "skipped-statement", "untried-path",   "exhausted-budget", "possible-refusal",
+      "assumed-argument",  "chosen-input",   "skipped-import"};
+  static_assert(names.size() == static_cast<size_t>(Doubt::Kind::SkippedImport) + 1);
+  return names.at(static_cast<size_t>(kind));
+}
+
 Json entry_object(const ReportedEntry& entry, const Presentation& presentation) {
   Json reasons = Json::array();
   for (const Doubt& doubt : entry.reasons) {
-    reasons.push_back(placed({{"message", doubt.reason}}, doubt.span, presentation));
+    reasons.push_back(placed(
+        {{"message", doubt.reason},
+         {"kind", kind_name(doubt.kind)},
+         {"subject", doubt.subject.empty() ? Json() : Json(presentation.path(doubt.subject))}},
+        doubt.span, presentation));
   }
   const Span span = entry.span;
   Json object{{"name", entry.name},

@@ -34,4 +34,10 @@ std::string statistics_json(const Report& report);
 /// One line for standard error.
 std::string describe(const Failure& failure, const Presentation& presentation);
 
+/// The undetermined entries by cause, each cause with the step that would settle it.
+std::string next_steps(const Report& report, const Presentation& presentation);
+
+/// A line for each rule, with its number of diagnostics.
+std::string rule_counts(const Report& report, const Presentation& presentation);
+
 }  // namespace scriptlint::reporters

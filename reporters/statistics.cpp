@@ -23,7 +23,7 @@ std::vector<RuleCount> count_by_rule(const Report& report) {
   return rows;
 }
 
-std::string statistics(const Report& report, const Presentation& presentation) {
+std::string rule_counts(const Report& report, const Presentation& presentation) {
   const std::vector<RuleCount> rows = count_by_rule(report);
   std::string out;
   for (const RuleCount& row : rows) {
@@ -31,7 +31,11 @@ std::string statistics(const Report& report, const Presentation& presentation) {
                        presentation.paint(Ink::Emphasis, row.rule));
     out += row.fixable > 0 ? fmt::format(" ({} fixable)\n", row.fixable) : "\n";
   }
-  return out + summary(report, presentation);
+  return out;
+}
+
+std::string statistics(const Report& report, const Presentation& presentation) {
+  return rule_counts(report, presentation) + summary(report, presentation);
 }
 
 }  // namespace scriptlint::reporters

@@ -12,8 +12,10 @@ namespace scriptlint::judging {
 Reach::Reach(const Project& project, eval::ImportGraph& graph)
     : project_(project),
       graph_(graph),
-      is_all_selected_(std::ranges::all_of(
-          project.files(), [&](const std::string& path) { return project.is_selected(path); })) {}
+      is_all_selected_(project.selects_data_file() ||
+                       std::ranges::all_of(project.files(), [&](const std::string& path) {
+                         return project.is_selected(path);
+                       })) {}
 
 bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_wanted,
                        std::unordered_map<File*, bool>& known) {

@@ -10,6 +10,7 @@
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/word_list.h"
 
 namespace scriptlint {
 namespace {
@@ -189,6 +190,10 @@ std::vector<std::string> find_roots(const FileSystem& files, const ProjectOption
 
 }  // namespace
 
+bool is_data_file(std::string_view path) {
+  return is_among(last_name(path), "yaml yml json toml ini cfg");
+}
+
 Layout discover(const FileSystem& files, const ProjectOptions& options) {
   Layout layout{.roots = find_roots(files, options)};
   const bool has_root = !layout.roots.empty();
@@ -204,7 +209,7 @@ Layout discover(const FileSystem& files, const ProjectOptions& options) {
     if (kind == FileKind::Folder) {
       folders.push_back(path);
     } else if (kind == FileKind::File) {
-      layout.files.push_back(path);
+      if (!is_data_file(path)) layout.files.push_back(path);
     } else if (const auto error = files.read(path).error) {
       layout.problems.push_back({FileProblem::Kind::Unreadable, path, error->message});
     }

@@ -19,6 +19,9 @@ struct Layout {
   std::vector<FileProblem> problems;
 };
 
+/// Whether it holds settings that code may read, and is not Python.
+bool is_data_file(std::string_view path);
+
 /// Walks the project's folders. The options' paths must be normalised.
 Layout discover(const FileSystem& files, const ProjectOptions& options);
 

@@ -121,8 +121,13 @@ const std::vector<std::string>& Project::files() const { return state_->layout.f
 
 bool Project::is_selected(std::string_view path) const {
   const auto holds_it = [&](const std::string& folder) { return paths::is_within(path, folder); };
-  return !is_dependency(path) && std::ranges::any_of(state_->layout.selected, holds_it) &&
+  return (!is_dependency(path) || is_data_file(path)) &&
+         std::ranges::any_of(state_->layout.selected, holds_it) &&
          std::ranges::none_of(state_->options.nested_roots, holds_it);
+}
+
+bool Project::selects_data_file() const {
+  return std::ranges::any_of(state_->layout.selected, is_data_file);
 }
 
 bool Project::is_dependency(std::string_view path) const {
@@ -146,7 +151,7 @@ const syntax::Tree* Project::tree(const std::string& path) const {
   for (const syntax::SyntaxError& later : tree.later_errors) {
     state_->record({InvalidPython, path, later.message, later.span});
   }
-  return tree.body.empty() || is_dependency(path) ? nullptr : &tree;
+  return tree.body.empty() || !is_selected(path) ? nullptr : &tree;
 }
 
 std::vector<FileProblem> Project::problems() const {

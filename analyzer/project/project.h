@@ -66,15 +66,17 @@ class Project {
   const FileSystem& file_system() const;
   /// Every Python file of the project, sorted: those under the given paths and the others.
   const std::vector<std::string>& files() const;
-  /// Whether this file is one of the given paths or under one.
+  /// Whether this file is one of the given paths or under one. It may be a data file.
   bool is_selected(std::string_view path) const;
+  /// Whether the user named a data file, which any code may read without importing anything.
+  bool selects_data_file() const;
   /// Whether this file is outside the project's own, and so is never edited.
   bool is_dependency(std::string_view path) const;
 
   /// Null, with a problem recorded, when the file cannot be read or decoded.
   const SourceFile* source(const std::string& path) const;
-  /// Null, with a problem recorded, when the file cannot be read or is not valid Python. One of
-  /// the project's own is still read around its errors, where that can be done.
+  /// Null, with a problem recorded, when the file cannot be read or is not valid Python. One that
+  /// is selected is still read around its errors, where that can be done.
   const syntax::Tree* tree(const std::string& path) const;
   /// Sorted by path.
   std::vector<FileProblem> problems() const;

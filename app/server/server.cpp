@@ -215,9 +215,7 @@ class Server::Session {
   }
 
   void watch_files() const {
-    const Json watcher{
-        {"globPattern",
-         "**/{*.py,*.ipynb,*.toml,*.lock,*requirements*.txt,scriptlint-baseline.json}"}};
+    const Json watcher{{"globPattern", "**/*.{py,ipynb,yaml,yml,json,toml,ini,cfg,lock,txt}"}};
     const Json registration{{"id", "files"},
                             {"method", "workspace/didChangeWatchedFiles"},
                             {"registerOptions", {{"watchers", Json::array({watcher})}}}};

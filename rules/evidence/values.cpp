@@ -219,6 +219,26 @@ bool may_be_probed(const Context& context, std::string_view attribute) {
   });
 }
 
+bool may_be_empty(const Site& site) {
+  const auto* built = as<Comprehension>(site.expression());
+  const FunctionDef* init = built && site.owner() ? method(*site.owner(), "__init__") : nullptr;
+  if (!init) return false;
+  const Site inside(site.context, init->name.span);
+  const auto inputs = inputs_of(inside);
+  const auto items =
+      std::ranges::find(inputs, ast::Parameter::Kind::VarArgs, &ast::Parameter::kind);
+  const auto keeps_items = [&](const Stmt* each) {
+    return ast::mentions({&each, 1}, items->name.text);
+  };
+  const auto gives_none = [&](const KnownCall& each) {
+    return !has_star(each.arguments) && std::ssize(each.arguments) <= items - inputs.begin();
+  };
+  return items != inputs.end() &&
+         std::ranges::any_of(assignments_to(dotted_name(*built->clauses[0].iterable), init->body),
+                             keeps_items) &&
+         std::ranges::any_of(known_calls(inside), gives_none);
+}
+
 bool is_only_tested(const Site& site) {
   const Expr* value = site.expression();
   if (!value) return false;

@@ -30,6 +30,10 @@ bool is_only_set_in_init(const Context& context, std::string_view attribute);
 /// `register_buffer`, or under `try`.
 bool may_be_probed(const Context& context, std::string_view attribute);
 
+/// Whether it is a comprehension over what `__init__` takes as `*items`, and some caller gives
+/// none.
+bool may_be_empty(const Site& site);
+
 /// Whether the expression at the site is there only to be tested for truth.
 bool is_only_tested(const Site& site);
 

@@ -38,6 +38,19 @@ const Expr* argument_for(const Call& call, const script::LayerArgument& facts) {
   return call.arguments[*position];
 }
 
+/// For a value that may be None, in a tuple of which torch needs every item.
+MaybeFix narrow_argument(const Site& site, const Type& type, const Type& expected) {
+  const Type tensor(TypeKind::Tensor);
+  const Expr* value = site.expression();
+  const Exprs items = value->is<Tuple>() ? value->to<Tuple>().items : Exprs{};
+  if (expected != Type::list(tensor) || items.size() != type.parts().size()) return {};
+  for (size_t index = 0; index < items.size(); ++index) {
+    if (type.parts()[index] != Type::optional(tensor)) continue;
+    return rule_out_none(Site(site.context, items[index]->span));
+  }
+  return {};
+}
+
 }  // namespace
 
 MaybeFix convert(const Site& site, std::string_view type) {
@@ -89,6 +102,7 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
   const Call* call = site.call_taking(site.expression());
   if (!call) return {};
   const Type wanted = without_none(facts.expected);
+  if (MaybeFix fix = narrow_argument(site, argument.type, facts.expected)) return fix;
 
   const script::Typed& receiver = facts.receiver;
   if (receiver.origin.kind == script::Origin::Kind::EmptyContainer &&
@@ -116,9 +130,15 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
     return retype_parameter(context, facts.parameter.span, argument.type);
   }
   if (facts.callee == "sum" && argument.type == Type::list(Type(TypeKind::Tensor)) &&
-      call->arguments.size() == 1 && call->keywords.empty() &&
-      !argument.span.text().starts_with('(')) {
+      has_arguments(*call, 1) && !may_be_empty(site)) {
     Patch patch(site);
+    // `stack` takes no generator.
+    if (const auto* built = site.expression()->as<Comprehension>();
+        built && built->form == Comprehension::Form::Generator) {
+      const std::string_view text = argument.span.text();
+      const std::string list = fmt::format("[{}]", text.substr(1, text.size() - 2));
+      patch.replace(argument.span, argument.span.end == call->span.end ? "(" + list + ")" : list);
+    }
     return patch.replace(call->callee->span, patch.name("torch.stack"))
         .after(call->span, ".sum(0)")
         .unsafe("use `torch.stack(...).sum(0)`");

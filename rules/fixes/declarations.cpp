@@ -135,6 +135,14 @@ MaybeFix declare_variable(const script::VariableChangesType& facts, const Contex
   const Expr* value = assigned_value(Site(context, facts.before.span).statement());
   if (!value) return freeze_flags(Site(context, context.span));
 
+  // `shortcut = []` only holds the name until a branch assigns it.
+  if (as<List>(value) && value->to<List>().items.empty() && after.is(TypeKind::Tensor)) {
+    const Site start(context, value->span);
+    Patch patch(start);
+    return patch.replace(value->span, placeholder(patch, after))
+        .unsafe(fmt::format("start `{}` as a Tensor", facts.name));
+  }
+
   if (value->is<NoneLiteral>()) {
     return annotate_variable(context, value->span, Type::optional(without_none(after)));
   }

@@ -63,10 +63,20 @@ std::vector<const Expr*> values_of_flag(const Site& site, const ClassDef& type,
   return values;
 }
 
+/// Whether all the code that it inherits is in its own file, or is `nn.Module`'s.
+bool has_visible_bases(const Site& site, const ClassDef& type) {
+  if (type.bases.size() != 1) return false;
+  const Site header(site.context, type.bases[0]->span);
+  const auto* base = as<ClassDef>(top_level_definition(header, *type.bases[0]));
+  return base ? base->span.begin < type.span.begin && has_visible_bases(site, *base)
+              : derives_only_from_module(site, type);
+}
+
 /// Whether nothing needs more of the attribute than its truth.
 bool is_only_a_flag(const Site& site, const ClassDef& type, std::string_view flag) {
-  const bool has_heirs = !site.context.index.subclasses_of(type).empty();
-  if (!derives_only_from_module(site, type)) return false;
+  const bool has_kin =
+      !site.context.index.subclasses_of(type).empty() || !derives_only_from_module(site, type);
+  if (!has_visible_bases(site, type)) return false;
   return std::ranges::all_of(site.context.index.uses_of(flag), [&](const Expr* use) {
     if (use->is<StringLiteral>()) {
       const Call* call = Site(site.context, use->span).call_taking(use);
@@ -74,7 +84,7 @@ bool is_only_a_flag(const Site& site, const ClassDef& type, std::string_view fla
              dotted_name(*call->arguments[0]) != "self";
     }
     const bool is_anothers =
-        !self_attribute(*use).empty() && !type.span.contains(use->span) && !has_heirs;
+        !self_attribute(*use).empty() && !type.span.contains(use->span) && !has_kin;
     if (!use->is<Attribute>() || is_anothers) return true;
     const Site place(site.context, use->span);
     if (!place.statement() || is_only_tested(place)) return true;

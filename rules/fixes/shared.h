@@ -47,6 +47,9 @@ MaybeFix convert_power(const Site& site);
 /// Asserts, just before the site, what Python needs there anyway.
 MaybeFix assert_before(const Site& site, std::string_view test);
 
+/// The same, for a variable or an attribute of `self` that may be None.
+MaybeFix rule_out_none(const Site& site);
+
 /// Declares `Final` the flags that decide whether the site runs, so that the compiler drops the
 /// side that is not taken.
 MaybeFix freeze_flags(const Site& site);

@@ -6,6 +6,7 @@
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
 #include "rules/evidence/aliases.h"
+#include "rules/fixes/shared.h"
 #include "rules/phrases.h"
 #include "rules/ports/ports.h"
 
@@ -78,6 +79,11 @@ MaybeFix select_by_index(const script::ModuleIndex& facts, const Context& contex
   if (facts.problem != script::ModuleIndex::Problem::NotConstant || !lookup || !site.owner() ||
       lookup->index->is<Slice>() || !dotted_name(*lookup->value).starts_with("self.")) {
     return {};
+  }
+  if (const ast::Parameter* index = site.parameter(dotted_name(*lookup->index));
+      index && !index->annotation) {
+    return annotate_parameter(context, index->span,
+                              Type(facts.is_dict ? TypeKind::Str : TypeKind::Int), false);
   }
   const std::string container = dotted_name(*lookup->value);
   const std::string stem = snake_case(container.substr(container.find('.') + 1));

@@ -166,6 +166,10 @@ MaybeFix rewrite_call(const script::UnsupportedFunction& facts, const Context& c
         patch, *call,
         fmt::format("{}({}, 2)", patch.name("math.log"), call->arguments[0]->span.text()), false);
   }
+  if (name == "builtins.reversed" && has_arguments(*call, 1) && facts.arguments.size() == 1 &&
+      facts.arguments[0].is(TypeKind::List)) {
+    return write_instead(patch, *call, as_operand(*call->arguments[0]) + "[::-1]", false);
+  }
   if (name == "builtins.repr" && as<Raise>(site.statement())) {
     return write_instead(patch, *call->callee, patch.builtin("str"), false);
   }

@@ -200,8 +200,13 @@ MaybeFix handle_none(const script::OptionalValue& facts, const Context& context)
     const bool is_in_branch = site.statements_in_function().size() > 1;
     return is_in_branch && !attribute.empty() ? assert_before(site, test) : MaybeFix{};
   }
-  if (value->is<Name>()) return assert_before(site, test);
-  return attribute.empty() ? MaybeFix{} : copy_for_statement(site);
+  return rule_out_none(site);
+}
+
+MaybeFix rule_out_none(const Site& site) {
+  const Expr* value = site.expression();
+  if (as<Name>(value)) return assert_before(site, fmt::format("{} is not None", site.span.text()));
+  return value && !self_attribute(*value).empty() ? copy_for_statement(site) : MaybeFix{};
 }
 
 MaybeFix spell_out_truth(const script::InvalidCondition& facts, const Context& context) {

@@ -79,9 +79,10 @@ TEST_CASE_METHOD(Client, "a workspace folder is a project, whatever is wrong in 
       {"workspaceFolders": [{"uri": "file:///p"}, {"uri": "file:///q"}]}})");
   for (const std::string path : {"/p/nets/ops.py", "/q/app.py"}) {
     server.receive(R"({"method": "textDocument/didOpen", "params": {"textDocument":
-        {"version": 1, "text": "def f(x): return x.nelement()",
+        {"version": 1, "text": "def f(x): return x.nelement() + 1",
                    "uri"
-                   : "file://)" + path + R"("}}})");
+                   : "file://)" +
+                   path + R"("}}})");
   }
   server.publish();
   CHECK_THAT(nlohmann::json(received).dump(),

@@ -100,7 +100,7 @@ def test_a_file_that_is_no_baseline_is_not_overwritten(project: Project) -> None
 def test_hooks_with_one_remedy_are_one_diagnostic_but_each_is_recorded(project):
     layer = "    torch.nn.utils.weight_norm(torch.nn.Linear(2, 2)),\n"
     project.write("net.py", f"import torch\ntorch.jit.script(torch.nn.Sequential(\n{layer * 3}))\n")
-    (shown,) = project.report()["diagnostics"]
+    (shown,) = project.report("net.py")["diagnostics"]
     assert "2 other places" in shown["notes"][-1]["message"]
     project.run("--write-baseline")
-    assert project.report()["summary"]["baselined"] == 3
+    assert project.report("net.py")["summary"]["baselined"] == 3

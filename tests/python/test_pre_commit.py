@@ -40,3 +40,16 @@ def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(
     blocked = commit()
     assert blocked.returncode != 0
     assert blocked.stderr.count("error[optional-value]") == 1
+
+    project.edit("detector.py", "return None", "return x + 1")
+    project.write("settings.yaml", "layer: ReLU\n")
+    project.write(
+        "build.py",
+        "import torch, yaml\n"
+        "settings = yaml.safe_load(open('settings.yaml'))\n"
+        "layers = {'ReLU': torch.nn.ReLU(), 'Parallel': torch.nn.DataParallel(torch.nn.ReLU())}\n"
+        "torch.jit.script(layers[settings['layer']])\n",
+    )
+    assert commit().returncode == 0
+    project.write("settings.yaml", "layer: Parallel\n")
+    assert "error[unscriptable-module]" in commit().stderr

@@ -184,3 +184,9 @@ def test_paths_for_github_start_at_the_repositorys_top(project):
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert place["artifactLocation"]["uri"] == "service/ops.py"
     assert run["tool"]["driver"]["rules"][0]["fullDescription"]["text"]
+
+
+def test_a_named_entry_is_not_asked_of_nested_projects(project):
+    project.write("net.py", BAD_MODEL)
+    project.write("service/scriptlint.toml", "")
+    assert project.run("--entry", "net:Net()").returncode == 1

@@ -103,7 +103,7 @@ TEST_CASE("no fix is offered where it could change the result or lose text") {
 }
 
 TEST_CASE("a loop is not made one over the modules where that would change its passes") {
-  const std::string body = GENERATE("if i < 2: x = self.layers[i](x)",
+  const std::string body = GENERATE("x = x + 1\n            if i < 2: x = self.layers[i](x)",
                                     "x = self.layers[i](x)\n            if x.sum() > 0: break",
                                     "x = self.layers[i](x); n = n - 1");
   const std::string text =
