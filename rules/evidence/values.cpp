@@ -220,7 +220,12 @@ bool may_be_probed(const Context& context, std::string_view attribute) {
 }
 
 bool may_be_empty(const Site& site) {
-  const auto* built = as<Comprehension>(site.expression());
+  const Expr* list = site.expression();
+  if (const auto* function = site.enclosing<FunctionDef>(); function && as<Name>(list)) {
+    const auto assignments = assignments_to(list->to<Name>().id, function->body);
+    list = assignments.size() == 1 ? assigned_value(assignments[0]) : nullptr;
+  }
+  const auto* built = as<Comprehension>(list);
   const FunctionDef* init = built && site.owner() ? method(*site.owner(), "__init__") : nullptr;
   if (!init) return false;
   const Site inside(site.context, init->name.span);

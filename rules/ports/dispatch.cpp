@@ -114,7 +114,14 @@ MaybeFix select_by_index(const script::ModuleIndex& facts, const Context& contex
 
 MaybeFix select_by_name(const Context& context) {
   const Site site(context, context.span);
-  if (!site.owner()) return {};
+  // The name may be a method's, where a string spells one.
+  const auto is_named_method = [&](const Stmt* each) {
+    const auto* function = each->as<FunctionDef>();
+    return function &&
+           std::ranges::any_of(context.index.uses_of(function->name.text),
+                               [](const Expr* use) { return use->is<StringLiteral>(); });
+  };
+  if (!site.owner() || std::ranges::any_of(site.owner()->body, is_named_method)) return {};
   for (auto each = site.expressions.rbegin(); each != site.expressions.rend(); ++each) {
     const Expr* name = nullptr;
     if (const auto* item = (*each)->as<Subscript>()) {

@@ -235,6 +235,8 @@ MaybeFix rewrite_use_as_value(const Context& context) {
   if (value->is<Call>() && dotted_name(*value->to<Call>().callee) == "range" &&
       !(taker && dotted_name(*taker->callee) == "list")) {
     if (taker && dotted_name(*taker->callee) == "tuple") {
+      // Python joins a tuple with no list.
+      if (as<Binary>(site.parent_of(taker))) return {};
       return write_instead(patch, *taker->callee, patch.builtin("list"), false);
     }
     return patch.wrap(value->span, "list").unsafe("make it a list");

@@ -124,7 +124,7 @@ MaybeFix move_no_grad_inside(const Context& context) {
   return Patch(site)
       .replace(decorator_line(*marker), "")
       .nest(body, fmt::format("with {}:", marker->span.text()))
-      .safe("put the body under `with torch.no_grad():`");
+      .unsafe("put the body under `with torch.no_grad():`");
 }
 
 }  // namespace scriptlint::rules::fixes

@@ -85,6 +85,9 @@ MaybeFix compare_unless_none(const Site& site, const Compare& compare, const Typ
       compare.operands[1]->is<NoneLiteral>()) {
     return {};
   }
+  const Type other = evident_type(
+      site.context, *compare.operands[compare.operands[0] == site.expression() ? 1 : 0]);
+  if (other.is_unknown() || other.is(TypeKind::None)) return {};
   // The compiler drops one side of a conditional expression, but types both sides of `and`.
   const std::string test =
       type.is(TypeKind::None)

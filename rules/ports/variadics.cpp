@@ -79,6 +79,12 @@ MaybeFix stop_forwarding(const script::VariadicParameter& facts, const Context& 
   Patch patch(site);
   const std::string stars = facts.takes_keywords ? "**" : "*";
   if (taken == 1) {
+    // A method that gets them may take any number, and differ from one subclass to the next.
+    const auto goes_to_method = [&](Span use) {
+      const Call* call = Site(context, use).enclosing<Call>();
+      return call && site.owner() && method(*site.owner(), self_attribute(*call->callee));
+    };
+    if (std::ranges::any_of(*uses, goes_to_method)) return {};
     // As torch's layers call it, for a caller that passes it by keyword.
     const std::string name = facts.name == "input" ? facts.name : unused_name(function, "input");
     patch.replace(parameter->span, name);

@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-SCALE = "@torch.jit.script\ndef scale(x, mask=None, gain=2):\n    return x if mask is None else x * gain"
+SCALE = """\
+@torch.jit.script
+def scale(x, mask=None, gain=2):
+    return x if mask is None else x * gain"""
 
 
 def notebook(*cells, language="python"):
