@@ -57,7 +57,8 @@ void declare_subject(const Section& section) {
   section.setting("--entry", "entries", "ENTRY", "Also check this: 'pkg.mod:Net(depth=50)'");
   section.setting("--run", "runs", "COMMAND",
                   "How a script is run: 'export.py --config base.yaml'");
-  section.setting("--target", "target", "TARGET", "script, lite, android, export or tvm");
+  section.setting("--target", "target", "TARGET",
+                  "script, trace, export, compile, all, lite, android or tvm");
   section.setting("--tvm-version", "tvm-version", "X.Y", "Judge for this TVM [default: 0.19]");
   section.setting("--python", "python", "ENV", "The environment that holds torch and dependencies");
   section.setting("--search-path", "search-paths", "DIR", "Also look for imports here");

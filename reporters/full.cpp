@@ -4,6 +4,7 @@
 
 #include "reporters/excerpt.h"
 #include "reporters/reporters.h"
+#include "reporters/verdict_table.h"
 
 namespace scriptlint::reporters {
 namespace {
@@ -44,7 +45,7 @@ std::string in_full(const Diagnostic& diagnostic, const Presentation& presentati
 }  // namespace
 
 std::string full(const Report& report, const Presentation& presentation) {
-  std::string out;
+  std::string out = verdict_table(report, presentation);
   for (const Diagnostic& diagnostic : report.diagnostics) {
     out += in_full(diagnostic, presentation) + '\n';
   }

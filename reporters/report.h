@@ -68,8 +68,8 @@ struct Report {
 
 /// The names that users read and write, in the order of the enumerators.
 inline constexpr std::array<std::string_view, 3> scope_names{"auto", "scripted", "modules"};
-inline constexpr std::array<std::string_view, 5> target_names{"script", "lite", "android", "export",
-                                                              "tvm"};
+inline constexpr std::array<std::string_view, 8> target_names{
+    "script", "lite", "android", "export", "tvm", "trace", "compile", "all"};
 
 std::string_view name_of(Severity severity);
 std::string_view name_of(Verdict verdict);

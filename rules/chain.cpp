@@ -59,6 +59,10 @@ std::string_view verb_for(Target target) {
   switch (target) {
     case Target::Export:
       return "exported";
+    case Target::Trace:
+      return "traced";
+    case Target::Compile:
+      return "compiled";
     case Target::Tvm:
       return "imported";
     default:
@@ -75,7 +79,7 @@ std::vector<Note> chain_notes(const Context& context) {
   const bool has_call = entry.has_call && entry.span && !entry.span.contains(context.span);
   // A fault in the entry itself needs no directions.
   const bool is_evident = way.size() == 1 && (!has_call || way.front() == entry.name);
-  const bool is_compiled = entry.target != Target::Export && entry.target != Target::Tvm;
+  const bool is_compiled = entry.target < Target::Export;
   if (!way.empty() && !is_evident) {
     parts.push_back((is_compiled ? "compiled through " : "reached through ") + join(way, " > "));
   }

@@ -32,8 +32,16 @@ RESNET = """\
 import torch
 import torchvision
 
-torch.jit.script(torchvision.models.resnet50())
+model = torchvision.models.resnet50().eval()
+picture = torch.rand(1, 3, 224, 224)
 """
+# What it is proved to do, the real tool, and the call of that.
+RESNET_CALLS = [
+    ("scripts", "torch.jit.script", "(model)"),
+    ("traces", "torch.jit.trace", "(model, picture)"),
+    ("exports", "torch.export.export", "(model, (picture,))"),
+    ("compiles whole", "torch.compile", '(model, fullgraph=True, backend="eager")(picture)'),
+]
 
 SMALL = """\
 from typing import Optional
@@ -240,14 +248,14 @@ def main() -> None:
 
     row("Work", "scriptlint", "Peer", "Ratio")
     print("|---|---|---|---|")
-    if "resnet" in args.only:
-        script = one_file_project("resnet", RESNET)
+    for claim, tool, call in RESNET_CALLS if "resnet" in args.only else []:
+        script = one_file_project("resnet", f"{RESNET}{tool}{call}\n")
         command = [*ours, "--search-path", libraries / "0", script]
         require_proof(command)
-        work, proof = "Prove that `resnet50()` scripts", cost(command)
+        work, proof = f"Prove that `resnet50()` {claim}", cost(command)
         if args.torch_python:
             subprocess.run([args.torch_python, script], check=True)
-            compare(work, proof, "`torch.jit.script`", cost([args.torch_python, script]))
+            compare(work, proof, f"`{tool}`", cost([args.torch_python, script]))
         else:
             row(work, proof)
     if "scripted" in args.only:

@@ -5,11 +5,13 @@ The oracle calls these through `case_for`, and a difference is an exception.
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import random
 import runpy
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 # Inputs to try on a model that comes with none.
 SHAPES = ([4, 4, 4, 4], [4, 4, 4], [4, 4], [2, 3, 64, 64])
@@ -40,16 +42,13 @@ def seed() -> None:
 
 def run(path: str, is_scripted: bool) -> dict[str, Any]:
     """The globals of a program, run with or without the compiler."""
-    import torch
-
-    script = torch.jit.script
-    if not is_scripted:
-        torch.jit.script = lambda subject: subject
-    seed()
-    try:
+    with contextlib.ExitStack() as patches:
+        for name in () if is_scripted else ("jit.script", "export.export", "compile"):
+            # Older releases lack some of these.
+            with contextlib.suppress(AttributeError, ImportError):
+                patches.enter_context(mock.patch(f"torch.{name}", lambda first, *_, **__: first))
+        seed()
         return runpy.run_path(path, run_name="__main__")
-    finally:
-        torch.jit.script = script
 
 
 def assert_same(first: Any, second: Any, is_exact: bool) -> None:

@@ -28,7 +28,7 @@ from typing import Any, NamedTuple
 SECONDS_PER_CASE = 60
 LONGEST_MESSAGE = 160
 # Functions of torch.jit that are running whenever the compiler is.
-COMPILING = ("script", "script_method", "interface", "init_then_script", "define")
+COMPILING = ("script", "script_method", "interface", "init_then_script", "define", "trace")
 
 
 class Answer(NamedTuple):
@@ -79,7 +79,8 @@ def run_case(case: Path) -> tuple[dict[str, Any], bool]:
         runpy.run_path(str(main), run_name="__main__")
     except BaseException as error:
         is_compilers = any(
-            frame.name in COMPILING and Path(frame.filename).parent.name == "jit"
+            (frame.name in COMPILING and Path(frame.filename).parent.name == "jit")
+            or Path(frame.filename).parent.name == "_dynamo"
             for frame in traceback.extract_tb(error.__traceback__)
         )
         return refusal(error, main.parent), is_compilers

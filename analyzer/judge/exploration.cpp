@@ -34,8 +34,7 @@ constexpr size_t most_exemptions = 3;
 constexpr size_t most_sightings_per_site = 200;
 
 bool is_later_stage(eval::CompilerCall::Stage stage) {
-  using enum eval::CompilerCall::Stage;
-  return stage == SaveForLite || stage == OptimizeForMobile || stage == Freeze;
+  return stage > eval::CompilerCall::Stage::Graph;
 }
 
 /// The wanted site that a call belongs to, or nowhere.
@@ -246,23 +245,42 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
         note_later_stage(sighting.subject, call);
       return;
     }
+    // A whole program may change a model between two calls.
+    script::Compiler fresh(in, script_options);
+    script::Compiler& compiler =
+        scenario.start == Scenario::Start::Constructor ? session->compiler : fresh;
+    const auto sight = [&](size_t index, Span site, size_t ordinal, Target target) {
+      Subject subject = judge_subject(in, compiler, call, target, options_);
+      if (call.span.file != site.file && !call.is_construction) subject.span = site;
+      runs.sightings.resize(std::max(runs.sightings.size(), index + 1));
+      runs.sightings[index] = sighting_of(in, std::move(subject), site, ordinal);
+    };
+    std::vector<size_t> judged;
+    for (size_t index = first; index < runs.sightings.size(); ++index) {
+      const Sighting& earlier = runs.sightings[index];
+      if (!earlier.subject.waiting || earlier.subject.compiled != call.result) continue;
+      sight(index, earlier.site, earlier.ordinal, earlier.subject.target);
+      judged.push_back(index);
+    }
     // A shared import runs only once, so its calls are found by running its own file.
     const Span site = scenario.start != Scenario::Start::Import && in.is_importing
                           ? Span()
                           : site_of(in, call, scenario);
-    if (!site) return;
-    const size_t ordinal = calls_at[{site.begin, site.end}]++;
-    in.path().has_reached_goal = true;
-    // A run that has learnt more about its arguments is repeated, so checking it would be wasted.
-    if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations) return;
-    // A whole program may change a model between two calls.
-    script::Compiler fresh(in, script_options);
-    Subject subject = judge_subject(
-        in, scenario.start == Scenario::Start::Constructor ? session->compiler : fresh, call,
-        options_);
-    if (call.span.file != site.file && !call.is_construction) subject.span = site;
-    runs.sightings.push_back(sighting_of(in, std::move(subject), site, ordinal));
-    raise_refusal(in, runs.sightings.back(), runs.sightings.size());
+    if (site && judged.empty()) {
+      for (const Target target : targets_for(call.stage, options_)) {
+        const size_t ordinal = calls_at[{site.begin, site.end}]++;
+        in.path().has_reached_goal = true;
+        // A run that has learnt more about its arguments is repeated, so checking it is wasted.
+        if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations)
+          continue;
+        judged.push_back(runs.sightings.size());
+        sight(judged.back(), site, ordinal, target);
+      }
+    }
+    for (const size_t index : judged) {
+      if (judged.size() == 1 || runs.sightings[index].subject.target == target_of(call.stage))
+        raise_refusal(in, runs.sightings[index], index + 1);
+    }
   };
   {
     const eval::Checkpoint checkpoint(in);

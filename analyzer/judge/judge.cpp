@@ -294,6 +294,15 @@ class Judge {
 
   void collect(std::vector<Entry> entries) {
     std::erase_if(entries, [&](const Entry& entry) { return !is_wanted(entry); });
+    // An entry that was never reached is undetermined for each target alike.
+    for (size_t index = 0; index < entries.size(); ++index) {
+      if (entries[index].result.target != Target::All) continue;
+      for (const Target target : {Target::Trace, Target::Export, Target::Compile}) {
+        entries.push_back(Entry(entries[index]));
+        entries.back().result.target = target;
+      }
+      entries[index].result.target = Target::Script;
+    }
     std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
       return std::tie(entry.result.span.file->path(), entry.result.span.begin);
     });

@@ -18,7 +18,8 @@ struct Memory;
 }
 
 enum class EntryScope : uint8_t { Auto, Scripted, Modules };
-enum class Target : uint8_t { Script, Lite, Android, Export, Tvm };
+/// `All` is only asked for. It gives an entry for each of script, trace, export and compile.
+enum class Target : uint8_t { Script, Lite, Android, Export, Tvm, Trace, Compile, All };
 
 /// How the user runs one of the project's scripts.
 struct ScriptRun {

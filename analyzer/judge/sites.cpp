@@ -4,6 +4,8 @@
 #include <map>
 
 #include "analyzer/eval/imports/effects.h"
+#include "analyzer/eval/library/class_facts.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
@@ -31,7 +33,9 @@ bool leads_to_compiler(std::string_view name) {
 /// Whether a name from elsewhere ends as a compiler call does, and so may be that call, imported
 /// through another module. Only evaluation can tell.
 bool may_be(std::string_view name, EntryCall::Form form) {
-  return !name.starts_with("torch.") &&
+  const std::string_view package = name.substr(0, name.find('.'));
+  return (package == name ||
+          !(eval::is_modelled_package(package) || eval::is_standard_module(package))) &&
          std::ranges::any_of(eval::entry_calls(), [&](const EntryCall& row) {
            return row.form == form && last_name(row.name) == last_name(name);
          });
@@ -231,7 +235,7 @@ std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases
                             },
                         .expression = [](const ast::Expr&) { return false; }});
 
-  const auto filter = [&](const ast::Expr& callee, const ast::Call* /*call*/, Site& site) {
+  const auto filter = [&](const ast::Expr& callee, const ast::Call* call, Site& site) {
     const std::string meaning = names.meaning(callee);
     const EntryCall* const row = entry_call_named(meaning);
     const auto* const attribute = callee.as<ast::Attribute>();
@@ -252,7 +256,11 @@ std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases
     if (!exporters.empty() && std::ranges::count(exporters, ast::dotted_name(callee)) > 0)
       return true;
     const ast::Name* const root = eval::root_of(callee);
-    return is_compiler || (attribute && may_be(attribute->name.text, EntryCall::Form::Method)) ||
+    // `Module.compile` takes only keywords, unlike the many other methods of that name.
+    const bool may_be_method =
+        attribute && may_be(attribute->name.text, EntryCall::Form::Method) &&
+        (attribute->name.text != "compile" || (call && call->arguments.empty()));
+    return is_compiler || may_be_method ||
            (root && names.is_imported(root->id) && may_be(meaning, EntryCall::Form::Function));
   };
   return SiteWalk(filter).run(tree.body);

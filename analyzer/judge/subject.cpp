@@ -9,8 +9,11 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/judge/findings.h"
+#include "analyzer/targets/compile/compile.h"
 #include "analyzer/targets/export/export.h"
 #include "analyzer/targets/mobile/mobile.h"
+#include "analyzer/targets/trace/findings.h"
+#include "analyzer/targets/trace/trace.h"
 #include "analyzer/targets/tvm/tvm.h"
 
 namespace scriptlint::judging {
@@ -93,22 +96,81 @@ void doubt_escaped_modules(Value subject, Outcome& outcome) {
   }
 }
 
+tracing::Request request_for(const eval::CompilerCall& call, Target target) {
+  const bool is_its_own = target == target_of(call.stage);
+  return {.subject = call.subject,
+          .call = call.span,
+          .options = is_its_own ? call.arguments : nullptr,
+          .samples = call.samples,
+          .api = is_its_own ? call.api : eval::CompilerCall::Api::Plain,
+          .is_mode_known = call.stage != Stage::Script};
+}
+
+/// The tracer scripts the methods that are marked for export, with all that they call.
+void script_exported_methods(eval::Interpreter& in, eval::Instance& module, Span call,
+                             Outcome& outcome) {
+  std::vector<std::string> names;
+  for (const eval::Class* cls : module.cls->mro) {
+    for (const eval::Member& member : cls->members.all) {
+      const auto* const function = member.value->as<eval::Function>();
+      if (function && function->marking == eval::Function::Marking::Export)
+        names.push_back(module.cls->name + "." + member.name);
+    }
+  }
+  if (names.empty() || module.is_scripted || module.is_traced) return;
+  Outcome scripted = script::Compiler(in, {.skips_forward = true}).script(module, call).outcome;
+  const auto is_exported = [&](const Frame& frame) {
+    return std::ranges::count(names, frame.name) > 0;
+  };
+  for (Finding& finding : scripted.findings) {
+    if (std::ranges::any_of(finding.chain, is_exported))
+      outcome.findings.push_back(std::move(finding));
+  }
+  std::ranges::move(scripted.doubts, std::back_inserter(outcome.doubts));
+}
+
+void trace(eval::Interpreter& in, const eval::CompilerCall& call, Subject& subject) {
+  targets::TraceResult traced = targets::check_trace(in, request_for(call, Target::Trace));
+  subject.result.outcome = std::move(traced.outcome);
+  subject.when_saved = std::move(traced.when_saved);
+  eval::Instance* const root = eval::as_module(call.subject);
+  if (root == nullptr || call.api == eval::CompilerCall::Api::Onnx) return;
+  for (eval::Instance* module : eval::modules_in(*root))
+    script_exported_methods(in, *module, call.span, subject.result.outcome);
+}
+
 }  // namespace
 
 Target target_of(Stage stage) {
   if (stage == Stage::Graph) return Target::Tvm;
+  if (stage == Stage::Trace) return Target::Trace;
+  if (stage == Stage::Compile) return Target::Compile;
   return stage == Stage::Export ? Target::Export : Target::Script;
 }
 
+std::vector<Target> targets_for(Stage stage, const JudgeOptions& options) {
+  const Target target = options.target.value_or(target_of(stage));
+  if (target == Target::All && stage != Stage::Graph)
+    return {Target::Script, Target::Trace, Target::Export, Target::Compile};
+  // A traced model goes to a phone without being scripted.
+  const bool is_mobile = target == Target::Lite || target == Target::Android;
+  return {target == Target::All || (is_mobile && stage == Stage::Trace) ? target_of(stage)
+                                                                        : target};
+}
+
 Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
-                      const eval::CompilerCall& call, const JudgeOptions& options) {
+                      const eval::CompilerCall& call, Target target, const JudgeOptions& options) {
   Subject subject{name_of(call.subject), call.span};
-  subject.target = options.target.value_or(target_of(call.stage));
+  subject.target = target;
   subject.compiled = call.result;
   subject.classes = classes_in(call.subject);
   subject.is_raised =
       call.subject->is<eval::Unknown>() && call.subject->as<eval::Unknown>()->is_raised;
 
+  if (call.awaits_samples) {
+    subject.waiting = {call, *call.arguments};
+    return subject;
+  }
   if (call.stage == Stage::Graph && subject.target != Target::Tvm) {
     subject.result.outcome.doubts.push_back(
         {"only the target `tvm` takes a TensorFlow graph", call.span});
@@ -126,8 +188,15 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
       subject.result = compile(compiler, call);
       break;
     case Target::Export:
-      subject.result.outcome = targets::check_export(
-          in, *call.subject, call.span, call.stage == Stage::Export ? call.arguments : nullptr);
+      subject.result.outcome = targets::check_export(in, request_for(call, target));
+      break;
+    case Target::Trace:
+      trace(in, call, subject);
+      break;
+    case Target::Compile:
+      subject.result.outcome = targets::check_compile(in, request_for(call, target));
+      break;
+    case Target::All:
       break;
     case Target::Tvm:
       subject.result.outcome = targets::check_tvm(in, *call.subject, options.tvm_version);
@@ -142,9 +211,24 @@ void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
   if (call.stage == Stage::SaveForLite) subject.later.saved_for_lite = call.span;
   if (call.stage == Stage::OptimizeForMobile) subject.later.optimized_for_mobile = call.span;
   if (call.stage == Stage::Freeze) subject.later.frozen = call.span;
+  if (subject.target != Target::Trace) return;
+  std::vector<Finding>& findings = subject.result.outcome.findings;
+  if (call.stage == Stage::ReadField) findings.push_back({targets::FieldLost{}, call.span});
+  if (call.stage != Stage::Save && call.stage != Stage::SaveForLite) return;
+  for (Finding& finding : std::exchange(subject.when_saved, {})) {
+    std::any_cast<targets::PythonFunctionSaved&>(finding.facts).saved_at = call.span;
+    findings.push_back(std::move(finding));
+  }
 }
 
 void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& options) {
+  if (auto waiting = std::exchange(subject.waiting, std::nullopt)) {
+    auto& [call, arguments] = *waiting;
+    call.arguments = &arguments;
+    call.awaits_samples = false;
+    script::Compiler compiler(in, {options.custom_operators});
+    subject.result = judge_subject(in, compiler, call, subject.target, options).result;
+  }
   const bool is_for_mobile = subject.later.saved_for_lite || subject.later.optimized_for_mobile;
   if (is_for_mobile && !options.target && subject.target == Target::Script)
     subject.target = Target::Lite;
@@ -154,7 +238,7 @@ void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& optio
     const bool is_frozen = subject.later.frozen || subject.later.optimized_for_mobile;
     targets::check_lite(in, *subject.compiled, is_frozen, subject.result);
   }
-  if (is_android) targets::check_java_boundary(in, subject.result);
+  if (is_android) targets::check_java_boundary(in, *subject.compiled, subject.result);
   subject.compiled = nullptr;
 }
 

@@ -28,6 +28,11 @@ struct Subject {
   /// The headers of the user's classes that were compiled with it.
   std::vector<Span> classes;
 
+  /// The refusals that it meets if the program goes on to save it.
+  std::vector<Finding> when_saved;
+  /// Set while a `torch.compile` waits for the call that gives it samples, with its arguments.
+  std::optional<std::pair<eval::CompilerCall, eval::Arguments>> waiting;
+
   /// The code that should have built it raised an exception.
   bool is_raised = false;
 };
@@ -35,9 +40,12 @@ struct Subject {
 /// The target that a call implies.
 Target target_of(eval::CompilerCall::Stage stage);
 
-/// Judges what a `Script`, `Export` or `Graph` call is given, in the state that it has then.
+/// The targets that the subject of such a call is judged for.
+std::vector<Target> targets_for(eval::CompilerCall::Stage stage, const JudgeOptions& options);
+
+/// Judges what a compiler call is given, in the state that it has then.
 Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
-                      const eval::CompilerCall& call, const JudgeOptions& options);
+                      const eval::CompilerCall& call, Target target, const JudgeOptions& options);
 
 /// Records a later stage if it was given this subject.
 void note_later_stage(Subject& subject, const eval::CompilerCall& call);

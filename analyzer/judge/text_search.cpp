@@ -124,7 +124,10 @@ bool may_call_compiler(std::string_view source) {
   }();
   const auto is_way_in = [&](std::string_view word) {
     const std::string_view before = source.substr(0, word.data() - source.data());
-    return !before.ends_with("def ") &&
+    // Far more files compile a pattern than a model.
+    const bool is_of_re = (before.ends_with(" re.") || before.ends_with("(re.")) &&
+                          search(source, "import re\n") != nowhere;
+    return !before.ends_with("def ") && !is_of_re &&
            std::ranges::any_of(eval::entry_calls(), [&](const eval::EntryCall& row) {
              // `torch.jit` has an `export` too.
              return last_name(row.name) == word &&

@@ -60,6 +60,10 @@ Forms decode_forms(std::string_view name) {
     if (form != "type") forms.emplace_back(form, decode_traits(fact));
   }
   if (forms.empty()) return forms;
+  // Whether it does hangs on such arguments as a device, which no sample has.
+  const bool may_give_itself =
+      std::ranges::any_of(forms, [](const auto& each) { return each.second.may_give_itself; });
+  for (auto& [form, traits] : forms) traits.may_give_itself = may_give_itself;
   // A call of a form that was not tried is of the same sort, but its result is not known.
   Traits general = forms.front().second;
   general.shape = Traits::Shape::Unknown;
@@ -81,6 +85,16 @@ const Traits* traits_of(std::string_view name, std::string_view form) {
     if (form.starts_with(start)) found = &traits;
   }
   return found;
+}
+
+bool is_dynamo_probed(Version version) {
+  return version <= known_releases().back()->version() &&
+         !Table::embedded("dynamo.txt").facts("torch.compile", version).empty();
+}
+
+bool is_skipped_by_dynamo(std::string_view name, Version version) {
+  return std::ranges::any_of(Table::embedded("dynamo.txt").facts(name, version),
+                             [](std::string_view fact) { return fact.starts_with("refusal"); });
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {

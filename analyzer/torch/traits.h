@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "analyzer/tensors/tensor_facts.h"
+#include "analyzer/torch/release.h"
 
 namespace scriptlint::torch {
 
@@ -71,6 +72,11 @@ struct Traits {
 /// `form` has a letter for each argument in order: T for a tensor, L for a list of tensors, and a
 /// dot for anything else. Null for a name that was not probed.
 const Traits* traits_of(std::string_view name, std::string_view form);
+
+/// Whether Dynamo was studied for this release. See tools/torchdata/probe/dynamo.py.
+bool is_dynamo_probed(Version version);
+/// Whether it ends its graph at every call of this function, method or layer.
+bool is_skipped_by_dynamo(std::string_view name, Version version);
 
 struct ElementType {
   TensorFacts::Element element = TensorFacts::Element::Unknown;

@@ -33,4 +33,12 @@ enum class Demand : uint8_t {
   Inspection,
 };
 
+/// What is tested.
+enum class Tested : uint8_t {
+  Other,
+  Bool,
+  /// A tensor of bools.
+  Mask,
+};
+
 }  // namespace scriptlint::tracing

@@ -132,7 +132,7 @@ Sources sources_of(Run& run, const std::vector<Value>& operands) {
 uint64_t graph_of(const Run& run, Value value) {
   // What was there before is an attribute or a constant, whatever it holds.
   if (value->is<Tensor>()) return value->serial < run.first_serial ? 0 : value->fingerprint;
-  if (symbol_of(run, value)) return 1;
+  if (symbol_of(run, value) && value->serial >= run.first_serial) return 1;
   return eval::is_number(value) && !eval::is_open(*value) ? eval::fingerprint_of(value) : 2;
 }
 
@@ -147,6 +147,23 @@ std::optional<Symbol> size_of(const Run& run, const Tensor& tensor, int64_t axis
   }
   const Symbol* const symbol = symbol_of(run, size);
   return symbol ? std::optional(*symbol) : std::nullopt;
+}
+
+bool takes_unknown_size(const Run& run, const eval::Operation& operation) {
+  if (run.symbols.empty() || !operation.traits->gives_tensor) return false;
+  const Symbol* first = nullptr;
+  for (Value operand : leaves_of(operation.arguments)) {
+    const auto* const tensor = operand->as<Tensor>();
+    const std::vector<Value> sizes = tensor ? sizes_in(*tensor) : std::vector{operand};
+    const Symbol* const size = sizes.empty() ? nullptr : symbol_of(run, sizes.front());
+    if (size == nullptr || !size->is_certain || !size->hangs_on_contents()) continue;
+    // A loss also asks whether the sizes of its two operands are the same.
+    const bool is_compared = first && first->origin != size->origin && tensor &&
+                             operation.traits->shape == torch::Traits::Shape::Reduced;
+    if (!operation.traits->takes_any_size || is_compared) return true;
+    first = size;
+  }
+  return false;
 }
 
 void report_operands(Run& run, const std::vector<Value>& operands) {
@@ -166,7 +183,9 @@ void record(Run& run, const Step& step, Tensor& result) {
 
 void record_change(Run& run, const Step& step, Tensor& target) {
   const uint64_t graph = graph_of(run, step);
+  bool is_seen = step.name != "data";
   for (Tensor* tensor = &target; tensor;) {
+    is_seen &= !tensor->contents.raw_alias;
     Sources sources = sources_of(run, *tensor);
     sources.add(step.sources);
     if (sources != sources_of(run, *tensor))
@@ -174,6 +193,7 @@ void record_change(Run& run, const Step& step, Tensor& target) {
     eval::forget_numbers(run.in, tensor);
     if (tensor->serial >= run.first_serial && !is_in_tried_arm(run, *tensor))
       tensor->fingerprint = mix(tensor->fingerprint, graph);
+    if (tensor->serial < run.first_serial && is_seen) run.effects = mix(run.effects, graph);
     tensor = tensor->contents.base ? tensor->contents.base->as<Tensor>() : nullptr;
   }
 }

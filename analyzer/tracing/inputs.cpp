@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -124,33 +125,6 @@ Value input_of_type(Run& run, std::string_view name, Value type, int depth = 0) 
   return is_given ? input_of_type(run, name, parts.front(), depth + 1) : in.none();
 }
 
-}  // namespace
-
-const eval::Function* function_of(Value subject) {
-  if (const auto* method = subject->as<eval::BoundMethod>()) subject = method->function;
-  const eval::Instance* const module = eval::as_module(subject);
-  const eval::Member* const forward = module ? module->cls->find("forward") : nullptr;
-  return (forward ? forward->value : subject)->as<eval::Function>();
-}
-
-std::optional<Arguments> samples_in(Value positional, Value keywords) {
-  Arguments samples;
-  if (!eval::is_absent(positional)) {
-    const std::vector<Value>* const items = eval::sequence_of(positional);
-    if (items == nullptr) return std::nullopt;
-    for (Value item : *items) samples.positional.push_back({item, item->origin, {}});
-  }
-  if (eval::is_absent(keywords)) return samples;
-  const auto* const dict = eval::unwrap(keywords)->as<eval::Dict>();
-  if (dict == nullptr || !dict->is_complete) return std::nullopt;
-  for (const eval::Dict::Item& item : dict->items) {
-    const std::string* const name = eval::text_of(item.key);
-    if (name == nullptr) return std::nullopt;
-    samples.keywords.push_back({item.value, item.value->origin, *name});
-  }
-  return samples;
-}
-
 Arguments stand_ins_for(Run& run, Value subject, const Arguments& samples) {
   const auto parameters = parameters_for(subject);
   Arguments inputs = samples;
@@ -177,6 +151,13 @@ Arguments assumed_inputs(Run& run, Value subject) {
     inputs.positional.push_back({input_tensor(run, Sources::Input), in.here, {}});
   for (const ast::Parameter& parameter : parameters_for(subject)) {
     using enum ast::Parameter::Kind;
+    // A method that is compiled by its decorator has yet to get an instance.
+    if (subject == function && function->owner && inputs.size() == 0 &&
+        function->binding == eval::Function::Binding::Instance) {
+      inputs.positional.push_back({eval::call_with_assumptions(in, function->owner), in.here, {}});
+      run.first_serial = in.next_serial();
+      continue;
+    }
     if (parameter.default_value || parameter.kind == VarKeywords) continue;
     const Override place(in.here, parameter.span);
     Value value = nullptr;
@@ -201,6 +182,28 @@ Arguments assumed_inputs(Run& run, Value subject) {
     }
   }
   return inputs;
+}
+
+}  // namespace
+
+const eval::Function* function_of(Value subject) {
+  if (const auto* method = subject->as<eval::BoundMethod>()) subject = method->function;
+  const eval::Instance* const module = eval::as_module(subject);
+  const eval::Member* const forward = module ? module->cls->find("forward") : nullptr;
+  return (forward ? forward->value : subject)->as<eval::Function>();
+}
+
+Arguments traced_inputs(Run& run) {
+  const Request& request = run.request;
+  const auto is_unknown = [](const eval::Argument& sample) {
+    return sample.value->is<eval::Unknown>();
+  };
+  if (request.samples && !request.samples->open_spread &&
+      std::ranges::none_of(request.samples->positional, is_unknown)) {
+    return stand_ins_for(run, request.subject, *request.samples);
+  }
+  if (request.options) eval::note_assumption(run.in, "the samples fit the signature");
+  return assumed_inputs(run, request.subject);
 }
 
 Span place_of_result(const Run& run, Value subject, Value result) {

@@ -32,7 +32,7 @@ void prepare_modules(Run& run) {
     }
     // Whoever writes the call of the tracer may well put `.eval()` before it.
     const eval::Member* const mode = module->attributes.find("training");
-    if (run.request.arguments == nullptr && mode && eval::int_of(mode->value) == 1)
+    if (!run.request.is_mode_known && mode && eval::int_of(mode->value) == 1)
       eval::modify(run.in, *module).attributes.find("training")->value = open_mode;
   }
 }

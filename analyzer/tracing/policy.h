@@ -10,6 +10,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/outcome/outcome.h"
 #include "analyzer/tracing/demand.h"
+#include "analyzer/tracing/request.h"
 
 /// `torch.jit.trace`, `torch.export` and `torch.compile` all run Python on stand-ins for tensors.
 /// So does this engine. It follows what each value hangs on, and reports events. A target is a
@@ -64,6 +65,12 @@ struct Read {
   bool is_of_tensor = false;
   /// For an assertion: it tests nothing else, and its message is at most a literal.
   bool is_plain_assertion = false;
+  bool has_message = false;
+
+  Tested tested() const {
+    if (symbol.element != TensorFacts::Element::Bool) return Tested::Other;
+    return is_of_tensor ? Tested::Mask : Tested::Bool;
+  }
 };
 
 /// A call of a function, method or layer of a library.
@@ -109,12 +116,16 @@ class Policy {
 
   /// True if the tracer goes on with a symbol. Otherwise Python gets a plain value.
   virtual bool on_read(const Read& read) = 0;
+  /// Python tests a value that is neither of those.
+  virtual void on_plain_test(Value /*value*/, Span /*test*/) {}
   /// Gives the call's result, or null to let it go ahead.
   virtual Value on_library_call(const LibraryCall& /*call*/) { return nullptr; }
   /// The same for a function, a class, a module, or an `autograd.Function` that is applied.
   virtual Value on_call(Value /*callee*/, const eval::Arguments& /*arguments*/) { return nullptr; }
   /// An operator is recorded with this tensor among its operands.
   virtual void on_operand(eval::Tensor& /*operand*/) {}
+  /// A tensor is part of an index. `is_read` is false for a slice's bound, and in an assignment.
+  virtual void on_index(const eval::Tensor& /*index*/, bool /*is_read*/) {}
   virtual void on_attribute(Value /*object*/, std::string_view /*name*/) {}
   /// Comes before the attribute is set.
   virtual void on_store(Value /*object*/, std::string_view /*name*/, Value /*value*/) {}
@@ -123,16 +134,6 @@ class Policy {
 
  protected:
   Run& run;
-};
-
-/// What is handed to a tracer.
-struct Request {
-  /// A module, a function or a method.
-  Value subject = nullptr;
-  Span call;
-  /// Those of the project's own call of the tracer. Null if it has none: the inputs are then taken
-  /// from the signature, and a module may be in either mode.
-  const eval::Arguments* arguments = nullptr;
 };
 
 using PolicyMaker = std::function<std::unique_ptr<Policy>(Run&)>;

@@ -6,6 +6,7 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -37,21 +38,6 @@ class ChainLink {
  private:
   std::vector<Frame>& chain_;
 };
-
-/// Runs the `forward` of a subclass of `torch.autograd.Function`.
-Value apply_function(eval::Interpreter& in, eval::Class& function,
-                     const eval::Arguments& arguments) {
-  Value forward = eval::get_attribute(in, &function, "forward");
-  if (function.find("setup_context")) return eval::call(in, forward, arguments);
-  eval::Native* const context = eval::make_native(in, "torch.autograd.function.FunctionCtx");
-  for (const char* method :
-       {"save_for_backward", "mark_dirty", "mark_non_differentiable", "set_materialize_grads"}) {
-    context->attributes.set({method, eval::make_native(in, "method", [&in](const eval::Arguments&) {
-                               return in.none();
-                             })});
-  }
-  return eval::call(in, forward, arguments.with_first(context));
-}
 
 void add_finding(Run& run, Finding finding) {
   std::vector<Finding>& findings = run.outcome.findings;
@@ -96,7 +82,9 @@ Value Run::call(Value callee, const eval::Arguments& arguments) {
 void Run::tested(Value value, Span test) {
   doubt_if_unknown(*this, value);
   const std::optional<Symbol> symbol = symbol_in(*this, value);
-  if (!symbol || (eval::is_open(*value) && checks.contains(value->fingerprint | 1))) return;
+  if (!symbol && test) policy->on_plain_test(value, test);
+  if (!symbol || !test || (eval::is_open(*value) && checks.contains(value->fingerprint | 1)))
+    return;
   // The truth of a size is `size != 0`.
   if (symbol->bounds && symbol->bounds->low > 0) {
     eval::settle(in, *value, true);
@@ -107,6 +95,7 @@ void Run::tested(Value value, Span test) {
     read.demand = Demand::Assertion;
     read.is_plain_assertion = assertion->test->span == test &&
                               (!assertion->message || assertion->message->is<ast::StringLiteral>());
+    read.has_message = assertion->message != nullptr;
   }
   policy->on_read(read);
 }
@@ -123,11 +112,37 @@ Value enter(Run& run, Value callee, const eval::Arguments& arguments) {
   }
   auto* const cls = callee->as<eval::Class>();
   if (cls && cls->derives_from("torch.autograd.Function"))
-    return apply_function(run.in, *cls, arguments);
+    return apply_function(run.in, *cls, function_context(run.in), arguments);
   const auto* const function = callee->as<eval::Function>();
   if (function == nullptr) return eval::call_unobserved(run.in, callee, arguments);
   const ChainLink link(run, *function);
   return eval::call_unobserved(run.in, callee, arguments);
+}
+
+Value function_context(eval::Interpreter& in) {
+  eval::Native* const context = eval::make_native(in, "torch.autograd.function.FunctionCtx");
+  const auto save = [&in, context](const eval::Arguments& saved) {
+    std::vector<Value> tensors;
+    for (const eval::Argument& argument : saved.positional) tensors.push_back(argument.value);
+    for (const char* name : {"saved_tensors", "saved_variables"})
+      eval::modify(in, *context).attributes.set({name, in.tuple(tensors)});
+    return in.none();
+  };
+  context->attributes.set({"save_for_backward", eval::make_native(in, "method", save)});
+  context->attributes.set(
+      {"needs_input_grad", eval::tuple_of(in, {{in.boolean({})}, in.integer({})})});
+  for (const char* method : {"mark_dirty", "mark_non_differentiable", "set_materialize_grads"})
+    context->attributes.set({method, eval::make_native(in, "method", [&in](const eval::Arguments&) {
+                               return in.none();
+                             })});
+  return context;
+}
+
+Value apply_function(eval::Interpreter& in, eval::Class& function, Value context,
+                     const eval::Arguments& arguments) {
+  Value forward = eval::get_attribute(in, &function, "forward");
+  return eval::call(in, forward,
+                    function.find("setup_context") ? arguments : arguments.with_first(context));
 }
 
 Value call_plainly(Run& run, Value callee, const eval::Arguments& arguments) {

@@ -44,6 +44,9 @@ struct Run final : eval::Observer {
   uint32_t first_serial = 0;
   /// The traced call has changed one of those, other than a tensor.
   bool has_changed_state = false;
+  Span first_change;
+  /// Stands for the operators that have written into older tensors, which a graph always keeps.
+  uint64_t effects = 0;
 
   std::unordered_map<Value, Symbol> symbols;
   /// The tensor whose `shape` each of these tuples of unknown length is.
@@ -72,6 +75,10 @@ Value call_traced(Run& run, Value callee, const eval::Arguments& inputs);
 Value enter(Run& run, Value callee, const eval::Arguments& arguments);
 /// Calls it as plain Python: the tracer sees nothing of what it does.
 Value call_plainly(Run& run, Value callee, const eval::Arguments& arguments);
+/// The `ctx` of an `autograd.Function`, and a run of its `forward`.
+Value function_context(eval::Interpreter& in);
+Value apply_function(eval::Interpreter& in, eval::Class& function, Value context,
+                     const eval::Arguments& arguments);
 
 void refuse(Run& run, Span span, std::any facts, std::string condition = {});
 void warn(Run& run, Span span, std::any facts);
@@ -85,11 +92,15 @@ const Symbol* symbol_of(const Run& run, Value value);
 std::optional<Symbol> symbol_in(const Run& run, Value value);
 /// A new number of the symbol's type.
 Value make_symbol(Run& run, const Symbol& symbol);
+/// The same number, as a constant.
+Value plain_number(Run& run, Value number);
 Sources sources_of(const Run& run, const eval::Tensor& tensor);
 /// Equal for values that the tracer's graph computes in the same way.
 uint64_t graph_of(const Run& run, Value value);
 /// Nothing for a size that is a constant.
 std::optional<Symbol> size_of(const Run& run, const eval::Tensor& tensor, int64_t axis);
+/// Whether an operator that may ask about its sizes is given one that hangs on contents.
+bool takes_unknown_size(const Run& run, const eval::Operation& operation);
 
 /// What these values hold, through lists, tuples and slices.
 std::vector<Value> leaves_of(const std::vector<Value>& values);
@@ -102,12 +113,9 @@ std::vector<StateChange> lasting_changes(const Run& run);
 
 /// The `forward` of a module, or the function itself. Null if it is not the user's.
 const eval::Function* function_of(Value subject);
-/// Stand-ins for sample inputs. Each argument's span is that of its parameter, if it has one.
-eval::Arguments stand_ins_for(Run& run, Value subject, const eval::Arguments& samples);
-/// Inputs that fit the signature.
-eval::Arguments assumed_inputs(Run& run, Value subject);
-/// The samples in a tuple and a dict, either of which may be null. Nothing if they are not known.
-std::optional<eval::Arguments> samples_in(Value positional, Value keywords);
+/// Stand-ins for the samples, or else inputs that fit the signature. Each argument's span is that
+/// of its parameter, if it has one.
+eval::Arguments traced_inputs(Run& run);
 /// Where the subject returns this value, or the request's call if it has no source.
 Span place_of_result(const Run& run, Value subject, Value result);
 /// The items of a list or tuple, or the values of a dict.
@@ -117,8 +125,6 @@ std::vector<Value> parts_of(Value container);
 
 /// Tells the policy. True if the tracer goes on with a symbol.
 bool report_read(Run& run, const Symbol& symbol, Demand demand, bool is_of_tensor = false);
-/// The same number, as a constant.
-Value plain_number(Run& run, Value number);
 /// The same symbol, once we no longer know which it is.
 Symbol widened(Symbol symbol);
 

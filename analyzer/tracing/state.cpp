@@ -23,11 +23,17 @@ void Run::storing(Value object, std::string_view name, Value value) {
   if (object->serial >= first_serial || object->is<eval::Tensor>()) return;
   eval::commit(in);
   has_changed_state = true;
+  if (!first_change) first_change = in.here;
   const eval::Instance* const module = eval::as_module(object);
   const eval::Member* const member = module ? module->attributes.find(name) : nullptr;
   if (member == nullptr || member->value == value || name == "training") return;
   if (member->role != Role::Plain && member->role != Role::Buffer) return;
   if (member->value->serial >= first_serial) return;
+  // `self.table = self.table.to(device)` changes nothing that a graph could keep.
+  if (const TensorFacts* facts = eval::contents_of(value);
+      facts && facts->base == member->value &&
+      facts->shape == eval::contents_of(facts->base)->shape)
+    return;
   if (!value->is<eval::Tensor>() && eval::equals(in, member->value, value) == true) return;
   AttributeUse& use = attribute_uses[{module->serial, member->name}];
   if (!use.first_change) use.first_change = {*member, in.here, chain};

@@ -5,6 +5,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/tracing/run.h"
 
 namespace scriptlint::tracing {
@@ -55,6 +56,7 @@ void record_item(Run& run, Tensor& tensor, Value index, Tensor& result) {
     const bool is_bound = eval::opaque_as<eval::Slice>(part) != nullptr;
     const bool is_mask = !is_bound && eval::is_mask(selector.contents);
     if (!is_bound) result.contents.base = nullptr;
+    if (part == &selector || is_bound) run.policy->on_index(selector, !is_bound);
     if (is_mask) {
       mark_selection(run, step, result, sources_of(run, selector), part == parts.front());
     } else if (is_bound || selector.contents.element != Element::Int) {
@@ -155,6 +157,11 @@ Value Run::attribute(Value object, std::string_view name, Value result) {
   if (cls && name == "apply" && cls->derives_from("torch.autograd.Function")) {
     return eval::bind_method(in, eval::handler_value(in, "torch.autograd.Function.apply"), cls);
   }
+  if (result->is<eval::Unknown>() && is_among(name, "sample rsample log_prob entropy") &&
+      eval::qualified_type_name(*object).starts_with("torch.distributions.")) {
+    const std::string method = "torch.distributions.Distribution." + std::string(name);
+    return eval::bind_method(in, eval::handler_value(in, method), object);
+  }
   auto* const tensor = object->as<Tensor>();
   if (tensor == nullptr || result->is<eval::Unknown>()) return doubt_if_unknown(*this, result);
   confirm_tensor(*this, *tensor);
@@ -200,6 +207,9 @@ void Run::storing_item(Value object, Value index, Value value) {
   }
   const Step step = step_on(*this, "store", leaves_of({object, index, value}), Step::Keeps::All);
   report_operands(*this, step.operands);
+  for (Value part : leaves_of({index})) {
+    if (part->is<Tensor>()) policy->on_index(*part->as<Tensor>(), false);
+  }
   record_change(*this, step, *tensor);
 }
 

@@ -115,6 +115,13 @@ Value run_recurrent(const TorchCall& call) {
   return call.run.in.tuple({call.operation.arguments[0], state});
 }
 
+template <bool draws>
+Value use_distribution(const TorchCall& call) {
+  Tensor* const result = computed_tensor(call, leaves_of(call.arguments));
+  result->contents.sources.add({draws ? Sources::Random : Sources::Unseen});
+  return result;
+}
+
 Value is_tensor(const TorchCall& call) {
   const bool is_size = call.run.manner.sizes_are_tensors && symbol_of(call.run, call.arguments[0]);
   return is_size ? call.run.in.boolean(true) : call.plainly();
@@ -262,6 +269,10 @@ TorchFollower torch_follower_of(std::string_view name) {
       {"torch.nn.LSTM", run_recurrent},
       {"torch.nn.GRU", run_recurrent},
       {"torch.nn.RNN", run_recurrent},
+      {"torch.distributions.Distribution.sample", use_distribution<true>},
+      {"torch.distributions.Distribution.rsample", use_distribution<true>},
+      {"torch.distributions.Distribution.log_prob", use_distribution<false>},
+      {"torch.distributions.Distribution.entropy", use_distribution<false>},
       {"torch.is_tensor", is_tensor},
       {"torch.Tensor.size", size},
       {"torch.Tensor.numel", count_elements},

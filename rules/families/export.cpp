@@ -2,6 +2,7 @@
 
 #include "analyzer/targets/export/findings.h"
 #include "rules/families.h"
+#include "rules/fixes/tracing.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::rules {
@@ -123,6 +124,14 @@ Wording export_unsupported(const UntraceableCall& facts, const Context&) {
                    {}}},
         .help = "use `.detach()`"};
   }
+  if (facts.kind == UntraceableCall::Kind::Distribution) {
+    return {.message = "export cannot run a distribution's checks of its arguments",
+            .help = "build the distribution with `validate_args=False`"};
+  }
+  if (facts.kind == UntraceableCall::Kind::ByteMask) {
+    return {.message = "export cannot index with a mask of bytes",
+            .help = "make it a mask of bools, with `.bool()`"};
+  }
   if (facts.kind == UntraceableCall::Kind::Fork) {
     return {.message = "strict export cannot follow `torch.jit.fork`",
             .help = "call the function directly, or export with `strict=False`"};
@@ -135,7 +144,7 @@ Wording export_unsupported(const UntraceableCall& facts, const Context&) {
 
 std::vector<Rule> export_rules() {
   return {
-      rule<export_data_dependent>("export-data-dependent"),
+      rule<export_data_dependent, fixes::keep_exported_test>("export-data-dependent"),
       rule<export_conversion>("export-conversion"),
       rule<export_dynamic_size>("export-dynamic-size"),
       rule<export_unregistered_class>("export-unregistered-class"),

@@ -37,8 +37,8 @@ TEST_CASE("every way into the compiler is an entry") {
        "M fails"},
       {"import lightning as L\nclass M(L.LightningModule): "
        "pass\nM().to_torchscript(method='trace')",
-       ""},
-      {"torch.jit.trace(Eager(), torch.ones(1))", ""},
+       "M undetermined"},
+      {"torch.jit.trace(Eager(), torch.ones(1))", "Eager compiles"},
       {"# torch.jit.script(Eager())\ndef script(x): pass\nscript(Eager())", ""},
   }));
   INFO(code);

@@ -44,8 +44,9 @@ TEST_CASE("a table finds the facts of a key for a release") {
 }
 
 TEST_CASE("the tables are sorted") {
-  const char* name = GENERATE("operators.txt", "symbols.txt", "layers.txt", "tensor.txt",
-                              "features.txt", "python.txt", "torchvision.txt");
+  const char* name =
+      GENERATE("operators.txt", "symbols.txt", "layers.txt", "tensor.txt", "features.txt",
+               "python.txt", "torchvision.txt", "traits.txt", "dynamo.txt");
   const std::vector<std::string_view> keys = Table::embedded(name).keys();
   CHECK_FALSE(keys.empty());
   CHECK(std::is_sorted(keys.begin(), keys.end()));

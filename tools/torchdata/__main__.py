@@ -20,6 +20,8 @@ from . import tables
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "analyzer" / "torch" / "data"
 PARTS = ["operators", "symbols", "tensor", "features", "layers"]
+# Only asked for by name: `torch.compile` is judged for the releases that have it, and no others.
+OPTIONAL_PARTS = ["dynamo"]
 # For these, one installation's answer stands for every release.
 SHARED_PARTS = ["python", "torchvision", "traits"]
 
@@ -44,7 +46,7 @@ def updated_files(release: str, found: dict[str, tables.Table]) -> dict[Path, st
     is_described = any(part in found for part in PARTS)
     releases = sorted({*known, release} if is_described else known, key=tables.version_key)
     files = {DATA / "releases.txt": tables.HEADER + "".join(f"{r}\n" for r in releases)}
-    for part in PARTS:
+    for part in PARTS + OPTIONAL_PARTS:
         path = DATA / f"{part}.txt"
         by_release = tables.read(path, known)
         if part in found:
@@ -59,7 +61,9 @@ def updated_files(release: str, found: dict[str, tables.Table]) -> dict[Path, st
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pythons", nargs="+", metavar="PYTHON", help="an interpreter with torch")
-    parser.add_argument("--only", action="append", choices=PARTS + SHARED_PARTS, metavar="PART")
+    parser.add_argument(
+        "--only", action="append", choices=PARTS + OPTIONAL_PARTS + SHARED_PARTS, metavar="PART"
+    )
     parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
     options = parser.parse_args()
 

@@ -83,9 +83,12 @@ std::optional<bool> opaques_equal(Interpreter& in, Value left, Value right) {
   if (const auto* a = opaque_as<Set>(left), *b = opaque_as<Set>(right); a && b) {
     return dicts_equal(in, *a->members, *b->members);
   }
-  const auto is_view = [](Value value) { return opaque_as<Iterator>(value) && opaque_as<Iterator>(value)->is_view; };
+  const auto is_view = [](Value value) {
+    return opaque_as<Iterator>(value) && opaque_as<Iterator>(value)->is_view;
+  };
   const auto is_set_like = [&](Value value) { return is_view(value) || opaque_as<Set>(value); };
-  if (is_set_like(left) && is_set_like(right)) return opaques_equal(in, set_of(in, iterate(in, left)), set_of(in, iterate(in, right)));
+  if (is_set_like(left) && is_set_like(right))
+    return opaques_equal(in, set_of(in, iterate(in, left)), set_of(in, iterate(in, right)));
   if (left->as<Opaque>()->type_name != right->as<Opaque>()->type_name) return false;
   // These are made once for each name, or are equal only to themselves.
   if ((opaque_as<Native>(left) && opaque_as<Native>(right)) ||
@@ -95,7 +98,8 @@ std::optional<bool> opaques_equal(Interpreter& in, Value left, Value right) {
 }
 
 bool is_union(const Generic& generic) {
-  return generic.base == "typing.Union" || generic.base == "typing.Optional" || generic.base == "types.UnionType";
+  return generic.base == "typing.Union" || generic.base == "typing.Optional" ||
+         generic.base == "types.UnionType";
 }
 
 std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
@@ -112,7 +116,9 @@ std::optional<bool> same_kind_equal(Interpreter& in, Value left, Value right) {
       return dicts_equal(in, *left->as<Dict>(), *right->as<Dict>());
     case Kind::Generic:
       if (is_union(*left->as<Generic>()) && is_union(*right->as<Generic>())) {
-        const auto members = [&](Value value) { return set_of(in, iterate(in, get_attribute(in, value, "__args__"))); };
+        const auto members = [&](Value value) {
+          return set_of(in, iterate(in, get_attribute(in, value, "__args__")));
+        };
         return opaques_equal(in, members(left), members(right));
       }
       if (left->as<Generic>()->base != right->as<Generic>()->base) return false;
@@ -189,7 +195,9 @@ Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   }
   if (opaque_as<Set>(left) && opaque_as<Set>(right) && (op == LtEq || op == GtEq))
     return call_method(in, op == LtEq ? left : right, "issubset", {op == LtEq ? right : left});
-  const auto is_plain = [](Value value) { return !value->is<Unknown>() && !value->is<Opaque>() && !value->is<External>(); };
+  const auto is_plain = [](Value value) {
+    return !value->is<Unknown>() && !value->is<Opaque>() && !value->is<External>();
+  };
   const auto is_none = [](Value value) { return value->is<None>() && !value->assumption; };
   if ((is_none(left) || is_none(right)) && is_plain(left) && is_plain(right))
     raise(in, "TypeError", "None has no order");
@@ -304,9 +312,16 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
     const std::string_view method = op == Eq ? "__eq__" : "__ne__";
     if (Value result = call_comparison(in, method, method, left, right)) return result;
   }
-  if (op == Eq) return equality(in, left, right);
-  if (op == NotEq) return negated(in, equality(in, left, right));
-  return ordering(in, op, left, right);
+  Value result =
+      op == Eq || op == NotEq ? equality(in, left, right) : ordering(in, op, left, right);
+  if (op == NotEq) result = negated(in, result);
+  const auto is_numpy = [](Value operand) {
+    return operand->is<Int>() && operand->as<Int>()->is_numpy;
+  };
+  if (result->is<Bool>() && result->serial > std::max(left->serial, right->serial) &&
+      (is_numpy(left) || is_numpy(right)) && is_number(left) && is_number(right))
+    result->as<Bool>()->is_numpy = true;
+  return result;
 }
 
 std::optional<bool> known_truth(Interpreter& in, Value value) {

@@ -55,6 +55,11 @@ struct LibraryState {
   /// The syntax of what `exec` has run, which values point into.
   std::vector<std::shared_ptr<const void>> parsed_texts;
 
+  /// Some code has switched autograd off or on for good.
+  bool may_lack_gradients = false;
+  /// Some code has told torch's distributions not to check their arguments.
+  bool may_skip_validation = false;
+
   std::function<void(const CompilerCall&)> on_compiler_call;
   /// The roots of what imports have scripted or traced. A run's own are in its `Path`.
   std::vector<Instance*> compiled_by_imports;

@@ -7,7 +7,9 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/text.h"
+#include "analyzer/outcome/verdict.h"
 #include "analyzer/source/override.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/targets/export/boundary.h"
@@ -22,6 +24,7 @@ using Element = TensorFacts::Element;
 constexpr torch::Version first_with_export{2, 1};
 constexpr torch::Version first_lenient_by_default{2, 8};
 constexpr torch::Version first_to_refuse_raw_data{2, 10};
+constexpr torch::Version first_with_symbolic_indices{2, 14};
 /// Older releases refuse all that the newer do, and more that we do not model.
 constexpr torch::Version first_confirmed{2, 10};
 
@@ -33,7 +36,10 @@ bool is_compiled(const eval::Instance& module) { return module.is_scripted || mo
 class ExportPolicy final : public Policy {
  public:
   ExportPolicy(Run& traced, bool is_strict) : Policy(traced), is_strict_(is_strict) {
-    run.manner = {.is_compiling = true, .is_exporting = true, .is_dynamo = is_strict};
+    run.manner = {.is_compiling = true,
+                  .is_exporting = true,
+                  .is_dynamo = is_strict,
+                  .is_for_onnx = run.request.api == eval::CompilerCall::Api::Onnx};
   }
 
   void trace() override {
@@ -69,6 +75,13 @@ class ExportPolicy final : public Policy {
       doubt(run, "this may look at values that export does not know");
       return false;
     }
+    // The default mode finds a bare `assert` in the bytecode, and makes it a check.
+    if (!is_strict_ && read.is_plain_assertion && !read.has_message && !read.is_of_tensor &&
+        read.symbol.hangs_on_contents()) {
+      if (run.in.version() < first_with_symbolic_indices)
+        doubt(run, "export may refuse this `assert`");
+      return true;
+    }
     if (is_strict_ && is_followed_in_strict(read)) {
       if (demand == Demand::Array) doubt(run, "strict mode follows only a part of NumPy");
       if (demand == Demand::Math) doubt(run, "strict mode follows only some functions of `math`");
@@ -88,12 +101,15 @@ class ExportPolicy final : public Policy {
   Value on_library_call(const LibraryCall& call) override {
     if (is_strict_) doubt_in_strict_mode(call);
     const eval::Operation* const operation = call.operation;
+    if (operation && !is_strict_) check_in_default_mode(call);
     if (operation == nullptr || operation->arguments.size() == 0) return nullptr;
     if (operation->layer && eval::qualified_type_name(*operation->arguments[0]) ==
                                 "torch.nn.utils.rnn.PackedSequence") {
       refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::PackedSequence});
     }
-    if (operation->is_probed && !operation->traits->takes_any_size) doubt_unknown_sizes(*operation);
+    if (takes_unknown_size(run, *operation))
+      doubt(run,
+            fmt::format("`{}` is given a size or number that export does not know", call.name));
     return nullptr;
   }
 
@@ -114,11 +130,17 @@ class ExportPolicy final : public Policy {
   /// The default mode takes a raw alias for a constant, and then finds that it has no contents.
   void on_operand(eval::Tensor& operand) override {
     const Span alias = operand.contents.raw_alias;
-    if (!alias || is_strict_ || run.in.version() < first_to_refuse_raw_data) return;
-    if (sources_of(run, operand).has(faked)) {
+    if (alias && !is_strict_ && run.in.version() >= first_to_refuse_raw_data)
       refuse(run, alias, UntraceableCall{UntraceableCall::Kind::RawData});
-    } else {
-      doubt(run, "export may refuse this `.data`", alias);
+  }
+
+  void on_index(const eval::Tensor& index, bool is_read) override {
+    const TensorFacts& facts = index.contents;
+    if (is_read && eval::is_mask(facts) && facts.element == Element::Int) {
+      refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::ByteMask});
+    } else if (facts.shape && facts.shape->empty() && !eval::is_mask(facts) &&
+               (is_strict_ || run.in.version() < first_with_symbolic_indices)) {
+      doubt(run, "export may refuse an index that is a tensor of one number");
     }
   }
 
@@ -130,6 +152,7 @@ class ExportPolicy final : public Policy {
 
   void on_store(Value object, std::string_view name, Value value) override {
     const eval::Instance* const module = eval::as_module(object);
+    if (object->is<eval::Tensor>() && name == "data") report_operands(run, {value});
     const eval::Member* const member = module ? module->attributes.find(name) : nullptr;
     if (member && member->role == eval::Member::Role::Buffer &&
         value->is<eval::Tensor>() != member->value->is<eval::Tensor>()) {
@@ -143,19 +166,17 @@ class ExportPolicy final : public Policy {
 
  private:
   eval::Arguments inputs() {
-    const eval::Arguments* const call = run.request.arguments;
-    if (call == nullptr) return assumed_inputs(run, run.request.subject);
-    const auto samples = samples_in(call->get(1, "args"), call->get(2, "kwargs"));
-    if (!samples || std::ranges::any_of(samples->positional, &eval::Object::is<eval::Unknown>,
-                                        &eval::Argument::value)) {
-      doubt(run, "the sample inputs are not known", call->call);
-      return assumed_inputs(run, run.request.subject);
+    const Request& request = run.request;
+    eval::Arguments given = traced_inputs(run);
+    Value shapes = request.options ? request.options->keyword("dynamic_shapes") : nullptr;
+    if (request.samples == nullptr) {
+      if (!eval::is_absent(shapes)) doubt(run, "the sample inputs are not known", request.call);
+      return given;
     }
-    eval::Arguments given = stand_ins_for(run, run.request.subject, *samples);
     for (const auto* some : {&given.positional, &given.keywords}) {
       for (const eval::Argument& input : *some) check_flattens(run, input.value, false, input.span);
     }
-    declare_dynamic_sizes(run, given, call->keyword("dynamic_shapes"));
+    declare_dynamic_sizes(run, given, shapes);
     return given;
   }
 
@@ -204,32 +225,60 @@ class ExportPolicy final : public Policy {
       refuse(run, read.span, ContentsConverted{read.demand, is_size, symbol.origin, true},
              std::move(condition));
     } else {
-      refuse(run, read.span, DataDependentFlow{read.demand, is_size, symbol.origin},
+      refuse(run, read.span, DataDependentFlow{read.demand, is_size, symbol.origin, read.tested()},
              std::move(condition));
     }
   }
 
-  /// Many an operator asks questions of its operands' sizes that export cannot answer.
-  void doubt_unknown_sizes(const eval::Operation& operation) {
-    if (run.symbols.empty() || !operation.traits->gives_tensor) return;
-    for (Value operand : leaves_of(operation.arguments)) {
-      const auto* const tensor = operand->as<eval::Tensor>();
-      const std::optional<Symbol> size =
-          tensor ? size_of(run, *tensor, 0) : symbol_in(run, operand);
-      if (size && size->is_certain && size->hangs_on_contents()) {
-        doubt(run, fmt::format("`{}` is given a size or number that export does not know",
-                               operation.name));
-      }
+  /// A distribution tests its parameters when it is made, and a value when it is given one.
+  void check_distribution(const LibraryCall& call) {
+    const bool is_given_value = call.name == "torch.distributions.Distribution.log_prob";
+    const auto* const made =
+        is_given_value ? eval::opaque_as<eval::Native>(call.arguments[0]) : nullptr;
+    const eval::Member* const own = made ? made->attributes.find("_validate_args") : nullptr;
+    Value validates = own ? own->value : call.arguments.keyword("validate_args");
+    const bool is_method = call.name.starts_with("torch.distributions.Distribution.");
+    if ((is_method && !is_given_value) || (validates && eval::int_of(validates) == 0)) return;
+    std::vector<Value> tensors = leaves_of(call.arguments);
+    std::erase_if(tensors, [](Value each) { return !each->is<eval::Tensor>(); });
+    if (!sources_of(run, tensors).has(faked)) return;
+    const torch::Symbol* const cls = run.in.release().find(made ? made->type_name : call.name);
+    const bool is_sure =
+        !validates && !run.in.libraries().may_skip_validation && cls && cls->is_class &&
+        call.arguments.size() < 3 &&
+        std::ranges::none_of(call.arguments.positional, eval::opaque_as<eval::Native>,
+                             [&](const eval::Argument& each) {
+                               return each.value == made ? tensors[0] : each.value;
+                             });
+    refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::Distribution},
+           is_sure ? "" : "if it checks its arguments");
+  }
+
+  /// What the default mode cannot do, whatever the tensors hold.
+  void check_in_default_mode(const LibraryCall& call) {
+    const eval::Arguments& arguments = call.operation->arguments;
+    if (call.name.starts_with("torch.distributions.")) return check_distribution(call);
+    const bool takes_list = is_among(call.name, "torch.tensor torch.as_tensor") ||
+                            call.name == "torch.nn.utils.rnn.pack_padded_sequence";
+    Value data = takes_list ? arguments.get(call.name.ends_with("sequence") ? 1 : 0) : nullptr;
+    const bool is_array = call.name == "torch.Tensor.numpy" && call.operation->input();
+    if (is_array) {
+      refuse(run, run.in.here, ContentsConverted{Demand::Array, false, arguments[0]->origin, true});
+    }
+    for (Value item : data&& eval::items_of(*data) ? leaves_of({data}) : std::vector<Value>{}) {
+      const std::optional<Symbol> symbol = symbol_in(run, item);
+      const bool needs_value = item->is<eval::Tensor>() || data != arguments[0];
+      if (symbol && needs_value && symbol->hangs_on_contents())
+        on_read({*symbol, Demand::Number, run.in.here, item->is<eval::Tensor>()});
     }
   }
 
   void doubt_in_strict_mode(const LibraryCall& call) {
     if (is_among(call.name, "torch.jit.fork torch.jit._fork")) {
       refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::Fork});
-    } else if (call.name.starts_with("random.") || call.name.starts_with("torch.nn.utils.rnn.") ||
-               is_among(call.name,
-                        "torch.utils.checkpoint.checkpoint torch.autograd.Variable "
-                        "torch.nn.Parameter")) {
+    } else if (call.name.starts_with("random.") ||
+               torch::is_skipped_by_dynamo(call.name, torch::known_releases().back()->version()) ||
+               is_among(call.name, "torch.utils.checkpoint.checkpoint torch.nn.Parameter")) {
       doubt(run, fmt::format("strict mode may refuse `{}`", call.name));
     }
   }
@@ -240,28 +289,35 @@ class ExportPolicy final : public Policy {
 
 }  // namespace
 
-Outcome check_export(eval::Interpreter& in, eval::Object& subject, Span call,
-                     const eval::Arguments* arguments) {
+Outcome check_export(eval::Interpreter& in, const Request& request) {
+  const Span call = request.call;
   const auto undetermined = [&](std::string reason) {
     return Outcome{.doubts = {{std::move(reason), call}}};
   };
   if (in.version() < first_with_export)
     return undetermined(fmt::format("torch {} has no `torch.export`", in.version().str()));
   // A class that the project scripts is plain Python to export, and is followed where it is used.
-  if (subject.is<eval::Class>() && arguments == nullptr) return {};
-  const eval::Instance* const module = eval::as_module(&subject);
-  if (const auto* unknown = subject.as<eval::Unknown>()) return {.doubts = {unknown->doubt}};
-  if (module == nullptr && (arguments || !subject.is<eval::Function>()))
+  if (request.subject->is<eval::Class>() && request.options == nullptr) return {};
+  const eval::Instance* const module = eval::as_module(request.subject);
+  if (module == nullptr && (request.options || !function_of(request.subject)))
     return undetermined("we cannot tell which module is exported here");
 
-  std::optional is_strict = in.version() < first_lenient_by_default;
-  if (Value strict = arguments ? arguments->keyword("strict") : nullptr)
+  const bool is_for_onnx = request.api == eval::CompilerCall::Api::Onnx;
+  std::optional is_strict = in.version() < first_lenient_by_default && !is_for_onnx;
+  if (Value strict = request.options ? request.options->keyword("strict") : nullptr)
     is_strict = eval::known_truth(in, strict);
   if (!is_strict) return undetermined("we cannot tell whether this export is strict");
 
-  Outcome outcome = follow_paths(in, {&subject, call, arguments}, [&](Run& run) {
-    return std::make_unique<ExportPolicy>(run, *is_strict);
-  });
+  const auto follow = [&](bool strict) {
+    return follow_paths(in, request,
+                        [&](Run& run) { return std::make_unique<ExportPolicy>(run, strict); });
+  };
+  Outcome outcome = follow(*is_strict);
+  // The ONNX exporter goes on to strict mode where the default mode fails.
+  if (is_for_onnx && verdict_of(outcome) == Verdict::Fails) {
+    Outcome second = follow(true);
+    if (verdict_of(second) != Verdict::Fails) outcome = std::move(second);
+  }
   if (module && (is_compiled(*module) || module->cls->derives_from("torch.jit.ScriptModule"))) {
     outcome.findings.insert(outcome.findings.begin(),
                             {ScriptedModule{module->cls->name, true, module->origin}, call});
@@ -270,6 +326,10 @@ Outcome check_export(eval::Interpreter& in, eval::Object& subject, Span call,
     outcome.doubts.push_back(
         {fmt::format("before torch {}, export refuses more than we check", first_confirmed.str()),
          call});
+    for (Finding& finding : outcome.findings) {
+      if (is_for_onnx && finding.is_certain_refusal())
+        finding.condition = "unless the exporter falls back to tracing";
+    }
   }
   return outcome;
 }

@@ -17,6 +17,7 @@ struct DataDependentFlow {
   /// It is the size of a selection, rather than an element.
   bool is_size = false;
   Span source;
+  tracing::Tested tested = tracing::Tested::Other;
 };
 
 /// A value that export does not know is handed to Python or NumPy.
@@ -57,7 +58,7 @@ struct LostState {
 };
 
 struct UntraceableCall {
-  enum class Kind : uint8_t { PackedSequence, Fork, RawData };
+  enum class Kind : uint8_t { PackedSequence, Fork, RawData, Distribution, ByteMask };
   Kind kind = Kind::PackedSequence;
 };
 

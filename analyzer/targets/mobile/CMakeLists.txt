@@ -1,1 +1,1 @@
-scriptlint_library(mobile PUBLIC script PRIVATE eval fmt::fmt)
+scriptlint_library(mobile PUBLIC script PRIVATE tracing fmt::fmt)

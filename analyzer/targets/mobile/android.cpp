@@ -1,11 +1,10 @@
 #include <algorithm>
 
-#include "analyzer/eval/interpreter.h"
+#include "analyzer/eval/inspect.h"
 #include "analyzer/project/locations.h"
-#include "analyzer/source/word_list.h"
-#include "analyzer/syntax/walk.h"
 #include "analyzer/targets/mobile/findings.h"
 #include "analyzer/targets/mobile/mobile.h"
+#include "analyzer/tracing/run.h"
 
 namespace scriptlint::targets {
 namespace {
@@ -69,51 +68,51 @@ void check_parameter(const Parameter& parameter, Span span, torch::Version versi
   }
 }
 
-/// What a local stands for, if the function's last statements are an assignment to it and a return.
-const ast::Expr& resolved(const ast::Expr& value, const ast::FunctionDef& function) {
-  const ast::Block body = function.body;
-  if (!value.is<ast::Name>() || !body.back()->span.contains(value.span)) return value;
-  for (size_t index = body.size() - 1; index-- > 0;) {
-    const auto* const assignment = body[index]->as<ast::Assign>();
-    if (assignment == nullptr || !assignment->targets.front()->is<ast::Name>()) break;
-    if (assignment->targets.front()->span.text() == value.span.text()) return *assignment->value;
-  }
-  return value;
-}
+/// The compiler's types do not say what a tensor holds, so this runs the code to see.
+class ResultElements final : public tracing::Policy {
+ public:
+  using Policy::Policy;
 
-/// "bool" or "half" when an expression that gives a Tensor plainly gives one of these.
-std::string_view unreadable_element(const ast::Expr& tensor) {
-  if (tensor.is<ast::Compare>()) return "bool";
-  const auto* const call = tensor.as<ast::Call>();
-  const auto* const method = call ? call->callee->as<ast::Attribute>() : nullptr;
-  if (method == nullptr || ast::dotted_name(*method->value) == "self") return "";
-  const std::string_view name = method->name.text;
-  if (is_among(name,
-               "bool eq ne lt le gt ge isnan isinf isfinite logical_and logical_or logical_not")) {
-    return "bool";
+  void trace() override {
+    eval::Value result = call_traced(run, run.request.subject, traced_inputs(run));
+    check(result, place_of_result(run, run.request.subject, result));
   }
-  const std::string type =
-      name == "to" && call->arguments.size() == 1 ? ast::dotted_name(*call->arguments[0]) : "";
-  if (type == "torch.bool") return "bool";
-  return name == "half" || is_among(type, "torch.half torch.float16") ? "half" : "";
-}
+  bool on_read(const tracing::Read& /*read*/) override { return false; }
+  eval::Value on_library_call(const tracing::LibraryCall& call) override {
+    return call.name == "torch.jit.is_scripting" ? run.in.boolean(true) : nullptr;
+  }
 
-void check_elements(const ast::Expr& returned, const Type& type, const ast::FunctionDef& function,
-                    std::vector<Finding>& findings) {
-  const ast::Expr& value = resolved(returned, function);
-  if (const auto* tuple = value.as<ast::Tuple>(); tuple && type.is(Tuple)) {
-    for (size_t index = 0; index < std::min(tuple->items.size(), type.parts().size()); ++index) {
-      check_elements(*tuple->items[index], type.parts()[index], function, findings);
+ private:
+  void check(eval::Value result, Span returned) {
+    for (eval::Value part : tracing::leaves_of({result})) {
+      const TensorFacts* const facts = eval::contents_of(part);
+      if (facts == nullptr) continue;
+      const bool is_half =
+          facts->element == TensorFacts::Element::Float && facts->element_bytes == 2;
+      if (is_half || facts->element == TensorFacts::Element::Bool) {
+        refuse(run, returned.contains(part->origin) ? part->origin : returned,
+               NoJavaForm{"", Type(Tensor), is_half ? "half" : "bool"});
+      }
     }
-  } else if (const std::string_view element = unreadable_element(value);
-             type.is(Tensor) && !element.empty()) {
-    findings.push_back({NoJavaForm{"", type, std::string(element)}, returned.span});
   }
+};
+
+void check_elements(eval::Interpreter& in, eval::Object& subject, const script::EntryPoint& entry,
+                    std::vector<Finding>& findings) {
+  eval::Value callee = &subject;
+  if (eval::as_module(callee))
+    callee = eval::attribute_of(in, callee, entry.signature.name, entry.span);
+  if (callee == nullptr || !tracing::function_of(callee)) return;
+  Outcome outcome = tracing::follow_paths(in, {callee, entry.span}, [](tracing::Run& run) {
+    return std::make_unique<ResultElements>(run);
+  });
+  std::ranges::move(outcome.findings, std::back_inserter(findings));
 }
 
 }  // namespace
 
-void check_java_boundary(eval::Interpreter& in, script::ScriptResult& scripted) {
+void check_java_boundary(eval::Interpreter& in, eval::Object& subject,
+                         script::ScriptResult& scripted) {
   std::vector<Finding>& findings = scripted.outcome.findings;
   for (const script::EntryPoint& entry : scripted.entry_points) {
     for (const Parameter& parameter : entry.signature.parameters) {
@@ -123,9 +122,8 @@ void check_java_boundary(eval::Interpreter& in, script::ScriptResult& scripted) 
     const Type& result = entry.signature.result;
     if (const Type* part = find_part(result, has_no_java_form)) {
       findings.push_back({NoJavaForm{"", *part}, result_span(in.project(), entry.span)});
-    } else if (const ast::FunctionDef* function = function_around(in.project(), entry.span)) {
-      for (const ast::Expr* value : returned_by(*function))
-        check_elements(*value, result, *function, findings);
+    } else {
+      check_elements(in, subject, entry, findings);
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/project/locations.h"
+#include "analyzer/syntax/walk.h"
 #include "analyzer/targets/mobile/findings.h"
 #include "analyzer/targets/mobile/mobile.h"
 #include "analyzer/targets/script/findings/hazards.h"
@@ -15,26 +16,43 @@ using script::Use;
 constexpr torch::Version first_with_interface_calls{2, 0};
 constexpr const char* unless_folded = "unless freezing folds it away";
 
+/// Whether some attribute that the expression reads passes the test.
+bool has_attribute(const ast::Expr& root, const std::function<bool(const ast::Attribute&)>& test) {
+  bool found = false;
+  ast::walk(root, {.expression = [&](const ast::Expr& part) {
+              found |= part.is<ast::Attribute>() && test(part.to<ast::Attribute>());
+              return !found;
+            }});
+  return found;
+}
+
 /// Freezing makes attributes constants, and drops the branches that they rule out.
 bool hangs_on_attribute(const Project& project, const Use& use) {
   const auto is_guarded = [&](Span span) {
-    return std::ranges::any_of(statements_around(project, span), [](const ast::Stmt* statement) {
-      return statement->is<ast::If>() &&
-             statement->header.text().find("self.") != std::string_view::npos;
+    const ast::FunctionDef* const method = function_around(project, span);
+    if (method == nullptr || method->parameters.empty()) return false;
+    const auto is_of_module = [&](const ast::Attribute& attribute) {
+      const auto* const owner = attribute.value->as<ast::Name>();
+      return owner && owner->id == method->parameters.front().name.text;
+    };
+    return std::ranges::any_of(statements_around(project, span), [&](const ast::Stmt* statement) {
+      const auto* const branch = statement->as<ast::If>();
+      return branch && has_attribute(*branch->test, is_of_module);
     });
   };
   return is_guarded(use.span) || std::ranges::any_of(use.chain, is_guarded, &Frame::reached_from);
 }
 
 /// `Mode.FAST.value` is a plain constant by the time that it is saved.
-bool is_folded_enum(Span member) {
-  const std::string_view rest = member.file->text().substr(member.end);
-  return rest.starts_with(".value") || rest.starts_with(".name");
-}
-
-bool on_one_line(Span first, Span second) {
-  return first.file == second.file &&
-         first.file->position(first.begin).line == first.file->position(second.begin).line;
+bool is_folded_enum(const ast::Stmt& statement, Span member) {
+  bool found = false;
+  ast::walk(statement, {.expression = [&](const ast::Expr& part) {
+              const auto* const read = part.as<ast::Attribute>();
+              found |= read && read->value->span == member &&
+                       (read->name.text == "value" || read->name.text == "name");
+              return !found;
+            }});
+  return found;
 }
 
 void check_constructs(eval::Interpreter& in, bool is_frozen, script::ScriptResult& scripted) {
@@ -58,15 +76,17 @@ void check_constructs(eval::Interpreter& in, bool is_frozen, script::ScriptResul
   }
 }
 
-void check_enums(eval::Instance* module, bool is_frozen, script::ScriptResult& scripted) {
+void check_enums(const Project& project, eval::Instance* module, bool is_frozen,
+                 script::ScriptResult& scripted) {
   std::vector<Finding>& findings = scripted.outcome.findings;
-  Span last;
+  const ast::Stmt* last = nullptr;
   for (const Use& use : scripted.uses) {
-    if (use.kind != Use::Kind::EnumValue || is_folded_enum(use.span) ||
-        on_one_line(use.span, last)) {
+    if (use.kind != Use::Kind::EnumValue) continue;
+    // One report will do for a statement.
+    const std::vector<const ast::Stmt*> around = statements_around(project, use.span);
+    if (around.empty() || around.back() == last || is_folded_enum(*around.back(), use.span))
       continue;
-    }
-    last = use.span;
+    last = around.back();
     findings.push_back(
         {UnloadableType{true}, use.span, true, is_frozen ? unless_folded : "", use.chain});
   }
@@ -128,7 +148,7 @@ void check_lite(eval::Interpreter& in, eval::Object& subject, bool is_frozen,
                 script::ScriptResult& scripted) {
   eval::Instance* const module = eval::as_module(&subject);
   check_constructs(in, is_frozen, scripted);
-  check_enums(module, is_frozen, scripted);
+  check_enums(in.project(), module, is_frozen, scripted);
   check_signatures(in.project(), scripted);
   if (module == nullptr) return;
   for (const eval::Instance::Hook& hook : module->hooks) {

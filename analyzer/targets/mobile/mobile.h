@@ -10,6 +10,7 @@ void check_lite(eval::Interpreter& in, eval::Object& subject, bool is_frozen,
                 script::ScriptResult& scripted);
 
 /// Calling the entry points from Java.
-void check_java_boundary(eval::Interpreter& in, script::ScriptResult& scripted);
+void check_java_boundary(eval::Interpreter& in, eval::Object& subject,
+                         script::ScriptResult& scripted);
 
 }  // namespace scriptlint::targets

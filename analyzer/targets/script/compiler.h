@@ -20,6 +20,8 @@ struct ScriptOptions {
   std::span<const Signature> custom_operators;
   /// The file whose names' types are wanted, for an editor's hover.
   const SourceFile* record_types_in = nullptr;
+  /// As `torch.jit.trace` has it: only the exported methods are compiled, and what they call.
+  bool skips_forward = false;
 };
 
 /// A construct in compiled code that scripts, but that a later stage may refuse.

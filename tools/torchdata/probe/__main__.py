@@ -23,6 +23,7 @@ PROBES = {
     "torchvision": operators.probe_torchvision,
     # These need a recent torch, even to be imported.
     "traits": lambda: importlib.import_module(f"{__package__}.traits").probe(),
+    "dynamo": lambda: importlib.import_module(f"{__package__}.dynamo").probe(),
 }
 
 

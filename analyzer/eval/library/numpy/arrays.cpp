@@ -240,7 +240,13 @@ std::optional<TensorFacts> rearranged(Interpreter& in, std::string_view name, Te
                                       const Arguments& arguments) {
   if (name == "reshape") return TensorFacts{contents.element, shape_from(in, arguments, 1, true)};
   if (name.ends_with("_like")) return TensorFacts{contents.element, contents.shape};
-  if (name == "astype") contents.element = element_named_by(arguments.get(1, "dtype"), {});
+  if (name == "astype")
+    contents.element =
+        element_type_of(arguments.get(1, "dtype")).value_or(torch::ElementType{}).element;
+  if (name == "atleast_1d" && contents.shape) {
+    if (contents.shape->empty()) contents.shape->push_back(in.integer(1));
+    return contents;
+  }
   return name == "copy" || name == "astype" ? std::optional(contents) : std::nullopt;
 }
 
@@ -274,7 +280,9 @@ std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool
         contents, other, widest(contents.element, other.element),
         [&](double a, double b) { return name == "maximum" ? std::max(a, b) : std::min(a, b); });
   }
-  if (auto total = is_unary ? reduced(name, contents) : std::nullopt) return total;
+  const bool is_whole =
+      arguments.size() == 1 && arguments.keywords.size() == (arguments.keyword("dtype") ? 1 : 0);
+  if (auto total = is_whole ? reduced(name, contents) : std::nullopt) return total;
   if (name == "cumsum" && contents.numbers) {
     std::partial_sum(contents.numbers->begin(), contents.numbers->end(), contents.numbers->begin());
     contents.element = widest(contents.element, Element::Int);
@@ -332,11 +340,6 @@ TensorFacts contents_from(Interpreter& in, Value data) {
   return result;
 }
 
-Element element_named_by(Value dtype, Element otherwise) {
-  const std::optional<torch::ElementType> type = element_type_of(dtype);
-  return type ? type->element : otherwise;
-}
-
 Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   TensorFacts result = arithmetic(op, contents_from(in, left), contents_from(in, right));
   pass_gradient(in, left, result);
@@ -348,7 +351,10 @@ Value array_function(Interpreter& in, std::string_view name, Value like,
                      const Arguments& arguments) {
   std::optional<TensorFacts> contents = computed(in, name, like->is<Tensor>(), arguments);
   if (!contents) return nullptr;
-  contents->element = element_named_by(arguments.keyword("dtype"), contents->element);
+  if (const auto type = element_type_of(arguments.keyword("dtype"))) {
+    contents->element = type->element;
+    contents->element_bytes = type->bytes;
+  }
   return array_like(in, like, std::move(*contents));
 }
 

@@ -27,6 +27,14 @@ Value numpy_dtype(Interpreter& in, const Arguments& arguments) {
   return dtype = made;
 }
 
+Value dtype_of_array(Interpreter& in, const Arguments& arguments) {
+  const TensorFacts* const facts = contents_of(arguments[0]);
+  // The size of an int does not tell whether it has a sign.
+  if (!facts || facts->element != TensorFacts::Element::Float || facts->element_bytes == 0)
+    return in.unknown("the dtype of this array is not known");
+  return numpy_dtype(in, {{{in.string("float" + std::to_string(8 * facts->element_bytes))}}});
+}
+
 /// A dtype equals whatever names it.
 Value names_same_dtype(Interpreter& in, const Arguments& arguments) {
   return in.boolean(numpy_dtype(in, arguments.without_first()) == arguments[0]);
@@ -37,8 +45,7 @@ Value names_same_dtype(Interpreter& in, const Arguments& arguments) {
 void add_numpy_dtypes(Library& library) {
   library.add({{"numpy.dtype", numpy_dtype}, {"numpy.dtype.__eq__", names_same_dtype, Kind::Bool}});
   library.add_attributes({
-      {"numpy.ndarray.dtype",
-       [](In in, Args) -> Value { return in.unknown("the dtype of this array is not known"); }},
+      {"numpy.ndarray.dtype", dtype_of_array},
   });
 }
 

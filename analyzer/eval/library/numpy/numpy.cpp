@@ -130,6 +130,21 @@ Value truth_of_all(Interpreter& in, const Arguments& arguments) {
   return in.opaque("numpy.bool");
 }
 
+Value grids(Interpreter& in, const Arguments& arguments) {
+  Items arrays{{}, arguments.open_spread};
+  while (arrays.values.size() < std::max<size_t>(arguments.size(), 1))
+    arrays.values.push_back(in.make<Array>());
+  return list_of(in, std::move(arrays));
+}
+
+Value random_choice(Interpreter& in, const Arguments& arguments) {
+  Value count = arguments.get(1, "size");
+  if (is_absent(count)) return in.unknown("what `numpy.random.choice` picks is not known");
+  TensorFacts facts{contents_from(in, arguments[0]).element};
+  if (count->is<Int>() && arguments[0]->is<Int>()) facts.shape = std::vector{count};
+  return array_like(in, arguments[0], std::move(facts));
+}
+
 Value limits_of(Interpreter& in, Kind kind) {
   Native* const limits = make_native(in, "numeric limits");
   for (const char* name : {"eps", "min", "max", "tiny"}) {
@@ -182,6 +197,10 @@ void add_numpy(Library& library) {
   library.add({"numpy.bool.__bool__"}, return_open, Kind::Bool);
   library.add({
       {"torch.finfo", [](In in, Args) { return limits_of(in, Kind::Float); }},
+      {"numpy.finfo", [](In in, Args) { return limits_of(in, Kind::Float); }},
+      {"numpy.iinfo", [](In in, Args) { return limits_of(in, Kind::Int); }},
+      {"numpy.meshgrid", grids},
+      {"numpy.random.choice", random_choice},
       {"torch.iinfo", [](In in, Args) { return limits_of(in, Kind::Int); }},
   });
   library.add_attributes({

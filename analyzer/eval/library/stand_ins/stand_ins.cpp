@@ -31,6 +31,7 @@ struct Export {
 constexpr std::array exports = std::to_array<Export>({
     {"inspect.", "inspect_model"},
     {"contextlib.", "contextlib_model"},
+    {"torch._dynamo.eval_frame.OptimizedModule", "compile_model"},
     {"torch.library.", "torch_library_model"},
     {"torch.nn.modules.lazy.LazyModuleMixin", "lazy_module_model"},
     {"unittest.mock.patch", "mock_model"},

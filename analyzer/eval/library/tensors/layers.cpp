@@ -266,6 +266,13 @@ void complete_layer(Interpreter& in, Instance& module, const torch::Layer& layer
     Value value = arguments.get(parameter - layer.parameters.begin(), name);
     return is_absent(value) ? nullptr : value;
   };
+  for (const Member& member : module.attributes.all) {
+    auto* const weight =
+        member.role == Member::Role::Parameter ? member.value->as<Tensor>() : nullptr;
+    if (weight && weight->serial > module.serial &&
+        weight->contents.element == TensorFacts::Element::Unknown)
+      weight->contents.element = TensorFacts::Element::Float;
+  }
   // A pool steps by its kernel unless it is told otherwise.
   Member* const stride = module.attributes.find("stride");
   Value step = given("stride") ? given("stride") : given("kernel_size");

@@ -354,10 +354,11 @@ Value operation_result(Interpreter& in, const Operation& operation) {
   }
   Value is_wanted = operation.arguments.keyword("requires_grad");
   facts.needs_gradient = is_wanted && known_truth(in, is_wanted) == true;
-  if (operation.traits->is_differentiable && operation.input() &&
-      facts.element == TensorFacts::Element::Float) {
+  // What gives back the very tensor leaves a parameter a parameter, which ours would not be.
+  const bool is_recorded =
+      operation.traits->is_differentiable && !operation.traits->may_give_itself;
+  if (is_recorded && operation.input() && facts.element == TensorFacts::Element::Float)
     pass_gradient(in, operation.input(), facts);
-  }
   if (Value weight = operation.layer ? operation.argument("weight") : nullptr)
     pass_gradient(in, weight, facts);
   if (Value out = operation.arguments.keyword("out"); out && out->is<Tensor>()) {

@@ -139,8 +139,10 @@ std::optional<torch::ElementType> element_type_of(Value dtype) {
   if (const TensorFacts* other = contents_of(dtype))
     return torch::ElementType{other->element, other->element_bytes};
   if (const std::string* text = text_of(dtype)) {
-    const auto type = torch::element_type_named(*text);
-    return type ? type : torch::element_type_named("numpy." + *text);
+    for (const char* owner : {"", "numpy.", "builtins."}) {
+      if (const auto type = torch::element_type_named(owner + *text)) return type;
+    }
+    return torch::ElementType{};
   }
   std::string_view name;
   if (const auto* external = dtype->as<External>()) name = external->name;

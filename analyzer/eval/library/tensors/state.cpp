@@ -2,6 +2,7 @@
 // filling a weight under a test does not stop the arms from being joined.
 
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/values/trail.h"
 
@@ -51,7 +52,8 @@ bool needs_gradient(Value value) {
 }
 
 void pass_gradient(Interpreter& in, Value operand, TensorFacts& result) {
-  const bool may_be_under_no_grad = in.frames().library_contexts > 0;
+  const bool may_be_under_no_grad =
+      in.frames().library_contexts > 0 || in.libraries().may_lack_gradients;
   if (needs_gradient(operand) && !may_be_under_no_grad) result.needs_gradient = true;
 }
 

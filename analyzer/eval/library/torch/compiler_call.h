@@ -14,13 +14,21 @@ struct CompilerCall {
     Script,
     /// `torch.export.export`.
     Export,
+    Trace,
+    /// `torch.compile`.
+    Compile,
     /// A TensorFlow graph is written out, or given to TVM. The subject is the call's `GraphValue`.
     Graph,
-    // These three take what an earlier `Script` gave as its `result`.
+    // The rest take what an earlier call gave as its `result`.
     SaveForLite,
     OptimizeForMobile,
     Freeze,
+    Save,
+    /// A field is read from what a traced module has returned.
+    ReadField,
   };
+  /// Which of a tracer's ways in was taken.
+  enum class Api : uint8_t { Plain, TraceModule, Onnx };
 
   Stage stage = Stage::Script;
   /// Any value, an `Unknown` too.
@@ -34,7 +42,17 @@ struct CompilerCall {
   const Arguments* arguments = nullptr;
   /// What `__prepare_scriptable__` raised.
   std::optional<Raised> raised;
+  /// The inputs that a tracer is to run the subject on. Null if they are not known.
+  const Arguments* samples = nullptr;
+  Api api = Api::Plain;
+  /// The samples come with a later call that has the same `result`, if the program makes one.
+  bool awaits_samples = false;
 };
+
+/// Tells whoever judges the run. Gives the call's `result`.
+Value announce(Interpreter& in, const CompilerCall& compiler_call);
+/// Remembers that torch has made a type for this module's class.
+void note_compiled(Interpreter& in, Value subject);
 
 /// A public name that makes an entry. The evaluator's models, the search of a file's text and the
 /// search of its tree all go by this one table.

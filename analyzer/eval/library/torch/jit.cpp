@@ -14,6 +14,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/library/torch/tracers.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -21,19 +22,6 @@ namespace {
 
 using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
-
-void note_compiled(Interpreter& in, Value subject) {
-  if (Instance* module = as_module(subject))
-    (in.is_importing ? in.libraries().compiled_by_imports : in.path().compiled_modules)
-        .push_back(module);
-}
-
-Value announce(Interpreter& in, const CompilerCall& compiler_call) {
-  commit(in);
-  if (in.libraries().on_compiler_call) in.libraries().on_compiler_call(compiler_call);
-  if (compiler_call.stage == Stage::Script) note_compiled(in, compiler_call.subject);
-  return compiler_call.result;
-}
 
 /// Lets each module of a tree put something else in its place, as `torch.jit.script` does first.
 Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& done) {
@@ -91,25 +79,21 @@ Value script(Interpreter& in, const Arguments& arguments) {
 Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
   Value method = arguments.get(2, "method");
   if (method && truth(in, compare(in, ast::CompareOp::Eq, method, in.string("trace")))) {
-    return call(in, handler_value(in, "torch.jit.trace"), {arguments[0]});
+    // Lightning passes its other keywords on, and traces in eval mode.
+    Arguments passed{{arguments.positional.front()}, arguments.keywords, arguments.call};
+    Value samples = arguments.get(3, "example_inputs");
+    if (is_absent(samples)) samples = get_attribute(in, arguments[0], "example_input_array");
+    passed.positional.push_back({samples, samples->origin, {}});
+    call_method(in, arguments[0], "eval");
+    return trace_call(in, passed);
   }
   return script(in, arguments);
-}
-
-Value trace(Interpreter& in, const Arguments& arguments) {
-  const Instance* const module = as_module(arguments[0]);
-  if (module == nullptr) return in.unknown("the signature of a traced function is not known");
-  note_compiled(in, arguments[0]);
-  Instance* const traced = shallow_copy(in, *module);
-  traced->is_traced = !traced->is_scripted;
-  return traced;
 }
 
 template <Stage stage>
 Value later_stage(Interpreter& in, const Arguments& arguments) {
   Value result = arguments[0];
-  if (stage == Stage::Export) result = in.unknown("an exported program is not evaluated");
-  if (stage == Stage::SaveForLite) result = in.none();
+  if (stage == Stage::SaveForLite || stage == Stage::Save) result = in.none();
   return announce(in, {stage, arguments[0], result, in.here, false, &arguments});
 }
 
@@ -157,6 +141,9 @@ Value context(Interpreter& in, std::string type, std::string_view module) {
 }
 
 Value gradient_mode(Interpreter& in, const Arguments& arguments) {
+  // As a statement, `set_grad_enabled` holds from there on.
+  if (arguments.size() == 1 && !arguments[0]->is<Function>())
+    in.libraries().may_lack_gradients = true;
   Value mode =
       context(in, "torch.no_grad",
               in.version().major >= 2 ? "torch.utils._contextlib" : "torch.autograd.grad_mode");
@@ -202,6 +189,19 @@ Value always_false(Interpreter& in, const Arguments& /*arguments*/) { return in.
 
 }  // namespace
 
+void note_compiled(Interpreter& in, Value subject) {
+  if (Instance* module = as_module(subject))
+    (in.is_importing ? in.libraries().compiled_by_imports : in.path().compiled_modules)
+        .push_back(module);
+}
+
+Value announce(Interpreter& in, const CompilerCall& compiler_call) {
+  commit(in);
+  if (in.libraries().on_compiler_call) in.libraries().on_compiler_call(compiler_call);
+  if (compiler_call.stage == Stage::Script) note_compiled(in, compiler_call.subject);
+  return compiler_call.result;
+}
+
 void script_constructed(Interpreter& in, Instance& module) {
   if (is_library_class(*module.cls)) return;
   announce(in, {.subject = &module, .result = &module, .span = in.here, .is_construction = true});
@@ -216,8 +216,13 @@ std::span<const EntryCall> entry_calls() {
       {"torch.jit._script_if_tracing", Stage::Script, Function, script},
       {"torch.jit.ScriptModule", Stage::Script, BaseClass},
       {"lightning.LightningModule.to_torchscript", Stage::Script, Method, script_lightning_module},
-      {"torch.export.export", Stage::Export, Function, later_stage<Stage::Export>},
-      {"torch.export.export_for_training", Stage::Export, Function, later_stage<Stage::Export>},
+      {"torch.export.export", Stage::Export, Function, export_call},
+      {"torch.export.export_for_training", Stage::Export, Function, export_call},
+      {"torch.jit.trace", Stage::Trace, Function, trace_call},
+      {"torch.jit.trace_module", Stage::Trace, Function, trace_module_call},
+      {"torch.onnx.export", Stage::Export, Function, onnx_call},
+      {"torch.compile", Stage::Compile, Function, compile_call},
+      {"torch.nn.Module.compile", Stage::Compile, Method, compile_method_call},
   });
   return rows;
 }
@@ -226,7 +231,6 @@ void add_jit(Library& library) {
   for (const EntryCall& row : entry_calls()) {
     if (row.handler) library.add({row.name}, row.handler);
   }
-  library.add({"torch.jit.trace", "torch.jit.trace_module"}, trace);
   library.add({"torch.jit._overload", "torch._jit_internal._overload", "torch.jit._overload_method",
                "torch._jit_internal._overload_method"},
               mark<Marking::Overload>);
@@ -245,11 +249,12 @@ void add_jit(Library& library) {
       {"torch.no_grad", "torch.enable_grad", "torch.inference_mode", "torch.set_grad_enabled"},
       gradient_mode);
   library.add({"torch.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"}, autocast);
-  library.add({"torch.jit.is_scripting", "torch.jit.is_tracing", "torch._C._get_tracing_state",
-               "torch.onnx.is_in_onnx_export", "torch.compiler.is_compiling",
-               "torch.distributed.is_initialized"},
-              always_false);
-  library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, return_none);
+  library.add(
+      {"torch.jit.is_scripting", "torch.jit.is_tracing", "torch._C._get_tracing_state",
+       "torch.onnx.is_in_onnx_export", "torch.compiler.is_compiling", "torch.compiler.is_exporting",
+       "torch.compiler.is_dynamo_compiling", "torch.distributed.is_initialized"},
+      always_false);
+  library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, later_stage<Stage::Save>);
   library.add(
       {"torch.fx.wrap", "torch.compiler.allow_in_graph", "torch.compiler.assume_constant_result",
        "torch._jit_internal._copy_to_script_wrapper",

@@ -14,6 +14,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/eval/library/torch/tracers.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -117,10 +118,13 @@ Value list_members(Interpreter& in, const Arguments& arguments) {
                                       : member.value);
   }
   const auto is_partly_seen = [](const Instance* part) {
-    return part->doubt || std::ranges::any_of(part->attributes.all, [](const Member& member) { return member.value->is<Unknown>(); });
+    return part->doubt || std::ranges::any_of(part->attributes.all, [](const Member& member) {
+             return member.value->is<Unknown>();
+           });
   };
   // Finding none is no proof that there is none.
-  if (is_recursive && items.values.empty() && std::ranges::any_of(modules_in(module), is_partly_seen)) {
+  if (is_recursive && items.values.empty() &&
+      std::ranges::any_of(modules_in(module), is_partly_seen)) {
     Value sample = role == Role::Parameter ? in.parameter() : in.tensor();
     items = {{with_names ? in.tuple({in.string({}), sample}) : sample}, &module};
   }
@@ -163,10 +167,15 @@ Value require_gradients(Interpreter& in, const Arguments& arguments) {
 
 Value embedding_from_weights(Interpreter& in, const Arguments& arguments) {
   Tensor& weights = need<Tensor>(arguments[1]);
-  const auto size = [&](int64_t dim) { return call_method(in, &weights, "size", {in.integer(dim)}); };
-  Arguments options{{{size(0)}, {size(1)}}, arguments.keywords, arguments.call, arguments.open_spread};
+  const auto size = [&](int64_t dim) {
+    return call_method(in, &weights, "size", {in.integer(dim)});
+  };
+  Arguments options{
+      {{size(0)}, {size(1)}}, arguments.keywords, arguments.call, arguments.open_spread};
   if (arguments.size() > 3) throw NotKnown{arguments[3]};
-  std::erase_if(options.keywords, [](const Argument& keyword) { return keyword.name == "freeze" || keyword.name == "embeddings"; });
+  std::erase_if(options.keywords, [](const Argument& keyword) {
+    return keyword.name == "freeze" || keyword.name == "embeddings";
+  });
   return call(in, arguments[0], options);
 }
 
@@ -207,7 +216,8 @@ Value call_module(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
   try {
     const Override speculating(in.path().is_speculating, true);
-    return run_module(in, module, arguments.without_first());
+    Value result = run_module(in, module, arguments.without_first());
+    return module.is_traced ? result_of_traced(in, module, result) : result;
   } catch (const Undecided&) {
     commit(in);
   } catch (const Raised&) {

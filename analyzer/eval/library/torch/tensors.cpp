@@ -7,7 +7,9 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -55,9 +57,7 @@ Value new_tensor(Interpreter& in, const Arguments& arguments) {
 template <Element element, uint8_t bytes>
 Value cast(Interpreter& in, const Arguments& arguments) {
   const TensorFacts old = contents_from(in, arguments[0]);
-  TensorFacts facts{element, old.shape, old.numbers, bytes};
-  if (element == Element::Float) pass_gradient(in, arguments[0], facts);
-  return array_like(in, in.tensor(), std::move(facts));
+  return array_like(in, in.tensor(), {element, old.shape, old.numbers, bytes});
 }
 
 /// What a new tensor knows if it shares the memory of this one.
@@ -72,7 +72,7 @@ Value wrap(Interpreter& in, const Arguments& arguments) {
   Tensor* const tensor = in.tensor(aliased(arguments.get(0, "data")));
   Value is_wanted = arguments.get(1, "requires_grad");
   tensor->is_parameter = is_parameter;
-  tensor->contents.needs_gradient = is_wanted ? known_truth(in, is_wanted) == true : is_parameter;
+  if (is_wanted) set_tensor_attribute(in, *tensor, "requires_grad", is_wanted);
   return tensor;
 }
 
@@ -143,6 +143,17 @@ Value reduction_number(Interpreter& in, const Arguments& arguments) {
   return in.integer(name == "none" ? 0 : (name == "sum" ? 2 : 1));
 }
 
+Value load_library(Interpreter& in, const Arguments& /*arguments*/) {
+  if (in.frames().is_trying && !choose(in, *in.boolean({}), "the library loads", "it is missing"))
+    raise(in, "OSError", "the library cannot be loaded");
+  return in.none();
+}
+
+Value skip_validation(Interpreter& in, const Arguments& /*arguments*/) {
+  in.libraries().may_skip_validation = true;
+  return in.none();
+}
+
 Value device(Interpreter& in, const Arguments& /*arguments*/) { return in.opaque("torch.device"); }
 Value dtype(Interpreter& in, const Arguments& arguments) {
   auto* const result = in.make<DataType>();
@@ -203,7 +214,12 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
   const bool is_inert = callee.name.starts_with("torch.optim.") ||
                         callee.name.starts_with("torch.distributions.") ||
                         callee.name == "torch.Generator";
-  if (is_inert && (symbol == nullptr || symbol->is_class)) return in.opaque(callee.name);
+  if (is_inert && (symbol == nullptr || symbol->is_class)) {
+    Native* const object = make_native(in, callee.name);
+    if (Value validates = arguments.keyword("validate_args"); !is_absent(validates))
+      object->attributes.set({"_validate_args", validates});
+    return object;
+  }
   if (symbol && symbol->is_class) return nullptr;
   if (Value result = operation_result(in, operation_of(in, callee, arguments))) return result;
   if (symbol == nullptr) return nullptr;
@@ -266,9 +282,13 @@ void add_tensors(Library& library) {
       {"torch.device", device},
       {"torch.get_default_dtype", dtype},
       {"torch.get_default_device", device},
+      {"torch.ops.load_library", load_library},
+      {"torch.distributions.Distribution.set_default_validate_args", skip_validation},
       {"torch.nn._reduction.get_enum", reduction_number, Kind::Int},
       {"torch.spmm", [](In in, Args a) { return binary(in, ast::BinaryOp::MatMul, a[0], a[1]); }},
       {"torch.cuda.is_available", machine_fact},
+      {"torch.are_deterministic_algorithms_enabled", return_open, Kind::Bool},
+      {"torch.is_deterministic_algorithms_warn_only_enabled", return_open, Kind::Bool},
       {"torch.cuda.device_count", return_open, Kind::Int},
       {"torch.nn.init.calculate_gain", return_open, Kind::Float},
       {"torch.nn.init._calculate_correct_fan", return_open, Kind::Int},

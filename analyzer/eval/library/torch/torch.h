@@ -15,8 +15,6 @@ namespace scriptlint::eval {
 Value array_like(Interpreter& in, Value like, TensorFacts contents);
 /// What an array made from this number, nested sequence or array holds.
 TensorFacts contents_from(Interpreter& in, Value data);
-/// From a `dtype` argument, which may be null.
-TensorFacts::Element element_named_by(Value dtype, TensorFacts::Element otherwise);
 /// An operator of which at least one operand is a tensor or an array.
 Value array_arithmetic(Interpreter& in, ast::BinaryOp op, Value left, Value right);
 Value array_item(Interpreter& in, Value array, Value index);

@@ -259,7 +259,7 @@ void compile_roots(Program& program, ModuleType& module) {
   if (earlier) return meet_again(program, *module.roots);
   Context context{program, *module.roots};
   const bool is_legacy = module.cls().derives_from("torch.jit.ScriptModule");
-  if (!is_legacy) compile_forward(context, module);
+  if (!is_legacy && !program.options.skips_forward) compile_forward(context, module);
   for (const Attribute& attribute : module.attributes) {
     if (exported_function(module, attribute)) find_method(context, module, attribute.name, {});
   }

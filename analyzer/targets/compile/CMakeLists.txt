@@ -1,0 +1,1 @@
+scriptlint_library(compile PUBLIC outcome PRIVATE tracing fmt::fmt)

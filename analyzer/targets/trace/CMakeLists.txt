@@ -1,0 +1,1 @@
+scriptlint_library(trace PUBLIC outcome PRIVATE tracing fmt::fmt)
