@@ -117,6 +117,13 @@ TEST_CASE("an import that patches runs although no name of it is used") {
                  "main.py", patch);
 }
 
+TEST_CASE("a given file is judged through a script that imports it by value") {
+  const Files files = {{"main.py",
+                        "import importlib, torch\ntorch.jit.script(importlib.import_module('mod' + "
+                        "'els').Net(False))"}};
+  CHECK(Judged(files, {}, "/models.py").verdicts() == "Net fails");
+}
+
 TEST_CASE("a script gets the arguments that the user runs it with") {
   const Files files = with_main(
       "import argparse\np = argparse.ArgumentParser()\np.add_argument('--bare', "
