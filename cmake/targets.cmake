@@ -8,10 +8,25 @@ function(_scriptlint_link target scope)
   endforeach()
 endfunction()
 
+set(hot_options $<$<CONFIG:Release>:-O2>)
+
+# GCC 12 crashes on a header that was precompiled at another level of optimisation, so there are two.
+if(SCRIPTLINT_UNITY)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  foreach(headers standard_headers hot_standard_headers)
+    add_library(${headers} OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+    target_precompile_headers(${headers} PRIVATE
+      <algorithm> <any> <array> <charconv> <cmath> <deque> <functional> <map> <memory> <mutex>
+      <memory_resource> <optional> <set> <span> <string> <unordered_map> <unordered_set> <vector>)
+  endforeach()
+  target_compile_options(hot_standard_headers PRIVATE ${hot_options})
+endif()
+
 # Compiles the sources of each folder as one file. Most of a source's cost is the headers that it
 # reads and the templates that it instantiates, which its neighbours share.
 function(_scriptlint_unite target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE ${unity_options})
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
@@ -19,19 +34,22 @@ function(_scriptlint_unite target)
   endforeach()
 endfunction()
 
-# scriptlint_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
+# scriptlint_library(NAME [HOT] [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes `scriptlint_NAME` from every .cpp file under the current folder but main.cpp.
+# HOT is for a layer in which a run spends much of its time.
 function(scriptlint_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  if(NOT sources)
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
-  endif()
   add_library(scriptlint_${name} STATIC ${sources})
+  set(headers standard_headers)
+  if(arg_HOT)
+    set(headers hot_standard_headers)
+    target_compile_options(scriptlint_${name} PRIVATE ${hot_options})
+  endif()
   if(SCRIPTLINT_UNITY)
     _scriptlint_unite(scriptlint_${name} ${sources})
+    target_precompile_headers(scriptlint_${name} REUSE_FROM ${headers})
   endif()
   target_include_directories(scriptlint_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   _scriptlint_link(scriptlint_${name} PUBLIC ${arg_PUBLIC})

@@ -343,7 +343,10 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
                               scenario.start == Scenario::Start::Program && !seen.empty() &&
                               std::ranges::none_of(seen, &Sighting::reaches_selection);
     if (is_unrelated) return;
-    if (seen.empty() && runs.blocking_input == 0) runs.blocking_input = path.last_input;
+    // A caller that ends well without reaching the site most likely never does.
+    const bool may_blame_input = path.last_failure || scenario.goals.size() == 1;
+    if (seen.empty() && runs.blocking_input == 0 && may_blame_input)
+      runs.blocking_input = path.last_input;
     if (seen.empty() && path.blocking_input != 0 && scenario.may_open_inputs) return;
     if (runs.steps > most_steps ||
         (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen)))

@@ -26,7 +26,25 @@ struct Task {
   /// Tells it from the others, and finds its result in the memory.
   std::string key;
   std::function<TaskResult(ScenarioRunner&)> run;
+  /// Neighbours with the same value may share their imports.
+  std::optional<size_t> patches;
 };
+
+/// More would save little, and leave threads idle.
+constexpr size_t most_tasks_per_batch = 12;
+
+/// Where each run of tasks that share a `ScenarioRunner` starts, and where the last ends.
+std::vector<size_t> batch_bounds(const std::vector<Task>& tasks) {
+  std::vector<size_t> bounds;
+  for (size_t index = 0; index < tasks.size(); ++index) {
+    const bool joins = index > 0 && tasks[index].patches &&
+                       tasks[index].patches == tasks[index - 1].patches &&
+                       index - bounds.back() < most_tasks_per_batch;
+    if (!joins) bounds.push_back(index);
+  }
+  bounds.push_back(tasks.size());
+  return bounds;
+}
 
 Survey survey_file(const Project& project, Exporters& exporters, const std::string& path) {
   Survey survey{project.source(path)};
@@ -202,12 +220,20 @@ class Judge {
 
   std::vector<Task> module_tasks(const std::vector<Span>& compiled) {
     std::vector<Task> tasks;
+    std::vector<const SourceFile*> files;
     for (const Survey& survey : memory_.surveys) {
       if (!survey.mentions_class || !reach_.may_read_selection(survey.file->path())) continue;
+      files.push_back(survey.file);
       tasks.push_back({"modules in " + survey.file->path(), [&](ScenarioRunner& runner) {
                          const syntax::Tree* const tree = project_.tree(survey.file->path());
                          return tree ? module_entries(runner, *tree, compiled) : TaskResult{};
                        }});
+    }
+    // To be remembered, a task must itself read all that it needs.
+    if (!options_.memory && tasks.size() > 1) {
+      for_each(tasks.size(), [&](size_t index) {
+        tasks[index].patches = reach_.patches_behind(files[index]->path());
+      });
     }
     return tasks;
   }
@@ -215,17 +241,22 @@ class Judge {
   std::vector<Entry> perform(const std::vector<Task>& tasks) {
     std::vector<Memory::Task> results(tasks.size());
     std::atomic<size_t> done = 0;
-    for_each(tasks.size(), [&](size_t index) {
+    const auto perform_one = [&](size_t index, ScenarioRunner& runner) {
       if (const auto known = memory_.tasks.find(tasks[index].key); known != memory_.tasks.end()) {
         results[index].result = known->second.result;
       } else {
         std::optional<ReadLog> log;
         if (options_.memory) log.emplace();
-        ScenarioRunner runner(project_, options_, memory_.graph);
         results[index].result = tasks[index].run(runner);
         if (log) results[index].files_read = std::move(log->paths);
       }
       if (options_.on_progress) options_.on_progress(++done, tasks.size());
+    };
+    const std::vector<size_t> bounds = batch_bounds(tasks);
+    for_each(bounds.size() - 1, [&](size_t batch) {
+      ScenarioRunner runner(project_, options_, memory_.graph);
+      for (size_t index = bounds[batch]; index < bounds[batch + 1]; ++index)
+        perform_one(index, runner);
     });
     std::vector<Entry> entries;
     for (size_t index = 0; index < tasks.size(); ++index) {

@@ -75,6 +75,22 @@ bool Reach::may_import(const std::string& importer, const std::string& path) {
       graph_.file(importer), [&](File& each) { return &each == wanted; }, known);
 }
 
+size_t Reach::patches_behind(const std::string& path) {
+  std::vector<File*> reached{&graph_.file(path)};
+  std::unordered_set<File*> seen{reached.front()};
+  size_t hash = 0;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    File& file = *reached[next];
+    if (!graph_.has_side_effects(file)) continue;
+    if (graph_.patches(file)) hash += std::hash<std::string>{}(eval::ImportGraph::path_of(file));
+    if (!eval::ImportGraph::is_first_party(file)) continue;
+    for (File* imported : graph_.imports(file)) {
+      if (seen.insert(imported).second) reached.push_back(imported);
+    }
+  }
+  return hash;
+}
+
 bool Reach::may_read_selection(const std::string& path) {
   if (is_all_selected_) return true;
   const auto is_wanted = [&](File& file) {

@@ -23,6 +23,8 @@ class Reach {
   bool may_import(const std::string& importer, const std::string& path);
   /// False if running the file cannot read any of those that the user named.
   bool may_read_selection(const std::string& path);
+  /// A hash of the files that patch other modules when this one is imported.
+  size_t patches_behind(const std::string& path);
 
  private:
   using File = eval::ImportGraph::File;

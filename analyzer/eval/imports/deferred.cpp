@@ -105,7 +105,10 @@ bool defer_registration(Interpreter& in, Scope& globals, const ast::Stmt& statem
       !std::ranges::all_of(effects.changed, is_registry))
     return false;
   ModuleTable& modules = in.modules();
-  modules.registrations.emplace_back(globals.module, function);
+  const Span decorators =
+      function->decorators.front()->span.through(function->decorators.back()->span);
+  modules.registrations.push_back(
+      {globals.module, function, lower_case(function->name.text), lower_case(decorators.text())});
   std::ranges::transform(effects.changed, std::back_inserter(modules.fills[function]), table_in);
   return true;
 }

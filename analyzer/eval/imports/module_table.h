@@ -24,6 +24,15 @@ struct Registry {
   uint64_t filled_at = 0;
 };
 
+/// A deferred definition whose decorators fill a registry.
+struct Registration {
+  SourceModule* module = nullptr;
+  const ast::FunctionDef* function = nullptr;
+  /// In lower case. Its key is likely to be the first, or to stand in the second.
+  std::string name;
+  std::string decorators;
+};
+
 /// The source modules that a program has named, as `sys.modules` holds those that it has run.
 struct ModuleTable {
   /// Made when it is first needed, unless one is shared.
@@ -43,8 +52,7 @@ struct ModuleTable {
   /// The innermost statement at the top of an imported module that is running.
   std::pair<SourceModule*, const ast::Stmt*> running;
   std::unordered_map<const Dict*, Registry> registries;
-  /// The deferred definitions whose decorators fill a registry.
-  std::vector<std::pair<SourceModule*, const ast::FunctionDef*>> registrations;
+  std::vector<Registration> registrations;
   /// The registries that each of those fills.
   std::unordered_map<const ast::FunctionDef*, std::vector<const Dict*>> fills;
   std::unordered_map<const ast::FunctionDef*, Writes> writes;

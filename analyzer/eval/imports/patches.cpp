@@ -96,7 +96,10 @@ class PatchSearch {
 
   bool is_patching_call(const ast::Call& call) {
     const Owner owner = owner_of(*call.callee);
-    if (owner == Owner::OtherLibrary) return false;
+    // `torch.fx.wrap` only marks a function of the file's own.
+    if (owner == Owner::OtherLibrary ||
+        (owner == Owner::Torch && ast::dotted_name(*call.callee).ends_with("fx.wrap")))
+      return false;
     if (owner == Owner::Torch || owner == Owner::Interpreter || passes_import(call)) return true;
     if (owner == Owner::Source) {
       // Given nothing of this file's, it can only be there to change something else.

@@ -80,16 +80,16 @@ bool run_where(Interpreter& in, const SourceModule& home,
   return any_ran;
 }
 
-bool run_registrations(Interpreter& in,
-                       const std::function<bool(const ast::FunctionDef&)>& is_wanted) {
-  auto& waiting = in.modules().registrations;
-  const auto rest = std::ranges::stable_partition(
-      waiting, [&](const auto& each) { return !is_wanted(*each.second); });
-  const std::vector wanted(rest.begin(), rest.end());
-  waiting.erase(rest.begin(), rest.end());
-  for (const auto& [module, function] : wanted)
-    find_local(in, *module->globals, function->name.text);
-  return !wanted.empty();
+template <class Test>
+bool run_registrations(Interpreter& in, const Test& is_wanted) {
+  std::vector<Registration>& waiting = in.modules().registrations;
+  std::vector<Registration> wanted;
+  std::ranges::copy_if(waiting, std::back_inserter(wanted), is_wanted);
+  if (wanted.empty()) return false;
+  std::erase_if(waiting, is_wanted);
+  for (const Registration& each : wanted)
+    find_local(in, *each.module->globals, each.function->name.text);
+  return true;
 }
 
 /// Adds the module's functions and classes through which other files can reach these names.
@@ -155,11 +155,9 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
   const Registry* const registry = unfilled(in, dict);
   if (registry == nullptr) return false;
   const std::vector<std::string> word{lower_case(key)};
-  const auto names_key = [&](const ast::FunctionDef& function) {
-    return lower_case(function.name.text) == word[0] ||
-           std::ranges::any_of(function.decorators, [&](const ast::Expr* each) {
-             return has_any(lower_case(each->span.text()), word);
-           });
+  const auto names_key = [&](const Registration& each) {
+    return each.name == word[0] ||
+           (each.decorators.size() > key.size() && has_any(each.decorators, word));
   };
   if (run_registrations(in, names_key)) return true;
   // An import that looks for a key mostly makes sure that its own is new.
@@ -188,8 +186,8 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
     for (const SourceModule* module : started) add_handles(in, *module, false, handles);
     any_ran |= has_grown;
   }
-  any_ran |= run_registrations(in, [&](const ast::FunctionDef& function) {
-    return std::ranges::any_of(in.modules().fills.at(&function),
+  any_ran |= run_registrations(in, [&](const Registration& each) {
+    return std::ranges::any_of(in.modules().fills.at(each.function),
                                [&](const Dict* filled) { return filled == &dict; });
   });
   registry->filled_at = in.modules().version;
@@ -198,12 +196,13 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
 
 bool run_skipped_imports(Interpreter& in, const Dict& dict) {
   const auto registry = in.modules().registries.find(&dict);
-  return registry != in.modules().registries.end() && run_skipped_imports(in, *registry->second.home);
+  return registry != in.modules().registries.end() &&
+         run_skipped_imports(in, *registry->second.home);
 }
 
 bool run_skipped_imports(Interpreter& in, const SourceModule& home) {
   const bool any_ran = run_where(in, home, [](const Outline&) { return true; });
-  return run_registrations(in, [](const ast::FunctionDef&) { return true; }) || any_ran;
+  return run_registrations(in, [](const Registration&) { return true; }) || any_ran;
 }
 
 Dict* table_in(Value value) {

@@ -63,12 +63,13 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
 std::optional<size_t> look_up_key(Interpreter& in, Dict& dict, Value key) {
   std::optional<size_t> position = position_in(in, dict, key);
   const std::string* const name = text_of(key);
-  while (!position && dict.may_be_registry &&
+  while (!position && dict.may_be_registry && is_known_key(key) &&
          (name ? supply_key(in, dict, *name) : fill_registry(in, dict)))
     position = position_in(in, dict, key);
   // The `__dict__` of an instance has what was assigned to the instance since it was taken.
   if (const auto* owner = !position && name && dict.owner ? dict.owner->as<Instance>() : nullptr) {
-    if (const Member* later = owner->attributes.find(*name); later && later->role == dict.owner_role) {
+    if (const Member* later = owner->attributes.find(*name);
+        later && later->role == dict.owner_role) {
       position = dict.items.size();
       modify(in, dict).items.push_back({key, later->value});
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/import_context.h"
@@ -21,10 +23,6 @@ struct Export {
   std::string_view name;
   /// The file in `python`, without its suffix.
   std::string_view file;
-
-  bool covers(std::string_view dotted_name) const {
-    return dotted_name == name || dotted_name.substr(0, dotted_name.rfind('.') + 1) == name;
-  }
 };
 
 /// A file's first row gives its classes their module.
@@ -217,10 +215,16 @@ Value stand_in_global(Interpreter& in, std::string_view file, std::string_view n
 }
 
 Value exported(Interpreter& in, std::string_view dotted_name) {
-  const auto row = std::ranges::find_if(
-      exports, [&](const Export& candidate) { return candidate.covers(dotted_name); });
-  if (row == exports.end()) return nullptr;
-  Value value = stand_in_global(in, row->file, dotted_name.substr(dotted_name.rfind('.') + 1));
+  static const auto files = [] {
+    std::unordered_map<std::string_view, std::string_view> by_name;
+    for (const Export& row : exports) by_name.emplace(row.name, row.file);
+    return by_name;
+  }();
+  const size_t last_part = dotted_name.rfind('.') + 1;
+  auto file = files.find(dotted_name);
+  if (file == files.end()) file = files.find(dotted_name.substr(0, last_part));
+  if (file == files.end()) return nullptr;
+  Value value = stand_in_global(in, file->second, dotted_name.substr(last_part));
   // What it imports for its own use is not its to give.
   return value && !value->is<External>() ? value : nullptr;
 }
@@ -228,9 +232,13 @@ Value exported(Interpreter& in, std::string_view dotted_name) {
 }  // namespace
 
 bool has_stand_in(std::string_view package) {
-  if (is_standard_module(package) || is_modelled_package(package)) return false;
-  return std::ranges::any_of(exports,
-                             [&](const Export& row) { return package_of(row.name) == package; });
+  static const auto packages = [] {
+    std::unordered_set<std::string_view> names;
+    for (const Export& row : exports) names.insert(package_of(row.name));
+    return names;
+  }();
+  return packages.contains(package) && !is_standard_module(package) &&
+         !is_modelled_package(package);
 }
 
 Value find_stand_in(Interpreter& in, std::string_view dotted_name) {
