@@ -43,7 +43,8 @@ bool holds_goal(const Path& path, ast::Block block) {
 
 bool has_goal_from(const Path& path, const Scope& scope, const ast::Stmt& statement) {
   const ast::FunctionDef* const function = scope.function ? scope.function->definition : nullptr;
-  const Span rest{statement.span.file, statement.span.begin, function ? function->span.end : UINT32_MAX};
+  const Span rest{statement.span.file, statement.span.begin,
+                  function ? function->span.end : UINT32_MAX};
   return std::ranges::any_of(path.goals, [&](Span goal) { return rest.contains(goal); });
 }
 

@@ -171,7 +171,9 @@ class Scanner {
     if (words.take() == "import") {
       do {
         const std::string_view first = words.peek();
-        ImportLine line{.module = dotted_name(words), .is_in_function = is_in_function, .is_conditional = is_conditional};
+        ImportLine line{.module = dotted_name(words),
+                        .is_in_function = is_in_function,
+                        .is_conditional = is_conditional};
         line.names.push_back({{}, words.skip("as") ? words.take() : first});
         outline_.imports.push_back(std::move(line));
       } while (words.skip(","));

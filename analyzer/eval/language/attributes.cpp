@@ -60,7 +60,9 @@ Found find_in_classes(Interpreter& in, const Class& cls, std::string_view name, 
 bool is_class_method(const External& handler) {
   const std::string_view name = handler.name;
   return name == "lightning.LightningModule.load_from_checkpoint" ||
-         name == "torch.autograd.Function.apply" || name == "typing.NamedTuple._make" || name.ends_with(".fromkeys") || (name.starts_with("torch.nn.") && name.ends_with(".from_pretrained"));
+         name == "torch.autograd.Function.apply" || name == "typing.NamedTuple._make" ||
+         name.ends_with(".fromkeys") ||
+         (name.starts_with("torch.nn.") && name.ends_with(".from_pretrained"));
 }
 
 /// What a class's member becomes when it is read through `self`, or through the class alone.
@@ -292,7 +294,8 @@ Value generic_attribute(Interpreter& in, const Generic& generic, std::string_vie
 Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
   const std::string type = qualified_type_name(*object);
   if (Value value = library_property(in, type, name, object)) return value;
-  if (Value method = library_method(in, type, name); method && name != "fromkeys") return bind_method(in, method, object);
+  if (Value method = library_method(in, type, name); method && name != "fromkeys")
+    return bind_method(in, method, object);
   if (auto* tensor = object->as<Tensor>()) return tensor_attribute(in, *tensor, name);
   if (!is_special(name) && (opaque_as<Array>(object) || (name == "astype" && is_number(object)))) {
     return bind_method(in, handler_value(in, fmt::format("numpy.ndarray.{}", name)), object);

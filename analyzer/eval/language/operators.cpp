@@ -272,7 +272,8 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   Value inner = unwrap(left);
   if (op == Add && inner->is<List>()) {
     call_method(in, inner, "extend", {right});
-  } else if (op == BitOr && (inner->is<Dict>() || (opaque_as<Set>(inner) && !opaque_as<Set>(inner)->is_frozen))) {
+  } else if (op == BitOr &&
+             (inner->is<Dict>() || (opaque_as<Set>(inner) && !opaque_as<Set>(inner)->is_frozen))) {
     call_method(in, inner, "update", {right});
   } else if (TensorFacts* contents = contents_of(left)) {
     const TensorFacts* const result = contents_of(array_arithmetic(in, op, left, right));

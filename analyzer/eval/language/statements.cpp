@@ -301,11 +301,11 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
     return nullptr;
   };
   // What follows the compiler call may save its result, but it may also train for ever.
-  if (path.has_reached_goal && !in.is_importing && !has_goal_from(path, scope, statement)) steps = std::min(steps, steps_after_goal);
+  if (path.has_reached_goal && !in.is_importing && !has_goal_from(path, scope, statement))
+    steps = std::min(steps, steps_after_goal);
   const uint64_t start = in.budget().steps;
   Value failure = contained(in, run, steps);
-  if (failure && in.budget().steps - start >= steps && 
-      !holds_goal(path, {&whole, 1}))
+  if (failure && in.budget().steps - start >= steps && !holds_goal(path, {&whole, 1}))
     path.skipped.insert(&statement);
   const uint16_t input = path.last_input;
   if (input == 0) path.last_input = earlier_input;

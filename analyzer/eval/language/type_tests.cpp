@@ -133,7 +133,8 @@ Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {
     return true;
   }
   // We take a tensor's shape for a plain tuple.
-  if (const auto* tuple = value->as<Tuple>(); tuple && cls.name == "torch.Size" && !tuple->cls && std::ranges::all_of(tuple->items, &Object::is<Int>))
+  if (const auto* tuple = value->as<Tuple>(); tuple && cls.name == "torch.Size" && !tuple->cls &&
+                                              std::ranges::all_of(tuple->items, &Object::is<Int>))
     return std::nullopt;
   // A protocol asks the instance, and not its class.
   if (const auto names = required_members(cls); !cls.facts && !names.empty()) {
@@ -156,7 +157,8 @@ Value type_of(Interpreter& in, Value value) {
   if (const auto* cls = value->as<Class>()) return type_of_class(in, *cls);
   if (const auto* external = value->as<External>()) return type_of_external(in, *external);
   if (const auto* dict = value->as<Dict>()) return handler_value(in, dict->type_name);
-  if (const auto* set = opaque_as<Set>(value); set && set->is_frozen) return handler_value(in, "builtins.frozenset");
+  if (const auto* set = opaque_as<Set>(value); set && set->is_frozen)
+    return handler_value(in, "builtins.frozenset");
   if (const auto* generic = value->as<Generic>()) {
     if (generic->base == "types.UnionType") return handler_value(in, generic->base);
     return handler_value(

@@ -60,7 +60,8 @@ std::string_view module_defining_layer(std::string_view public_name) {
   static const std::vector<std::string_view> names = read_facts("torch.nn.__all__").others.words();
   const size_t dot = public_name.rfind('.');
   // Any other layer has no shorter name than its own.
-  if (public_name.substr(0, dot) != "torch.nn") return public_name.starts_with("torch.nn.modules.") ? public_name.substr(0, dot) : "";
+  if (public_name.substr(0, dot) != "torch.nn")
+    return public_name.starts_with("torch.nn.modules.") ? public_name.substr(0, dot) : "";
   for (const std::string_view name : names) {
     if (name.ends_with(public_name.substr(dot))) return name.substr(0, name.rfind('.'));
   }

@@ -1,13 +1,13 @@
 // `type`, `object`, `abc`, and the decorators of methods.
 
+#include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/values/open_values.h"
-#include "analyzer/eval/imports/registries.h"
-#include "analyzer/eval/imports/module_table.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -41,8 +41,10 @@ Value list_subclasses(Interpreter& in, const Arguments& arguments) {
   // Any module of the program may define one.
   if (cls.is_imported && cls.scope) run_skipped_imports(in, *cls.scope->module);
   for (const SourceModule* module : std::vector(in.modules().all)) {
-    for (const auto& [name, variable] : std::vector(module->globals->variables.begin(), module->globals->variables.end())) {
-      const auto* const definition = variable.pending ? variable.pending->as<ast::ClassDef>() : nullptr;
+    for (const auto& [name, variable] :
+         std::vector(module->globals->variables.begin(), module->globals->variables.end())) {
+      const auto* const definition =
+          variable.pending ? variable.pending->as<ast::ClassDef>() : nullptr;
       if (definition && !definition->bases.empty()) find_local(in, *module->globals, name);
     }
   }

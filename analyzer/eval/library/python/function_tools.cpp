@@ -115,7 +115,8 @@ Value call_cached(Interpreter& in, Value function, Dict& results, const Argument
   }
   if (dict_has(in, results, key) == true) return dict_find(in, results, key);
   Value result = call(in, function, arguments);
-  const bool has_identity = result->is<List>() || result->is<Dict>() || result->is<Instance>() || result->is<Class>() || opaque_as<Set>(result);
+  const bool has_identity = result->is<List>() || result->is<Dict>() || result->is<Instance>() ||
+                            result->is<Class>() || opaque_as<Set>(result);
   if (has_identity && !arguments.open_spread) dict_set(in, results, key, result);
   return result;
 }
@@ -125,9 +126,13 @@ Value lru_cache(Interpreter& in, const Arguments& arguments) {
   if (is_absent(first) || is_number(first)) return handler_value(in, "functools.cache");
   Native* const wrapper = wrapper_object(in, "functools._lru_cache_wrapper", first);
   auto* const results = in.make<Dict>();
-  wrapper->call = [&in, first, results](const Arguments& later) { return call_cached(in, first, *results, later); };
+  wrapper->call = [&in, first, results](const Arguments& later) {
+    return call_cached(in, first, *results, later);
+  };
   wrapper->attributes.set(
-      {"cache_clear", make_native(in, "method", [&in, results](const Arguments&) { return call_method(in, results, "clear"); })});
+      {"cache_clear", make_native(in, "method", [&in, results](const Arguments&) {
+         return call_method(in, results, "clear");
+       })});
   return wrapper;
 }
 
@@ -136,16 +141,21 @@ Value cached_property(Interpreter& in, const Arguments& arguments) {
   const auto compute = [&in, descriptor, function = arguments[0]](const Arguments& later) {
     Value value = call(in, function, {later[0]});
     auto* const instance = later[0]->as<Instance>();
-    const Member* const member = instance && function->is<Function>() ? instance->cls->find(function->as<Function>()->name) : nullptr;
-    if (member && member->value == descriptor) register_member(in, *instance, member->name, value, Member::Role::Plain);
+    const Member* const member = instance && function->is<Function>()
+                                     ? instance->cls->find(function->as<Function>()->name)
+                                     : nullptr;
+    if (member && member->value == descriptor)
+      register_member(in, *instance, member->name, value, Member::Role::Plain);
     return value;
   };
-  descriptor->attributes.all = {{"__get__", make_native(in, "method", compute)}, {"func", arguments[0]}};
+  descriptor->attributes.all = {{"__get__", make_native(in, "method", compute)},
+                                {"func", arguments[0]}};
   return descriptor;
 }
 
 Value mark_abstract(Interpreter& in, const Arguments& arguments) {
-  if (auto* function = arguments[0]->as<Function>()) function->attributes.set({"__isabstractmethod__", in.boolean(true)});
+  if (auto* function = arguments[0]->as<Function>())
+    function->attributes.set({"__isabstractmethod__", in.boolean(true)});
   return arguments[0];
 }
 
@@ -202,10 +212,9 @@ void add_function_tools(Library& library) {
        [](In in, Args) -> Value { return make_native(in, "typing.ParamSpec"); }},
   });
   library.add({"functools.lru_cache", "functools.cache"}, lru_cache);
-  library.add(
-      {"typing.overload", "typing.final", "typing.override",
-       "typing.no_type_check", "typing.runtime_checkable", "enum.unique", "atexit.register"},
-      return_first);
+  library.add({"typing.overload", "typing.final", "typing.override", "typing.no_type_check",
+               "typing.runtime_checkable", "enum.unique", "atexit.register"},
+              return_first);
   library.add({"typing.deprecated", "warnings.deprecated"}, return_identity);
   library.add_attributes({
       {"typing.TYPE_CHECKING", [](In in, Args) -> Value { return in.boolean(false); }},

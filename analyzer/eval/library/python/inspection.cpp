@@ -59,15 +59,20 @@ class ParameterList {
   /// One of torch's Python functions, or a layer's `forward`. We do not know its defaults.
   void add_compiled(const torch::Function& function) {
     for (const Parameter& parameter : function.signatures.front().parameters) {
-      add(parameter.name, parameter.keyword_only ? DeclaredKind::KeywordOnly : DeclaredKind::Ordinary,
+      add(parameter.name,
+          parameter.keyword_only ? DeclaredKind::KeywordOnly : DeclaredKind::Ordinary,
           parameter.has_default ? in_.unknown("this default is not known") : nullptr);
     }
     annotated_ = in_.unknown("the annotations of torch's functions are not known");
   }
 
   void add_handler(const External& handler) {
-    const torch::Function* function = handler.symbol && handler.symbol->kind == torch::Symbol::Kind::Function ? &handler.symbol->function : nullptr;
-    if (handler.layer && handler.name.ends_with(".forward")) function = handler.layer->method("forward");
+    const torch::Function* function =
+        handler.symbol && handler.symbol->kind == torch::Symbol::Kind::Function
+            ? &handler.symbol->function
+            : nullptr;
+    if (handler.layer && handler.name.ends_with(".forward"))
+      function = handler.layer->method("forward");
     if (function && function->signatures.size() == 1 && !function->is_python_call) {
       if (handler.layer) add("self", DeclaredKind::Ordinary);
       return add_compiled(*function);
@@ -194,13 +199,18 @@ Value is_coroutine_function(Interpreter& in, const Arguments& arguments) {
 Value is_abstract_class(Interpreter& in, const Arguments& arguments) {
   if (arguments[0]->is<Unknown>() || arguments[0]->is<External>()) throw NotKnown{arguments[0]};
   const auto* const cls = arguments[0]->as<Class>();
-  if (cls == nullptr || cls->metaclass == nullptr || !cls->metaclass->derives_from("abc.ABCMeta")) return in.boolean(false);
+  if (cls == nullptr || cls->metaclass == nullptr || !cls->metaclass->derives_from("abc.ABCMeta"))
+    return in.boolean(false);
   for (const Class* base : cls->mro) {
-    if (is_library_class(*base) && base->facts && base->facts->metaclass == "abc.ABCMeta" && base->name != "abc.ABC") throw NotKnown{arguments[0]};
+    if (is_library_class(*base) && base->facts && base->facts->metaclass == "abc.ABCMeta" &&
+        base->name != "abc.ABC")
+      throw NotKnown{arguments[0]};
     for (const Member& member : base->members.all) {
       const auto* const property = member.value->as<Property>();
       const Function* const function = property ? property->getter : member.value->as<Function>();
-      if (function && function->attributes.find("__isabstractmethod__") && cls->find(member.name) == &member) return in.boolean(true);
+      if (function && function->attributes.find("__isabstractmethod__") &&
+          cls->find(member.name) == &member)
+        return in.boolean(true);
     }
   }
   return in.boolean(false);

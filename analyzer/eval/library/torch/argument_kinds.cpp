@@ -57,7 +57,8 @@ bool is_among(const std::vector<ArgumentKind>& kinds, ArgumentKind kind) {
 }
 
 bool is_applied_to_tensor(const LayerParameter& parameter) {
-  return is_among(parameter.accepted, {Form::Layer}) && (parameter.name == "activation" || parameter.name == "norm");
+  return is_among(parameter.accepted, {Form::Layer}) &&
+         (parameter.name == "activation" || parameter.name == "norm");
 }
 
 ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
@@ -65,7 +66,8 @@ ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
     return is_among(parameter.accepted, kind) || is_among(parameter.breaking, kind);
   };
   ArgumentKind kind = kind_of(value);
-  if (const auto* instance = value.as<Instance>(); instance && is_applied_to_tensor(parameter) && instance->cls->derives_from("torch.nn.Module"))
+  if (const auto* instance = value.as<Instance>();
+      instance && is_applied_to_tensor(parameter) && instance->cls->derives_from("torch.nn.Module"))
     kind.form = Form::Layer;
   if (kind.form == Form::Zero && !was_tried(kind)) kind.form = Form::Int;
   if (value.assumption != nullptr && !is_among(parameter.accepted, kind) &&

@@ -209,11 +209,12 @@ void materialize_layer(Interpreter& in, Instance& module) {
 }
 
 void add_module_changes(Library& library) {
-  library.add({"torch.nn.utils.parametrizations.weight_norm",
-               "torch.nn.utils.parametrizations.spectral_norm",
-               "torch.nn.utils.parametrizations.orthogonal",
-               "torch.nn.utils.parametrize.register_parametrization", "torch.jit.ScriptModule.define"},
-              change_unseen);
+  library.add(
+      {"torch.nn.utils.parametrizations.weight_norm",
+       "torch.nn.utils.parametrizations.spectral_norm",
+       "torch.nn.utils.parametrizations.orthogonal",
+       "torch.nn.utils.parametrize.register_parametrization", "torch.jit.ScriptModule.define"},
+      change_unseen);
   library.add({"torch.ao.quantization.quantize_dynamic", "torch.quantization.quantize_dynamic"},
               quantize_dynamic);
   library.add({

@@ -56,9 +56,9 @@ void add_child(Interpreter& in, Instance& container, std::string_view name, Valu
   }
   if (role == Role::Submodule && !as_module(child) && !child->is<None>() && !child->is<Unknown>()) {
     const auto* const instance = child->as<Instance>();
-    const bool may_be_module = child->is<Opaque>() || child->assumption || (instance && class_has(in, *instance->cls, "_modules") != false);
-    if (!may_be_module)
-      raise(in, "TypeError", "a container's child is no module");
+    const bool may_be_module = child->is<Opaque>() || child->assumption ||
+                               (instance && class_has(in, *instance->cls, "_modules") != false);
+    if (!may_be_module) raise(in, "TypeError", "a container's child is no module");
     child = in.unknown_from(*child);
     if (instance && instance->doubt) child->as<Unknown>()->doubt = *instance->doubt;
   }
@@ -258,7 +258,8 @@ void add_module_containers(Library& library) {
           {"__len__",
            [](In in, Args a) { return length_of(in, list_of(in, children(in, container(a)))); }},
       });
-  add_methods(library, {"torch.nn.ParameterDict"}, {{"get", [](In in, Args a) { return as_dict(in, "get", a); }}});
+  add_methods(library, {"torch.nn.ParameterDict"},
+              {{"get", [](In in, Args a) { return as_dict(in, "get", a); }}});
   add_methods(library, {"torch.nn.ModuleDict", "torch.nn.ParameterDict"},
               {
                   {"__init__", initialize<update>},

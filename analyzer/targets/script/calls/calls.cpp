@@ -93,9 +93,11 @@ Data call_callable(Body& body, const Callable& callee, const Call& call) {
 
 Data call_data(Body& body, const Data& callee, const Call& call) {
   // A submodule that is declared as an interface is still called as a module.
-  const bool is_submodule = callee.type.is(Interface) && callee.origin.kind == Origin::Kind::Attribute;
+  const bool is_submodule =
+      callee.type.is(Interface) && callee.origin.kind == Origin::Kind::Attribute;
   if (callee.type.is(Class) || is_submodule) {
-    const std::optional<Value> method = find_data_attribute(body, callee, is_submodule ? "forward" : "__call__", call.callee);
+    const std::optional<Value> method =
+        find_data_attribute(body, callee, is_submodule ? "forward" : "__call__", call.callee);
     if (method)
       return method->as<Callable>() ? call_callable(body, *method->as<Callable>(), call)
                                     : unknown(call.span);

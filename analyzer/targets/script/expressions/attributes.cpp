@@ -114,7 +114,8 @@ Value get_data_attribute(Body& body, const Data& object, std::string_view name, 
 }
 
 bool holds(const Type& whole, const Type& part) {
-  return whole == part || std::ranges::any_of(whole.parts(), [&](const Type& inner) { return holds(inner, part); });
+  return whole == part ||
+         std::ranges::any_of(whole.parts(), [&](const Type& inner) { return holds(inner, part); });
 }
 
 void store_on_class(Body& body, ClassType& cls, std::string_view name, const Data& value,

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/attributes.h"
 #include "analyzer/targets/script/expressions/expressions.h"
 #include "analyzer/targets/script/findings/calls.h"
 #include "analyzer/targets/script/findings/types.h"
-#include "analyzer/targets/script/calls/functions.h"
 
 namespace scriptlint::script {
 namespace {
@@ -194,7 +194,8 @@ bool has_truth(Body& body, const Data& value) {
     case Module: {
       const std::optional<Value> found = find_data_attribute(body, value, "__bool__", value.span);
       const Callable* method = found ? found->as<Callable>() : nullptr;
-      return method ? is_subtype(result_of(*method, value.span).type, Type(Bool)) : found.has_value();
+      return method ? is_subtype(result_of(*method, value.span).type, Type(Bool))
+                    : found.has_value();
     }
     default:
       return false;

@@ -31,8 +31,9 @@ void check_signature(Context& context, ModuleType& module, const Unit& hook, boo
   } else if (!may_be_equal(signature.parameters[0].type, input)) {
     refuse(context, hook.header, InvalidHook{Problem::InputType, hook.name, input});
   } else if (is_pre_hook) {
-    const bool replaces_only_input =
-        input.parts().size() == 1 && !input.element().is(TypeKind::Tuple) && may_be_equal(signature.result, input.element());
+    const bool replaces_only_input = input.parts().size() == 1 &&
+                                     !input.element().is(TypeKind::Tuple) &&
+                                     may_be_equal(signature.result, input.element());
     if (!hook.has_result_annotation ||
         (!signature.result.is(TypeKind::None) && !may_be_equal(signature.result, input) &&
          !replaces_only_input)) {

@@ -6,12 +6,12 @@
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
 #include "analyzer/targets/script/expressions/python_objects.h"
+#include "analyzer/targets/script/findings/names.h"
 #include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/modules/missing_attribute.h"
 #include "analyzer/targets/script/modules/module_methods.h"
 #include "analyzer/targets/script/types/class_type.h"
 #include "analyzer/torch/release.h"
-#include "analyzer/targets/script/findings/names.h"
 
 namespace scriptlint::script {
 namespace {
@@ -130,7 +130,9 @@ std::optional<Value> find_view(Context& context, ModuleType& module, std::string
   if (name != "modules" && name != "named_modules") return std::nullopt;
   for_each_held(module, Role::Submodule, [&](const Attribute& child) {
     if (child.data.type.is(TypeKind::Interface))
-      refuse(context, place, UnsupportedFunction{std::string(name), UnsupportedFunction::Why::Refused, "`" + child.name + "` is declared as an interface"});
+      refuse(context, place,
+             UnsupportedFunction{std::string(name), UnsupportedFunction::Why::Refused,
+                                 "`" + child.name + "` is declared as an interface"});
   });
   ModuleView all;
   add_descendants(all.result, module, name == "modules" ? Shape::Values : Shape::Pairs, place);

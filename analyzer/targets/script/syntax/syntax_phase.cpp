@@ -307,7 +307,8 @@ Span source_read(const Context& context, const ast::FunctionDef& function) {
 
 const ast::Call* ignoring_call(const ast::With& statement) {
   const auto* call = statement.items.front().context->as<ast::Call>();
-  return call && ast::dotted_name(*call->callee) == "torch.jit._IgnoreContextManager" ? call : nullptr;
+  return call && ast::dotted_name(*call->callee) == "torch.jit._IgnoreContextManager" ? call
+                                                                                      : nullptr;
 }
 
 torch::Feature feature_of(const ast::With::Item& item) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
@@ -10,7 +11,6 @@
 #include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/modules/module_methods.h"
 #include "analyzer/targets/script/types/annotations.h"
-#include "analyzer/eval/library/python/records.h"
 
 namespace scriptlint::script {
 namespace {
@@ -60,8 +60,10 @@ Type dataclass_field_type(Context& context, const eval::Class& cls, const eval::
     return {};
   }
   const auto* generic = annotation->value->as<eval::Generic>();
-  const bool is_wrapped = generic && generic->base == "dataclasses.InitVar" && generic->arguments.size() == 1;
-  return resolve_annotation(context, is_wrapped ? *generic->arguments[0] : *annotation->value, annotation->assigned_at);
+  const bool is_wrapped =
+      generic && generic->base == "dataclasses.InitVar" && generic->arguments.size() == 1;
+  return resolve_annotation(context, is_wrapped ? *generic->arguments[0] : *annotation->value,
+                            annotation->assigned_at);
 }
 
 /// The compiler writes a dataclass's methods itself, but only under `@torch.jit.script`.
@@ -75,10 +77,13 @@ void declare_dataclass(Context& context, ClassType& cls, Span place) {
     require(context, Feature::Dataclass, header);
   }
   for (const eval::Member& field : cls.cls.fields.all) {
-    cls.attributes.emplace_back(field.name, Typed{field.assigned_at, dataclass_field_type(context, cls.cls, field)});
+    cls.attributes.emplace_back(
+        field.name, Typed{field.assigned_at, dataclass_field_type(context, cls.cls, field)});
     // A default that the class does not hold comes from a factory.
     if (field.value && !cls.cls.find(field.name) && cls.cls.is_scripted) {
-      refuse(context, field.assigned_at, UnsupportedFunction{"dataclasses.field", UnsupportedFunction::Why::Refused, "default factories are not supported"});
+      refuse(context, field.assigned_at,
+             UnsupportedFunction{"dataclasses.field", UnsupportedFunction::Why::Refused,
+                                 "default factories are not supported"});
     }
   }
   Signature init{.name = "__init__", .result = Type(TypeKind::None)};
@@ -101,18 +106,25 @@ void declare_enum(Context& context, ClassType& cls, Span place) {
   std::vector<const eval::Object*> values;
   for (const eval::Member& member : cls.cls.members.all) {
     const auto* instance = member.value->as<eval::Instance>();
-    const eval::Member* value = instance && instance->cls == &cls.cls ? instance->attributes.find("value") : nullptr;
+    const eval::Member* value =
+        instance && instance->cls == &cls.cls ? instance->attributes.find("value") : nullptr;
     if (value) values.push_back(value->value);
   }
   const auto is_plain = [](const eval::Object* value) {
-    return eval::items_of(*value) || value->is<eval::None>() || value->is<eval::Bool>() || value->is<eval::Int>() || value->is<eval::Float>() || value->is<eval::Str>();
+    return eval::items_of(*value) || value->is<eval::None>() || value->is<eval::Bool>() ||
+           value->is<eval::Int>() || value->is<eval::Float>() || value->is<eval::Str>();
   };
-  const auto all_are = [&](eval::Kind kind) { return !values.empty() && std::ranges::count(values, kind, &eval::Object::kind) == std::ssize(values); };
+  const auto all_are = [&](eval::Kind kind) {
+    return !values.empty() &&
+           std::ranges::count(values, kind, &eval::Object::kind) == std::ssize(values);
+  };
   Type value;
   if (all_are(eval::Kind::Int) || all_are(eval::Kind::Float) || all_are(eval::Kind::Str)) {
     value = infer_type(context, *values.front(), place).type;
   } else if (!values.empty() && std::ranges::all_of(values, is_plain)) {
-    refuse(context, place ? place : cls.declaration->header, UnsupportedFunction{cls.cls.name, UnsupportedFunction::Why::Class, "an enum's values must be all int, all float or all str"});
+    refuse(context, place ? place : cls.declaration->header,
+           UnsupportedFunction{cls.cls.name, UnsupportedFunction::Why::Class,
+                               "an enum's values must be all int, all float or all str"});
   } else {
     doubt(context, "an enum is only modelled when its values are all int, float or str", place);
   }
