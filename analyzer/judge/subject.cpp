@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <unordered_map>
+#include <algorithm>
+#include <utility>
 
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/torch/torch.h"

@@ -108,6 +108,7 @@ Outcome follow_paths(eval::Interpreter& in, const Request& request,
     if (path.refused_after) refused.push_back(&*path.refused_after);
   }
   std::vector<const PathOutcome*> outcomes;
+  outcomes.reserve(paths.size());
   for (const FollowedPath& path : paths) outcomes.push_back(&path.found);
   return conclude(outcomes, explorer.untried(refused)).outcome;
 }

@@ -61,7 +61,7 @@ def functions() -> dict[str, Callable[..., Any]]:
     operators = {id(function) for function in torch.overrides.get_testing_overrides()}
     native = torch._C._VariableFunctions
     operators |= {id(getattr(native, name)) for name in dir(native)}
-    found = {}
+    found: dict[str, Callable[..., Any]] = {}
     for path, member in names().objects.items():
         module, _, name = path.rpartition(".")
         is_operator = id(member) in operators or module in ("torch.nn.functional", "torch.nn.init")

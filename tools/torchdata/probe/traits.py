@@ -157,7 +157,7 @@ def _aliasing(call: Call) -> set[str]:
 def _is_copy(call: Call) -> bool:
     first = call.arguments[0]
     spread = (first - 0.5) * 1000 if first.is_floating_point() else first
-    return torch.equal(call.replacing(0, spread).run(), spread)
+    return bool(torch.equal(call.replacing(0, spread).run(), spread))
 
 
 def _is_differentiable(call: Call) -> bool:
@@ -194,7 +194,7 @@ def _hangs_on_mode(call: Call) -> bool:
 
 def _words(working: list[Call]) -> Iterator[str]:
     results = [call.run() for call in working]
-    samples = [(call, _tensors(result)) for call, result in zip(working, results)]
+    samples = [(call, _tensors(result)) for call, result in zip(working, results, strict=True)]
     filled = [call for call, parts in samples if all(part.numel() for part in parts)]
     some = filled[:: 1 + len(filled) // 12]
     if all(isinstance(result, torch.Tensor) for result in results):
@@ -280,4 +280,7 @@ def probe() -> dict[str, list[str]]:
 
     subjects = sorted({*functions, *layers})
     answers = isolated_map(ask, subjects, lambda name, answer: False)
-    return {**{name: facts for name, facts in zip(subjects, answers) if facts}, **_types()}
+    return {
+        **{name: facts for name, facts in zip(subjects, answers, strict=True) if facts},
+        **_types(),
+    }

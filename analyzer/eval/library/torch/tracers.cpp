@@ -3,6 +3,7 @@
 #include "analyzer/eval/library/torch/tracers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
