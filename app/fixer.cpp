@@ -179,6 +179,7 @@ class Fixer {
       std::erase_if(untried, [](const auto& own) { return own.second.empty(); });
       if (untried.empty()) return causes;
       std::vector<const Fix*> trial;
+      trial.reserve(untried.size());
       for (const auto& [entry, fixes] : untried) trial.push_back(fixes.back());
       for (const Setback& each : caused_by(trial, setbacks)) {
         if (const auto own = untried.find(each.entry); own != untried.end()) {

@@ -1,5 +1,7 @@
 #include "app/roots.h"
 
+#include <algorithm>
+
 #include "analyzer/source/path.h"
 #include "app/configuration.h"
 #include "app/workspace.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/evidence/values.h"
 #include "rules/fixes/shared.h"

@@ -63,6 +63,12 @@ MaybeFix stop_forwarding(const script::VariadicParameter& facts, const Context& 
     return each.kind == ParameterKind::Ordinary || each.kind == ParameterKind::PositionalOnly;
   }));
 
+  // Until `*args` has become a named input, `**kwargs` is the only way to pass one by name.
+  if (facts.takes_keywords && named == 0 &&
+      std::ranges::count(inputs, ParameterKind::VarArgs, &ast::Parameter::kind) > 0) {
+    return {};
+  }
+
   // How many it takes from the known callers. A wrapper that names no input at all takes one.
   size_t taken = named == 0 && !facts.takes_keywords && !uses->empty() ? 1 : 0;
   for (const KnownCall& known : known_calls(site)) {
