@@ -21,12 +21,14 @@ namespace {
 constexpr size_t most_paths = 64;
 /// Once an entry is bound to be undetermined, more runs only add warnings.
 constexpr size_t most_paths_without_hope = 8;
+constexpr uint64_t most_steps_without_hope = 150'000;
 /// For all the runs of one scenario together.
 constexpr uint64_t most_steps = 12'000'000;
 /// What keeps one path from a compiler call mostly keeps the others from it too.
 constexpr size_t most_paths_without_goal = 3;
 constexpr size_t most_open_inputs = 5;
-/// After this much work in vain, only an input that is known to be in the way is opened.
+/// After this much work in vain, a scenario is only run again for an input that is known to be in
+/// the way.
 constexpr uint64_t most_steps_without_goal = 1'000'000;
 /// Each costs a round of runs, so past this many no function is cut off early.
 constexpr size_t most_exemptions = 3;
@@ -120,7 +122,8 @@ void finish(eval::Interpreter& in, Sighting& sighting, size_t number, const Judg
 
 /// Whether more paths can no longer make an entry `compiles` or `fails`, and enough have been tried
 /// to show its warnings.
-bool is_futile(const eval::Explorer& explorer, std::span<const Sighting> sightings) {
+bool is_futile(const eval::Explorer& explorer, std::span<const Sighting> sightings,
+               uint64_t steps) {
   struct Hope {
     bool may_compile = true;
     bool may_fail = true;
@@ -135,9 +138,14 @@ bool is_futile(const eval::Explorer& explorer, std::span<const Sighting> sightin
     hope.may_fail &= verdict == Verdict::Fails;
     has_subject |= !sighting.subject.name.empty();
   }
-  const bool has_tried_enough = explorer.paths_tried() >= most_paths_without_hope;
-  if (hopes.empty())
-    return sightings.empty() ? explorer.paths_tried() >= most_paths_without_goal : has_tried_enough;
+  // While there is no verdict at all, the next path may bring one.
+  if (hopes.empty()) {
+    return steps > most_steps_without_goal ||
+           explorer.paths_tried() >=
+               (sightings.empty() ? most_paths_without_goal : most_paths_without_hope);
+  }
+  const bool has_tried_enough =
+      explorer.paths_tried() >= most_paths_without_hope || steps > most_steps_without_hope;
   const bool has_hope = explorer.may_finish() && std::ranges::any_of(hopes, [](const auto& each) {
                           return each.second.may_compile || each.second.may_fail;
                         });
@@ -170,7 +178,8 @@ struct ScenarioRunner::Runs {
     const bool may_open = sightings.empty() && scenario.may_open_inputs && blocking_input != 0 &&
                           open_inputs.size() < most_open_inputs &&
                           steps_so_far < (was_blocked ? most_steps / 3 : most_steps_without_goal);
-    return (may_open && open_inputs.insert(blocking_input).second) || follow_what_matters();
+    return (may_open && open_inputs.insert(blocking_input).second) ||
+           (steps_so_far < most_steps_without_goal && follow_what_matters());
   }
 
   bool follow_what_matters() {
@@ -304,7 +313,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   runs.cut_early.merge(path.cut_early);
   runs.has_assumed_types |= path.has_assumed_types;
   runs.is_test_skipped |= path.is_test_skipped;
-  runs.steps += in.budget().steps - steps;
+  runs.steps += in.budget().steps - steps + path.traced_steps;
   if (is_shared) pool_.give_back(std::move(session));
   return path;
 }
@@ -349,7 +358,7 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
       runs.blocking_input = path.last_input;
     if (seen.empty() && path.blocking_input != 0 && scenario.may_open_inputs) return;
     if (runs.steps > most_steps ||
-        (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen)))
+        (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen, runs.steps)))
       return;
   }
 }
@@ -388,7 +397,8 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   pool_.begin_scenario();
   Runs runs{.early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
   run_all(scenario, runs);
-  for (uint64_t wasted = 0; runs.revise(scenario, wasted += runs.steps);) {
+  uint64_t steps = 0;
+  while (runs.revise(scenario, steps += runs.steps)) {
     runs = {.open_inputs = std::move(runs.open_inputs),
             .skipped = std::move(runs.skipped),
             .early_cutoffs = std::move(runs.early_cutoffs)};
@@ -396,7 +406,8 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   }
   Exploration exploration{.obstacle = runs.obstacle,
                           .is_test_skipped = runs.is_test_skipped,
-                          .was_blocked = runs.was_blocked};
+                          .was_blocked = runs.was_blocked,
+                          .steps = steps};
   const auto merge = [&] {
     exploration.entries.clear();
     for (const SightingGroup& group : group_sightings(runs.sightings))

@@ -70,6 +70,7 @@ struct Exploration {
   bool is_test_skipped = false;
   /// An input's default led away from one of the goals.
   bool was_blocked = false;
+  uint64_t steps = 0;
 };
 
 /// Explores one scenario after another. Not for sharing between threads.

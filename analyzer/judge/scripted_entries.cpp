@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/imports/imports.h"
@@ -21,6 +22,8 @@ constexpr int most_caller_levels = 3;
 constexpr size_t most_callers = 200;
 /// No more are tried once those that did not reach it are this many more than those that did.
 constexpr size_t most_misses = 8;
+/// So much work without a verdict counts as a miss too.
+constexpr uint64_t steps_per_miss = 300'000;
 /// How many of the callers that an input kept from one site are run again for that site alone.
 constexpr size_t most_retries = 3;
 
@@ -116,6 +119,8 @@ class Search {
     std::set<SiteKey> reached;
     bool is_skipped = false;
     bool was_blocked = false;
+    /// The work that has brought no verdict, and has not yet been counted as misses.
+    uint64_t wasted_steps = 0;
     std::optional<Doubt> obstacle;
   };
 
@@ -266,6 +271,7 @@ class Search {
     if (!quest.obstacle) quest.obstacle = attempt.obstacle;
     // A caller that reaches another of the file's sites has not been tried in vain.
     ++(attempt.reached.empty() && !attempt.is_skipped ? quest.misses : quest.hits);
+    quest.misses += std::exchange(attempt.wasted_steps, 0) / steps_per_miss;
     return succeeded();
   }
 
@@ -301,6 +307,10 @@ class Search {
     if (!attempt.obstacle) attempt.obstacle = found.obstacle;
     attempt.is_skipped |= found.is_test_skipped;
     attempt.was_blocked |= found.was_blocked;
+    const auto is_open = [](const Entry& entry) {
+      return entry.result.verdict == Verdict::Undetermined;
+    };
+    if (std::ranges::all_of(found.entries, is_open)) attempt.wasted_steps += found.steps;
     for (const Entry& entry : found.entries) attempt.reached.insert(key_of(entry.site));
     std::ranges::move(found.entries, std::back_inserter(result_.entries));
   }

@@ -17,6 +17,8 @@ namespace {
 
 constexpr size_t most_paths = 48;
 constexpr uint64_t steps_for_all_paths = 4'000'000;
+/// Once the verdict is bound to be undetermined, more paths only add warnings.
+constexpr uint64_t steps_without_hope = 100'000;
 
 void prepare_modules(Run& run) {
   const auto* const method = run.request.subject->as<eval::BoundMethod>();
@@ -97,6 +99,7 @@ Outcome follow_paths(eval::Interpreter& in, const Request& request,
   eval::Explorer explorer(most_paths);
   std::deque<FollowedPath> paths;
   std::vector<const std::vector<Choice>*> refused;
+  bool has_hope = true;
   while (in.budget().steps < steps_for_all_paths / 2) {
     // Code that no path has seen may hold more findings. New combinations only settle a verdict.
     const bool is_open = explorer.untried(refused) && (explorer.may_finish() || !refused.empty());
@@ -106,7 +109,12 @@ Outcome follow_paths(eval::Interpreter& in, const Request& request,
     const FollowedPath& path = paths.emplace_back(follow(in, request, make_policy, *plan));
     explorer.record(path.found.choices);
     if (path.refused_after) refused.push_back(&*path.refused_after);
+    has_hope &= path.found.is_dead_end || verdict_of(path.found.outcome) != Verdict::Undetermined;
+    if (!(has_hope && (explorer.may_finish() || !refused.empty())) &&
+        in.budget().steps > steps_without_hope)
+      break;
   }
+  in.path().traced_steps += in.budget().steps;
   std::vector<const PathOutcome*> outcomes;
   outcomes.reserve(paths.size());
   for (const FollowedPath& path : paths) outcomes.push_back(&path.found);

@@ -16,7 +16,11 @@
 namespace scriptlint::eval {
 namespace {
 
-size_t most_questions(Interpreter& in, Span definition) {
+size_t most_questions(Interpreter& in, const Function& function, Span definition) {
+  // Cutting off what builds a module is sure to cost the verdict.
+  if (function.owner && function.name == "__init__" &&
+      function.owner->derives_from("torch.nn.Module"))
+    return 6;
   const bool is_own = ImportGraph::is_first_party(import_graph(in).file(definition.file->path()));
   return is_own ? 4 : 2;
 }
@@ -48,7 +52,8 @@ void count_question(Interpreter& in) {
     const auto asked = static_cast<size_t>(std::count_if(
         path.choices.begin() + static_cast<ptrdiff_t>(frames.calls[depth].first_choice),
         path.choices.end(), std::not_fn(&Choice::is_assumed)));
-    if (path.skipped.contains(function.definition) || asked >= most_questions(in, definition))
+    if (path.skipped.contains(function.definition) ||
+        asked >= most_questions(in, function, definition))
       throw CutOff{depth};
     if (std::exchange(is_innermost, false) && !in.is_importing &&
         may_cut_early(path, function, *frames.calls[depth].arguments))

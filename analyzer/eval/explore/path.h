@@ -83,6 +83,8 @@ struct Path {
   uint16_t last_input = 0;
   /// The names of the functions that were cut off early.
   std::set<std::string> cut_early;
+  /// What tracers have spent, out of budgets of their own.
+  uint64_t traced_steps = 0;
   bool is_test_skipped = false;
   bool has_reached_goal = false;
   /// The `Raised::refusal` of each that the program has caught.
