@@ -50,19 +50,28 @@ bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_want
   return false;
 }
 
+const std::vector<Reach::File*>& Reach::files_mentioning(std::string_view name) {
+  return mentions_.get(name, [&] {
+    std::vector<File*> files;
+    for (const std::string& path : project_.files()) {
+      const SourceFile* const source = project_.source(path);
+      if (source && mentions(source->text(), name)) files.push_back(&graph_.file(path));
+    }
+    return files;
+  });
+}
+
 const std::vector<std::string>& Reach::files_calling(const std::string& path,
                                                      std::string_view name) {
   return callers_.get(path + '\n' + std::string(name), [&] {
     const ReadLog unlogged;
     File* const definer = &graph_.file(path);
+    const auto is_definer = [&](File& each) { return &each == definer; };
     std::unordered_map<File*, bool> known;
     std::vector<std::string> paths;
-    for (const std::string& other : project_.files()) {
-      const SourceFile* const file = other == path ? nullptr : project_.source(other);
-      if (file && mentions(file->text(), name) &&
-          may_import(
-              graph_.file(other), [&](File& each) { return &each == definer; }, known))
-        paths.push_back(other);
+    for (File* other : files_mentioning(name)) {
+      if (other != definer && may_import(*other, is_definer, known))
+        paths.push_back(eval::ImportGraph::path_of(*other));
     }
     return paths;
   });

@@ -29,6 +29,7 @@ class Reach {
  private:
   using File = eval::ImportGraph::File;
 
+  const std::vector<File*>& files_mentioning(std::string_view name);
   bool may_import(File& importer, const std::function<bool(File&)>& is_wanted,
                   std::unordered_map<File*, bool>& known);
 
@@ -36,6 +37,7 @@ class Reach {
   eval::ImportGraph& graph_;
   bool is_all_selected_;
   Memo<std::vector<std::string>> callers_;
+  Memo<std::vector<File*>> mentions_;
   std::mutex mutex_;
   std::unordered_map<File*, bool> reads_selection_;
 };

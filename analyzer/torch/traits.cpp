@@ -98,12 +98,15 @@ bool is_skipped_by_dynamo(std::string_view name, Version version) {
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {
-  for (std::string_view fact : Table::embedded("traits.txt").facts(name, {})) {
-    if (take_until(fact, ' ') != "type") continue;
-    const auto element = enumerator<TensorFacts::Element>(element_words, take_until(fact, ' '));
-    return ElementType{element, static_cast<uint8_t>(fact.front() - '0')};
-  }
-  return std::nullopt;
+  static Memo<std::optional<ElementType>> decoded;
+  return decoded.get(name, [&]() -> std::optional<ElementType> {
+    for (std::string_view fact : Table::embedded("traits.txt").facts(name, {})) {
+      if (take_until(fact, ' ') != "type") continue;
+      const auto element = enumerator<TensorFacts::Element>(element_words, take_until(fact, ' '));
+      return ElementType{element, static_cast<uint8_t>(fact.front() - '0')};
+    }
+    return std::nullopt;
+  });
 }
 
 }  // namespace scriptlint::torch

@@ -251,6 +251,8 @@ Value external_attribute(Interpreter& in, External& external, std::string_view n
     if (name == "_name") return in.string(external.name.substr(dot + 1));
     return facts && facts->name != external.name ? handler_value(in, facts->name) : nullptr;
   }
+  // `typing.Tuple` is like `tuple` in all but its home.
+  if (name == "__module__" && external.name.starts_with("typing.")) return in.string("typing");
   const bool is_class = !is_module && class_facts(external.name) && external.name != "torch.Tensor";
   if (is_class) return class_attribute(in, *library_class(in, external.name), name);
   if (!is_module && is_special(name)) {
