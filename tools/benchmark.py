@@ -26,7 +26,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "build-benchmark"
 LIBRARIES = {"torchvision": "0.25.0", "timm": "1.0.27", "kornia": "0.8.2", "torchaudio": "2.10.0"}
-PEERS = ["ruff==0.17.8", "ty==0.0.104"]
+PEERS = ["ruff==0.17.8", "ty==1.5.0"]
 
 RESNET = """\
 import torch

@@ -42,8 +42,9 @@ bool is_later_stage(eval::CompilerCall::Stage stage) {
 /// The wanted site that a call belongs to, or nowhere.
 Span site_of(eval::Interpreter& in, const eval::CompilerCall& call, const Scenario& scenario) {
   const auto is_wanted = [&](Span span) {
-    const auto there = std::ranges::equal_range(scenario.sites, span.begin, {}, &Span::begin);
-    return std::ranges::count(there, span) > 0;
+    const auto first = std::ranges::lower_bound(scenario.sites, span.begin, {}, &Span::begin);
+    const auto last = std::ranges::upper_bound(scenario.sites, span.begin, {}, &Span::begin);
+    return std::count(first, last, span) > 0;
   };
   if (call.is_construction) {
     for (const eval::Class* cls : call.subject->as<eval::Instance>()->cls->mro) {

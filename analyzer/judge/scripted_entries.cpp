@@ -9,6 +9,7 @@
 #include "analyzer/judge/entries.h"
 #include "analyzer/judge/subject.h"
 #include "analyzer/judge/test_cases.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::judging {
 namespace {

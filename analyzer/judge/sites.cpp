@@ -210,7 +210,7 @@ CompilerAliases compiler_aliases(const syntax::Tree& tree, const CompilerAliases
   const Aliases names(tree, known);
   for (const auto& [name, meaning] : names.all()) {
     if (!leads_to_compiler(meaning) || known.contains(name)) continue;
-    const auto binds = [&](const ast::Stmt* statement) {
+    const auto binds = [&name = name](const ast::Stmt* statement) {
       return std::ranges::count(eval::names_bound_by(*statement), name) > 0;
     };
     // Under its own name it is found without an alias.
