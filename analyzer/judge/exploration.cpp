@@ -162,6 +162,7 @@ struct ScenarioRunner::Runs {
   std::unordered_set<const ast::Stmt*> skipped;
   eval::EarlyCutoffs early_cutoffs;
 
+  std::unordered_map<const ast::Stmt*, int> failed_joins;
   std::set<std::string> cut_early;
   std::vector<Sighting> sightings;
   /// One for each release.
@@ -333,11 +334,13 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
                                 .has_one_target = scenario.has_one_target,
                                 .open_inputs = runs.open_inputs,
                                 .skipped = std::move(runs.skipped),
+                                .failed_joins = std::move(runs.failed_joins),
                                 .early_cutoffs = runs.early_cutoffs,
                                 .assumes_no_types = runs.is_confirmed != nullptr,
                                 .expectations = expectations},
                                runs);
     runs.skipped = std::move(path.skipped);
+    runs.failed_joins = std::move(path.failed_joins);
     if (path.expectations.size() > expectations.size() && runs.steps <= most_steps) {
       expectations = std::move(path.expectations);
       runs.sightings.erase(runs.sightings.begin() + first, runs.sightings.end());

@@ -101,6 +101,13 @@ TEST_CASE("a helper's tests of unseen data cost paths only if its result matters
   });
 }
 
+TEST_CASE("a hook that a library registers is not compiled from its stand-in") {
+  check_verdicts(
+      {{"class L(torch.nn.modules.lazy.LazyModuleMixin, torch.nn.Module):\n def forward(self, x): "
+        "return x\ntorch.jit.script(L())",
+        "L undetermined"}});
+}
+
 TEST_CASE("unseen code may mend the model that it is given") {
   check_verdicts({
       {"import hub\nm = Net(False)\nhub.prepare(m)\ntorch.jit.script(m)", "Net undetermined"},

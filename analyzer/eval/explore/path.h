@@ -45,6 +45,8 @@ struct Path {
   /// The functions that were cut off and the statements that ran out of steps, on this run or an
   /// earlier one. They are not followed again.
   std::unordered_set<const ast::Stmt*> skipped;
+  /// How often in a row, on this run and earlier ones, the arms of each `if` could not be joined.
+  std::unordered_map<const ast::Stmt*, int> failed_joins;
   EarlyCutoffs early_cutoffs;
   /// Leave the arguments that no call supplies without a type.
   bool assumes_no_types = false;
@@ -73,8 +75,6 @@ struct Path {
   std::unordered_map<uint64_t, Value> solutions;
   /// For `a and b`, by its fingerprint: those of `a` and `b`.
   std::unordered_map<uint64_t, std::pair<uint64_t, uint64_t>> conjunctions;
-  /// How often in a row the arms of each `if` could not be joined.
-  std::unordered_map<const ast::Stmt*, int> failed_joins;
   /// The answers that hold while an arm of an `if` is being tried.
   std::vector<std::pair<uint64_t, bool>> trial_answers;
 

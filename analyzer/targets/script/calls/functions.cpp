@@ -159,11 +159,12 @@ void compile_into(Program& program, Unit& unit, const eval::Function& function, 
   const FunctionSource source(function);
   const Nesting nesting(program, function.origin);
   Context context{program, unit};
-  if (source.inner.definition) {
+  // A stand-in's code has no spans, and is not what the compiler would read.
+  if (source.inner.definition && source.inner.definition->span) {
     unit.header = source.inner.definition->header;
     unit.span = source.inner.definition->span;
     compile_definition(context, source, self);
-  } else if (source.inner.lambda) {
+  } else if (source.inner.lambda && source.inner.lambda->span) {
     refuse(context, source.inner.lambda->span,
            UnsupportedSyntax{UnsupportedSyntax::Construct::Lambda});
   } else {
