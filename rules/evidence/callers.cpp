@@ -6,6 +6,7 @@
 #include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
+#include "rules/evidence/index.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
@@ -189,9 +190,7 @@ class CallFinder {
   std::vector<const Expr*> pending_;
 };
 
-}  // namespace
-
-std::vector<KnownCall> known_calls(const Site& site) {
+std::vector<KnownCall> find_calls(const Site& site) {
   const auto* function = site.enclosing<FunctionDef>();
   if (!function) return {};
   CallFinder finder(site.context);
@@ -204,6 +203,15 @@ std::vector<KnownCall> known_calls(const Site& site) {
     finder.follow_method(*owner, name);
   }
   return std::move(finder.calls);
+}
+
+}  // namespace
+
+const std::vector<KnownCall>& known_calls(const Site& site) {
+  const auto* function = site.enclosing<FunctionDef>();
+  const std::string place =
+      function ? std::to_string(function->span.begin) + function->span.file->path() : "";
+  return site.context.index.calls().get(place, [&] { return find_calls(site); });
 }
 
 std::span<const ast::Parameter> inputs_of(const Site& site) {

@@ -8,14 +8,8 @@
 /// function counts as one, since a caller too many only makes a fix more careful.
 namespace scriptlint::rules::fixes {
 
-struct KnownCall {
-  const ast::Call* call = nullptr;
-  /// The positional arguments that the function gets: after `f` in `partial(f, x)`.
-  ast::Exprs arguments;
-};
-
 /// Of the function that holds the site. A module's `forward` is called through its instances.
-std::vector<KnownCall> known_calls(const Site& site);
+const std::vector<KnownCall>& known_calls(const Site& site);
 
 /// What a call gives a parameter of the function that holds the site.
 struct Passed {

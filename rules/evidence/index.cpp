@@ -98,12 +98,19 @@ const FileIndex& Index::of(const syntax::Tree& tree) {
 const std::vector<const Expr*>& Index::uses_of(std::string_view name) {
   return uses_.get(name, [&] {
     std::vector<const Expr*> found;
-    for (const std::string& path : project_.files()) {
-      const SourceFile* file = project_.source(path);
-      if (!file || search(file->text(), name) == std::string_view::npos) continue;
-      const syntax::Tree* tree = project_.tree(path);
-      if (!tree) continue;
-      const auto& uses = of(*tree).uses;
+    std::call_once(is_listed_, [&] {
+      listed_ = std::vector<ListedFile>(project_.files().size());
+      for (size_t at = 0; at < listed_.size(); ++at)
+        listed_[at].source = project_.source(project_.files()[at]);
+    });
+    for (ListedFile& file : listed_) {
+      if (!file.index) {
+        if (!file.source || search(file.source->text(), name) == std::string_view::npos) continue;
+        const syntax::Tree* tree = project_.tree(file.source->path());
+        if (!tree) continue;
+        file.index = &of(*tree);
+      }
+      const auto& uses = file.index.load()->uses;
       if (const auto own = uses.find(name); own != uses.end()) {
         found.insert(found.end(), own->second.begin(), own->second.end());
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -34,6 +36,12 @@ struct FileIndex {
 
 FileIndex index_file(const syntax::Tree& tree);
 
+struct KnownCall {
+  const ast::Call* call = nullptr;
+  /// The positional arguments that the function gets: after `f` in `partial(f, x)`.
+  ast::Exprs arguments;
+};
+
 /// Finds where a project uses a name, so that a fix can see all the code that it may affect. It
 /// learns on demand, and is safe to share between threads.
 class Index {
@@ -46,9 +54,20 @@ class Index {
   const std::vector<const ast::Expr*>& uses_of(std::string_view name);
   /// The classes of the project that name this one as a base.
   std::vector<const ast::ClassDef*> subclasses_of(const ast::ClassDef& type);
+  /// Kept for `known_calls`, by the place of each function.
+  Memo<std::vector<KnownCall>>& calls() { return calls_; }
 
  private:
+  struct ListedFile {
+    const SourceFile* source = nullptr;
+    /// Once it is set, the text need not be searched.
+    std::atomic<const FileIndex*> index = nullptr;
+  };
+
   const Project& project_;
+  std::once_flag is_listed_;
+  std::vector<ListedFile> listed_;
+  Memo<std::vector<KnownCall>> calls_;
   Memo<FileIndex> files_;
   Memo<std::vector<const ast::Expr*>> uses_;
 };

@@ -111,7 +111,7 @@ MaybeFix name_extra_inputs(const script::VariadicParameter& facts, const Context
   const Site site(context, context.span);
   const ast::Parameter* parameter = site.parameter(facts.name);
   if (!parameter || facts.takes_keywords || parameter != &inputs_of(site).back()) return {};
-  const std::vector<KnownCall> calls = known_calls(site);
+  const std::vector<KnownCall>& calls = known_calls(site);
   const auto differs = [&](const KnownCall& each) {
     return has_star(each.arguments) || each.arguments.size() != calls[0].arguments.size();
   };

@@ -181,6 +181,9 @@ const std::vector<ImportGraph::Writer>& ImportGraph::writers(File& file) {
 
 size_t ImportGraph::digest_of(File& file) {
   std::string all = outline(file).top_level;
+  // Only its words are ever searched, so an edit that moves lines changes nothing.
+  const auto are_blank = [](char first, char second) { return first == '\n' && second == '\n'; };
+  all.erase(std::unique(all.begin(), all.end(), are_blank), all.end());
   for (const ImportLine& line : outline(file).imports) {
     all += fmt::format("\n{}{}", line.level, line.module);
     for (const ImportLine::Name& name : line.names) all.append(" ").append(name.name);
