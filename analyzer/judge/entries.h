@@ -16,8 +16,8 @@ struct TaskResult {
   std::vector<Entry> entries;
   std::vector<std::string> usage_errors;
   std::vector<Doubt> internal_faults;
-  /// The functions whose callers were looked for, in every file.
-  std::set<std::string> callees_sought;
+  /// The functions whose callers were looked for in every file, each with the file that defines it.
+  std::set<std::pair<std::string, std::string>> callees_sought;
 };
 
 /// What one file hands to a compiler, from the callers that may read the selection.

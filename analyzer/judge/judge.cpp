@@ -130,7 +130,8 @@ class Judge {
       memory_.surveys[fresh[at]] = survey_file(project_, *memory_.exporters, paths[fresh[at]]);
     });
     for (const size_t index : fresh) {
-      if (const SourceFile* file = memory_.surveys[index].file) memory_.note_new_text(*file);
+      if (const SourceFile* file = memory_.surveys[index].file)
+        memory_.note_new_text(*file, reach_);
     }
 
     const eval::ImportGraph::Change change = memory_.graph->take_change();

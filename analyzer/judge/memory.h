@@ -9,6 +9,7 @@
 
 #include "analyzer/judge/entries.h"
 #include "analyzer/judge/exporters.h"
+#include "analyzer/judge/reach.h"
 #include "analyzer/judge/text_search.h"
 
 namespace scriptlint::judging {
@@ -57,10 +58,10 @@ struct Memory {
   }
 
   /// The file may now call a function whose callers a task has looked for.
-  void note_new_text(const SourceFile& file) {
+  void note_new_text(const SourceFile& file, Reach& reach) {
     std::erase_if(tasks, [&](const auto& task) {
-      return std::ranges::any_of(task.second.result.callees_sought, [&](const std::string& name) {
-        return mentions(file.text(), name);
+      return std::ranges::any_of(task.second.result.callees_sought, [&](const auto& callee) {
+        return mentions(file.text(), callee.first) && reach.may_import(file.path(), callee.second);
       });
     });
   }

@@ -1,7 +1,6 @@
 #include "analyzer/judge/reach.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 
 #include "analyzer/judge/text_search.h"
@@ -9,20 +8,6 @@
 #include "analyzer/source/path.h"
 
 namespace scriptlint::judging {
-namespace {
-
-/// Whether a file may load a module that no import statement names.
-bool may_import_by_value(const SourceFile& file) {
-  constexpr std::array loaders{"import_module",    "__import__",  "spec_from_file_location",
-                               "SourceFileLoader", "load_source", "run_path",
-                               "resolve_name",     "pydoc",       "hydra",
-                               "hyperpyyaml",      "mmengine",    "hub.load",
-                               "sys.path",         "exec"};
-  return std::ranges::any_of(loaders,
-                             [&](const char* name) { return mentions(file.text(), name); });
-}
-
-}  // namespace
 
 Reach::Reach(const Project& project, eval::ImportGraph& graph)
     : project_(project),
@@ -103,11 +88,8 @@ size_t Reach::patches_behind(const std::string& path) {
 bool Reach::may_read_selection(const std::string& path) {
   if (is_all_selected_) return true;
   const auto is_wanted = [&](File& file) {
-    const std::string& imported = eval::ImportGraph::path_of(file);
-    if (project_.is_selected(imported)) return true;
-    const ReadLog unlogged;
-    const SourceFile* const source = project_.source(imported);
-    return source && may_import_by_value(*source);
+    return project_.is_selected(eval::ImportGraph::path_of(file)) ||
+           graph_.may_import_by_value(file);
   };
   const std::lock_guard lock(mutex_);
   return may_import(graph_.file(path), is_wanted, reads_selection_);

@@ -218,7 +218,7 @@ class Search {
     if (!is_new) return known->second;
     const std::string_view name = called_name(site);
     const std::string& home = site.span.file->path();
-    result_.callees_sought.emplace(name);
+    result_.callees_sought.emplace(name, home);
     std::vector<std::string> paths{home};
     for (const std::string& path : reach_.files_calling(home, name)) {
       if (reach_.may_read_selection(path)) paths.push_back(path);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "analyzer/eval/imports/effects.h"
@@ -17,12 +18,14 @@ namespace scriptlint::eval {
 struct ImportGraph::File {
   /// Each part is worked out when it is first needed.
   struct Contents {
-    std::once_flag scanned, linked, linked_with_functions, searched, listed;
+    std::once_flag scanned, linked, linked_with_functions, searched, listed, probed;
     bool is_scanned = false;
     Outline outline;
     std::vector<File*> imports;
     std::vector<File*> imports_with_functions;
+    std::vector<Link> links;
     bool patches = false;
+    bool may_import_by_value = false;
     std::vector<Writer> writers;
   };
   enum class Answer : uint8_t { Unasked, No, Yes };
@@ -121,12 +124,34 @@ const std::vector<ImportGraph::File*>& ImportGraph::imports(File& importer, bool
     for (const ImportLine& line : outline(importer).imports) {
       if (line.is_in_function != with_functions) continue;
       for (File* imported : imports(importer, line)) {
+        if (!with_functions) contents.links.push_back({imported, line.is_conditional});
         if (imported != &importer && std::ranges::count(files, imported) == 0)
           files.push_back(imported);
       }
     }
   });
   return files;
+}
+
+const std::vector<ImportGraph::Link>& ImportGraph::links(File& importer) {
+  imports(importer);
+  return importer.contents->links;
+}
+
+bool ImportGraph::may_import_by_value(File& file) {
+  constexpr std::array loaders{"import_module",    "__import__",  "spec_from_file_location",
+                               "SourceFileLoader", "load_source", "run_path",
+                               "resolve_name",     "pydoc",       "hydra",
+                               "hyperpyyaml",      "mmengine",    "hub.load",
+                               "sys.path",         "exec"};
+  std::call_once(file.contents->probed, [&] {
+    const ReadLog unlogged;
+    const SourceFile* const source = project_.source(file.path);
+    file.contents->may_import_by_value =
+        source && std::ranges::any_of(
+                      loaders, [&](const char* name) { return has_word(source->text(), name); });
+  });
+  return file.contents->may_import_by_value;
 }
 
 bool ImportGraph::patches(File& file) {

@@ -35,6 +35,14 @@ class ImportGraph {
   const std::vector<File*>& imports(File& file, bool with_functions = false);
   /// The same for one import of that file.
   std::vector<File*> imports(File& file, const ImportLine& line);
+  /// Whether it may load a module that no import statement names.
+  bool may_import_by_value(File& file);
+  struct Link {
+    File* imported = nullptr;
+    bool is_conditional = false;
+  };
+  /// What the file's body imports, in order.
+  const std::vector<Link>& links(File& importer);
 
   /// Whether importing it may change what another module owns, by its own code or by that of its
   /// imports. Such an import cannot wait until one of its names is needed.

@@ -295,15 +295,13 @@ void run_side_effects(Interpreter& in, ImportGraph::File& file) {
   ImportGraph& graph = import_graph(in);
   if (!graph.has_side_effects(file) || !in.modules().side_effects_run.insert(&file).second) return;
   bool must_run = graph.patches(file);
-  for (const ImportLine& line : graph.outline(file).imports) {
-    if (line.is_in_function || must_run) continue;
-    for (ImportGraph::File* imported : graph.imports(file, line)) {
-      if (line.is_conditional) {
-        must_run |=
-            graph.has_side_effects(*imported) && !in.modules().side_effects_run.contains(imported);
-      } else {
-        run_side_effects(in, *imported);
-      }
+  for (const auto& [imported, is_conditional] : graph.links(file)) {
+    if (must_run) break;
+    if (is_conditional) {
+      must_run =
+          graph.has_side_effects(*imported) && !in.modules().side_effects_run.contains(imported);
+    } else {
+      run_side_effects(in, *imported);
     }
   }
   if (must_run) load(in, module_in_file(in, ImportGraph::path_of(file)));

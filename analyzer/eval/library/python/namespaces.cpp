@@ -35,10 +35,12 @@ bool list_globals(Interpreter& in, SourceModule& module, std::vector<std::string
 
 /// Gives false if there may be more.
 bool list_library_names(const External& module, std::vector<std::string>& names) {
+  static const std::vector<std::string_view> keys = torch::Table::embedded("symbols.txt").keys();
   const std::string prefix = module.name + ".";
-  for (const std::string_view key : torch::Table::embedded("symbols.txt").keys()) {
-    if (key.starts_with(prefix) && key.find('.', prefix.size()) == std::string_view::npos)
-      names.emplace_back(key.substr(prefix.size()));
+  for (auto key = std::ranges::lower_bound(keys, std::string_view(prefix));
+       key != keys.end() && key->starts_with(prefix); ++key) {
+    if (key->find('.', prefix.size()) == std::string_view::npos)
+      names.emplace_back(key->substr(prefix.size()));
   }
   return module.symbol && module.symbol->is_complete;
 }
