@@ -13,9 +13,9 @@ namespace scriptlint::eval {
 namespace {
 
 /// An arm that does more than this is worth a path of its own.
-constexpr uint64_t steps_per_arm = 20'000;
+constexpr uint64_t steps_per_arm = 2'000;
 /// An `if` is tried anew for each that it is nested in, which is costly if it never joins.
-constexpr int most_failed_joins = 3;
+constexpr int most_failed_joins = 2;
 
 struct Arm {
   /// Nothing if it did not come to its end.

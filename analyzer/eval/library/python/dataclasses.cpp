@@ -110,9 +110,8 @@ Value default_or_factory(const Instance& field) {
   return factory ? factory : option_of(field, "default");
 }
 
-Value initialize_dataclass(Interpreter& in, Class& cls, const Arguments& arguments) {
-  std::vector<Member> parameters;
-  const size_t positional = init_parameters(cls, parameters);
+Value initialize_dataclass(Interpreter& in, Class& cls, const std::vector<Member>& parameters,
+                           size_t positional, const Arguments& arguments) {
   const std::vector<Value> given =
       match_fields(in, parameters, positional, arguments.without_first());
   std::vector<Value> init_variables;
@@ -234,8 +233,10 @@ Value dataclass(Interpreter& in, const Arguments& arguments) {
   cls.is_dataclass = true;
   declare_fields(in, cls, flag(in, arguments.keyword("kw_only"), false));
   if (flag(in, arguments.keyword("init"), true)) {
-    add_method(in, cls, "__init__", [&in, &cls](const Arguments& given) {
-      return initialize_dataclass(in, cls, given);
+    std::vector<Member> parameters;
+    const size_t positional = init_parameters(cls, parameters);
+    add_method(in, cls, "__init__", [&in, &cls, parameters, positional](const Arguments& given) {
+      return initialize_dataclass(in, cls, parameters, positional, given);
     });
     if (auto* init = opaque_as<Native>(cls.members.find("__init__")->value))
       init->attributes.set({"__objclass__", &cls});
