@@ -42,6 +42,7 @@ void count_question(Interpreter& in) {
   Path& path = in.path();
   const Frames& frames = in.frames();
   bool is_innermost = true;
+  size_t allowed = 0;
   for (size_t depth = frames.call_stack.size(); depth-- > frames.first_of_import;) {
     const Function& function = *frames.call_stack[depth];
     const Span definition = function.definition ? function.definition->span : Span();
@@ -52,9 +53,9 @@ void count_question(Interpreter& in) {
     const auto asked = static_cast<size_t>(std::count_if(
         path.choices.begin() + static_cast<ptrdiff_t>(frames.calls[depth].first_choice),
         path.choices.end(), std::not_fn(&Choice::is_assumed)));
-    if (path.skipped.contains(function.definition) ||
-        asked >= most_questions(in, function, definition))
-      throw CutOff{depth};
+    // A caller must allow what its callee does.
+    allowed = std::max(allowed, most_questions(in, function, definition));
+    if (path.skipped.contains(function.definition) || asked >= allowed) throw CutOff{depth};
     if (std::exchange(is_innermost, false) && !in.is_importing &&
         may_cut_early(path, function, *frames.calls[depth].arguments))
       throw CutOff{depth, true};
