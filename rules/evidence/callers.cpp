@@ -30,13 +30,13 @@ class CallFinder {
   }
 
   void follow_function(const FunctionDef& function) {
-    for (const Expr* use : context_.index.uses_of(function.name.text)) {
+    for (const Expr* use : context_.index.uses_from(*function.span.file, function.name.text)) {
       if (may_name(*use, function, function.name.text)) follow(*use);
     }
   }
 
   void follow_method(const ClassDef& owner, std::string_view name) {
-    for (const Expr* use : context_.index.uses_of(name)) {
+    for (const Expr* use : context_.index.uses_from(*owner.span.file, name)) {
       if (!use->is<Attribute>()) continue;
       const auto* type = Site(context_, use->span).enclosing<ClassDef>();
       const bool is_anothers =
@@ -49,7 +49,7 @@ class CallFinder {
   /// do.
   void follow_class(const ClassDef& type, std::string_view name) {
     if (!seen_.insert(&type).second) return;
-    for (const Expr* use : context_.index.uses_of(type.name.text)) {
+    for (const Expr* use : context_.index.uses_from(*type.span.file, type.name.text)) {
       if (!may_name(*use, type, type.name.text)) continue;
       if (name == "__init__") {
         follow(*use);
@@ -150,7 +150,7 @@ class CallFinder {
       follow_target(site, *loop->target);
     } else if (const auto* factory = site.enclosing<FunctionDef>();
                factory && statement.is<Return>()) {
-      for (const Expr* use : context_.index.uses_of(factory->name.text)) {
+      for (const Expr* use : context_.index.uses_from(*factory->span.file, factory->name.text)) {
         if (const Call* call = Site(context_, use->span).call_of(use)) follow(*call);
       }
     }
@@ -178,7 +178,7 @@ class CallFinder {
       for (const Expr* use : uses_of_variable(function->body, name)) follow(*use);
       return;
     }
-    for (const Expr* use : context_.index.uses_of(name)) {
+    for (const Expr* use : context_.index.uses_from(*site.span.file, name)) {
       if (may_name(*use, *site.statement(), name) && !is_local(Site(context_, use->span), name)) {
         follow(*use);
       }

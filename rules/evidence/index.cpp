@@ -119,9 +119,27 @@ const std::vector<const Expr*>& Index::uses_of(std::string_view name) {
   });
 }
 
+std::vector<const Expr*> Index::uses_from(const SourceFile& home, std::string_view name) {
+  const std::string module = project_.module_name(home.path());
+  const std::string_view package = std::string_view(module).substr(0, module.find('.'));
+  const auto& own = project_.find_top_level(package, home.path());
+  std::vector<const Expr*> found;
+  const SourceFile* file = &home;
+  bool sees_home = true;
+  for (const Expr* use : uses_of(name)) {
+    if (use->span.file != file) {
+      file = use->span.file;
+      const auto& seen = project_.find_top_level(package, file->path());
+      sees_home = file == &home || !own || !seen || seen->file == own->file;
+    }
+    if (sees_home) found.push_back(use);
+  }
+  return found;
+}
+
 std::vector<const ClassDef*> Index::subclasses_of(const ClassDef& type) {
   std::vector<const ClassDef*> found;
-  for (const Expr* use : uses_of(type.name.text)) {
+  for (const Expr* use : uses_from(*type.span.file, type.name.text)) {
     const auto& classes = of(*project_.tree(use->span.file->path())).classes;
     const auto next = std::ranges::upper_bound(
         classes, use->span.begin, {}, [](const ClassDef* each) { return each->span.begin; });

@@ -52,6 +52,8 @@ class Index {
   const FileIndex& of(const syntax::Tree& tree);
   /// Across the project's own files.
   const std::vector<const ast::Expr*>& uses_of(std::string_view name);
+  /// The same, without the files to which the name of `home`'s package means another package.
+  std::vector<const ast::Expr*> uses_from(const SourceFile& home, std::string_view name);
   /// The classes of the project that name this one as a base.
   std::vector<const ast::ClassDef*> subclasses_of(const ast::ClassDef& type);
   /// Kept for `known_calls`, by the place of each function.
