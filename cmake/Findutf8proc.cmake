@@ -1,14 +1,3 @@
 # utf8proc installs no CMake package of its own before 2.10.
-
-find_path(utf8proc_INCLUDE_DIR utf8proc.h)
-find_library(utf8proc_LIBRARY utf8proc)
-
-include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(utf8proc REQUIRED_VARS utf8proc_LIBRARY utf8proc_INCLUDE_DIR)
-
-if(utf8proc_FOUND AND NOT TARGET utf8proc::utf8proc)
-  add_library(utf8proc::utf8proc UNKNOWN IMPORTED)
-  set_target_properties(utf8proc::utf8proc PROPERTIES
-    IMPORTED_LOCATION "${utf8proc_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${utf8proc_INCLUDE_DIR}")
-endif()
+include(find_plain_library)
+scriptlint_find_plain_library(utf8proc)

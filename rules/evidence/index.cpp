@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/language/scope.h"
 #include "analyzer/project/project.h"
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
@@ -20,10 +22,7 @@ void bind_target(const Expr* target, BoundNames& bound) {
 }
 
 void bind_imports(std::span<const ImportedName> names, BoundNames& bound) {
-  for (const auto& [name, alias] : names) {
-    bound.imported.insert(alias.text.empty() ? name.text.substr(0, name.text.find('.'))
-                                             : alias.text);
-  }
+  for (const ImportedName& name : names) bound.imported.insert(eval::name_bound_by(name));
 }
 
 /// Says whether the statement's parts are in the same scope.
@@ -120,8 +119,7 @@ const std::vector<const Expr*>& Index::uses_of(std::string_view name) {
 }
 
 std::vector<const Expr*> Index::uses_from(const SourceFile& home, std::string_view name) {
-  const std::string module = project_.module_name(home.path());
-  const std::string_view package = std::string_view(module).substr(0, module.find('.'));
+  const std::string_view package = eval::package_of(project_.module_name(home.path()));
   const auto& own = project_.find_top_level(package, home.path());
   std::vector<const Expr*> found;
   const SourceFile* file = &home;
