@@ -37,12 +37,15 @@ class Editor:
             )
         )
 
+    async def publication(self) -> None:
+        published = self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        await asyncio.wait_for(published, 30)
+
     async def shows(self, name: str, count: int) -> Sequence[types.Diagnostic]:
         """Waits until the file has this many diagnostics."""
         uri = self.document(name).uri
         while uri not in self.client.diagnostics or len(self.client.diagnostics[uri]) != count:
-            published = self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
-            await asyncio.wait_for(published, 30)
+            await self.publication()
         return self.client.diagnostics[uri]
 
     async def hover(self, name: str, line: int, character: int) -> Any:
@@ -114,6 +117,8 @@ async def test_half_typed_code_gives_at_most_one_diagnostic(editor: Editor) -> N
     await editor.shows("reader.py", 1)
     for length in range(0, len(text), 7):
         editor.type("reader.py", text[:length])
+        await editor.publication()
+        # Each file has a notification of its own, and this answer comes after the last of them.
         await editor.hover("reader.py", 11, 9)
         assert sum(map(len, editor.client.diagnostics.values())) <= 1
     assert editor.client.messages == []
