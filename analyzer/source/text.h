@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 
 namespace scriptlint {
@@ -12,12 +11,8 @@ inline std::string_view trimmed(std::string_view text, std::string_view blanks =
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-/// As `text.find(needle, from)`, but several times as fast on source code.
-inline size_t search(std::string_view text, std::string_view needle, size_t from = 0) {
-  if (from > text.size()) return std::string_view::npos;
-  const void* const found =
-      memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
-  return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
-}
+/// As `text.find(needle, from)`, but several times as quick on source code, where any one letter is
+/// common.
+size_t search(std::string_view text, std::string_view needle, size_t from = 0);
 
 }  // namespace scriptlint

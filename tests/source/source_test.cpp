@@ -5,6 +5,7 @@
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/source_file.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint {
 namespace {
@@ -70,6 +71,17 @@ TEST_CASE("rewriting refuses what would not read back") {
   CHECK(rewritten("# coding: latin-1\nx", {{18, 19, "'中'"}}) == "refused");
   CHECK(rewritten("# coding: latin-1\n'\xE9'", {{0, 0, "import math\n"}}) == "refused");
   CHECK(rewritten("'\xE9'", {}) == "refused");
+}
+
+TEST_CASE("a search finds what `find` finds, wherever the needle lies among the blocks") {
+  for (const std::string_view needle : {"a", "ab", "abaab"}) {
+    for (size_t place = 0; place < 200; ++place) {
+      const std::string text =
+          std::string(place, '.') + "axaxb" + std::string(needle) + std::string(place % 70, '.');
+      for (const size_t from : {size_t{0}, place + 1, text.size(), text.size() + 1})
+        REQUIRE(search(text, needle, from) == text.find(needle, from));
+    }
+  }
 }
 
 TEST_CASE("paths are normalised and compared by whole names") {
