@@ -34,6 +34,30 @@ std::string key_of(std::string_view first, std::string_view second) {
 
 }  // namespace
 
+/// Asks the file system each question once, though every run of a program asks it again.
+class RememberedFiles final : public FileSystem {
+ public:
+  explicit RememberedFiles(const FileSystem& files) : files_(files) {}
+
+  FileKind kind(const std::string& path) const override {
+    return kinds_.get(path, [&] { return files_.kind(path); });
+  }
+  Read<std::vector<FolderEntry>> list(const std::string& folder) const override {
+    return listings_.get(folder, [&] { return files_.list(folder); });
+  }
+  std::string real_path(const std::string& path) const override {
+    return real_paths_.get(path, [&] { return files_.real_path(path); });
+  }
+  Read<std::string> read(const std::string& path) const override { return files_.read(path); }
+  bool is_decoded(const std::string& path) const override { return files_.is_decoded(path); }
+
+ private:
+  const FileSystem& files_;
+  mutable Memo<FileKind> kinds_;
+  mutable Memo<Read<std::vector<FolderEntry>>> listings_;
+  mutable Memo<std::string> real_paths_;
+};
+
 struct Project::State {
   /// One file, read at most once.
   struct Slot {
@@ -51,7 +75,7 @@ struct Project::State {
     for (const FileProblem& problem : layout.problems) record(problem);
   }
 
-  const FileSystem& files;
+  const RememberedFiles files;
   const ProjectOptions options;
   const Layout layout;
   const ImportResolver imports;

@@ -58,6 +58,7 @@ struct Release::Decoded {
   Memo<std::optional<Layer>> layers;
   Memo<std::optional<Type>> tensor_properties;
   Memo<std::string_view> tensor_casts;
+  Memo<bool> eager_attributes;
 };
 
 Release::Release(Version version, Version for_modules)
@@ -150,7 +151,8 @@ std::string_view Release::tensor_cast(std::string_view name) const {
 }
 
 bool Release::is_eager_tensor_attribute(std::string_view name) const {
-  return tensor_fact(name, "eager", version_).has_value();
+  return decoded_->eager_attributes.get(
+      name, [&] { return tensor_fact(name, "eager", version_).has_value(); });
 }
 
 std::span<const Release* const> known_releases() {

@@ -93,8 +93,11 @@ bool is_dynamo_probed(Version version) {
 }
 
 bool is_skipped_by_dynamo(std::string_view name, Version version) {
-  return std::ranges::any_of(Table::embedded("dynamo.txt").facts(name, version),
-                             [](std::string_view fact) { return fact.starts_with("refusal"); });
+  static Memo<bool> decoded;
+  return decoded.get(version.str().append(name), [&] {
+    return std::ranges::any_of(Table::embedded("dynamo.txt").facts(name, version),
+                               [](std::string_view fact) { return fact.starts_with("refusal"); });
+  });
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {

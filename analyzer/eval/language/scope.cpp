@@ -92,8 +92,11 @@ Variables::Entry* Variables::find(std::string_view name) {
   if (entries_.size() < indexed_size) {
     const char tag = tag_of(name);
     const std::string_view tags = tags_;
-    for (size_t at = tags.find(tag); at != std::string_view::npos; at = tags.find(tag, at + 1)) {
-      if (entries_[at].first == name) return &entries_[at];
+    // A call of `memchr` pays only for a module's many names.
+    constexpr size_t few = 24;
+    for (size_t at = 0; at < tags.size(); ++at) {
+      if (tags.size() > few && (at = tags.find(tag, at)) == std::string_view::npos) break;
+      if (tags[at] == tag && entries_[at].first == name) return &entries_[at];
     }
     return end();
   }

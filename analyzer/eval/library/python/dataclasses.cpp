@@ -115,9 +115,16 @@ Value initialize_dataclass(Interpreter& in, Class& cls, const std::vector<Member
   const std::vector<Value> given =
       match_fields(in, parameters, positional, arguments.without_first());
   std::vector<Value> init_variables;
-  for (const Instance* field : fields_of(&cls, true)) {
+  const std::vector<Instance*> fields = fields_of(&cls, true);
+  if (auto* instance = arguments[0]->as<Instance>())
+    instance->attributes.all.reserve(fields.size());
+  for (size_t index = 0; index < fields.size(); ++index) {
+    const Instance* const field = fields[index];
     const std::string& name = field_name(*field);
-    const auto parameter = std::ranges::find(parameters, name, &Member::name);
+    // Unless some are keyword-only or left out, the parameters are in the fields' order.
+    const auto parameter = index < parameters.size() && parameters[index].name == name
+                               ? parameters.begin() + static_cast<ptrdiff_t>(index)
+                               : std::ranges::find(parameters, name, &Member::name);
     Value value = parameter == parameters.end() ? nullptr : given[parameter - parameters.begin()];
     if (Value factory = value ? nullptr : option_of(*field, "default_factory"))
       value = call(in, factory, Arguments{.call = in.here});

@@ -93,6 +93,7 @@ std::vector<Value> match_fields(Interpreter& in, const std::vector<Member>& fiel
     }
   }
   std::vector<Value> values;
+  values.reserve(fields.size());
   for (const Member& field : fields) {
     Value given = arguments.get(values.size() < positional ? values.size() : SIZE_MAX, field.name);
     if (!given && open && (!open->assumption || !field.value))

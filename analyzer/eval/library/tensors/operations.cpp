@@ -210,6 +210,10 @@ torch::ElementType element_by_law(Interpreter& in, const Operation& operation) {
 TensorFacts facts_by_laws(Interpreter& in, const Operation& operation) {
   const torch::ElementType type = element_by_law(in, operation);
   TensorFacts facts{.element = type.element, .element_bytes = type.bytes};
+  // The commonest ways to have no shape, which an exception would be slow to tell.
+  const Traits::Shape law = operation.traits->shape;
+  const bool lacks_shape = operation.input() && !operation.input()->contents.shape;
+  if (lacks_shape && (law == Traits::Shape::Same || law == Traits::Shape::Broadcast)) return facts;
   try {
     facts.shape = shape_by_law(in, operation);
   } catch (const NoShape&) {
