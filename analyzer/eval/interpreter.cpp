@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "analyzer/eval/budget.h"
-#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/explore/cutoffs.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
@@ -164,6 +164,7 @@ Unknown* Interpreter::unknown_from(const Object& cause) {
   auto* const made = make<Unknown>();
   made->fingerprint = mix(cause.fingerprint, fingerprint_of(here));
   made->assumption = cause.assumption;
+  note_use(*this, cause);
   if (const Unknown* unknown = unknown_behind(cause)) {
     made->doubt = unknown->doubt;
     made->is_raised = unknown->is_raised;

@@ -31,7 +31,7 @@ constexpr size_t most_open_inputs = 5;
 /// the way.
 constexpr uint64_t most_steps_without_goal = 1'000'000;
 /// Each costs a round of runs, so past this many no function is cut off early.
-constexpr size_t most_exemptions = 3;
+constexpr size_t most_exemptions = 6;
 /// A loop may script far more than anyone would read about.
 constexpr size_t most_sightings_per_site = 200;
 
@@ -163,7 +163,8 @@ struct ScenarioRunner::Runs {
   eval::EarlyCutoffs early_cutoffs;
 
   std::unordered_map<const ast::Stmt*, int> failed_joins;
-  std::set<std::string> cut_early;
+  std::map<std::string, bool> cut_early;
+  std::vector<eval::Detour> detours;
   std::vector<Sighting> sightings;
   /// One for each release.
   std::deque<eval::Explorer> explorers;
@@ -188,7 +189,7 @@ struct ScenarioRunner::Runs {
     if (cut_early.empty()) return false;
     const size_t known = early_cutoffs.exempt.size();
     // Set by what may be a cutoff's doing, though it names none.
-    bool is_unclear = sightings.empty() && !obstacle;
+    bool is_unclear = sightings.empty() && !obstacle && detours.empty();
     const auto note = [&](const Doubt& doubt) {
       if (doubt.kind == Doubt::Kind::UntriedPath && cut_early.contains(doubt.subject))
         early_cutoffs.exempt.insert(doubt.subject);
@@ -209,10 +210,13 @@ struct ScenarioRunner::Runs {
                         ? !is_bound_to_be_open
                         : verdict == Verdict::Fails && std::ranges::any_of(sightings, is_at_odds);
     }
-    const bool has_culprit = early_cutoffs.exempt.size() > known;
-    if (has_culprit ? early_cutoffs.exempt.size() > most_exemptions : is_unclear)
-      early_cutoffs.are_allowed = false;
-    return has_culprit || is_unclear;
+    if (is_unclear && early_cutoffs.exempt.size() == known) {
+      for (const auto& [function, was_used] : cut_early) {
+        if (was_used) early_cutoffs.exempt.insert(function);
+      }
+    }
+    if (early_cutoffs.exempt.size() > most_exemptions) early_cutoffs.are_allowed = false;
+    return early_cutoffs.exempt.size() > known;
   }
 
   std::optional<Doubt> untried(const SightingGroup& group) const {
@@ -251,6 +255,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
 
   std::map<std::pair<uint32_t, uint32_t>, size_t> calls_at;
   in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) {
+    ++in.path().modules_made;
     if (is_later_stage(call.stage)) {
       for (Sighting& sighting : std::span(runs.sightings).subspan(first))
         note_later_stage(sighting.subject, call);
@@ -312,7 +317,8 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   if (path.last_failure && !runs.obstacle) runs.obstacle = path.last_failure->doubt;
   if (runs.blocking_input == 0) runs.blocking_input = path.blocking_input;
   runs.was_blocked |= path.blocking_input != 0;
-  runs.cut_early.merge(path.cut_early);
+  for (const auto& [function, was_used] : path.cut_early) runs.cut_early[function] |= was_used;
+  if (runs.detours.empty()) runs.detours = std::move(path.detours);
   runs.has_assumed_types |= path.has_assumed_types;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps + path.traced_steps;
@@ -360,7 +366,9 @@ void ScenarioRunner::run_all_paths(const Scenario& scenario, const torch::Releas
     const bool may_blame_input = path.last_failure || scenario.goals.size() == 1;
     if (seen.empty() && runs.blocking_input == 0 && may_blame_input)
       runs.blocking_input = path.last_input;
-    if (seen.empty() && path.blocking_input != 0 && scenario.may_open_inputs) return;
+    if (seen.empty() && path.blocking_input != 0 &&
+        (scenario.may_open_inputs || !runs.detours.empty()))
+      return;
     if (runs.steps > most_steps ||
         (runs.is_confirmed ? runs.is_confirmed() : is_futile(explorer, seen, runs.steps)))
       return;
@@ -399,7 +407,8 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
 
 Exploration ScenarioRunner::explore(const Scenario& scenario) {
   pool_.begin_scenario();
-  Runs runs{.early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
+  Runs runs{.open_inputs = scenario.open_inputs,
+            .early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
   run_all(scenario, runs);
   uint64_t steps = 0;
   while (runs.revise(scenario, steps += runs.steps)) {
@@ -411,6 +420,7 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   Exploration exploration{.obstacle = runs.obstacle,
                           .is_test_skipped = runs.is_test_skipped,
                           .was_blocked = runs.was_blocked,
+                          .detours = std::move(runs.detours),
                           .steps = steps};
   const auto merge = [&] {
     exploration.entries.clear();

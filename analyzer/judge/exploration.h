@@ -61,6 +61,8 @@ struct Scenario {
   bool has_one_target = false;
   /// If no site is reached, the inputs that were in the way get other values.
   bool may_open_inputs = false;
+  /// Those that an earlier scenario has shown to be in the way.
+  std::unordered_set<uint16_t> open_inputs;
 };
 
 struct Exploration {
@@ -70,6 +72,7 @@ struct Exploration {
   bool is_test_skipped = false;
   /// An input's default led away from one of the goals.
   bool was_blocked = false;
+  std::vector<eval::Detour> detours;
   uint64_t steps = 0;
 };
 

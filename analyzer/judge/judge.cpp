@@ -26,23 +26,23 @@ struct Task {
   /// Tells it from the others, and finds its result in the memory.
   std::string key;
   std::function<TaskResult(ScenarioRunner&)> run;
-  /// Neighbours with the same value may share their imports.
-  std::optional<size_t> patches;
+  /// If given, it may share its imports with the neighbours whose files' imports patch the same.
+  const SourceFile* sharing_file = nullptr;
 };
 
 /// More would save little, and leave threads idle.
 constexpr size_t most_tasks_per_batch = 12;
 
 /// Where each run of tasks that share a `ScenarioRunner` starts, and where the last ends.
-std::vector<size_t> batch_bounds(const std::vector<Task>& tasks) {
+std::vector<size_t> batch_bounds(const std::vector<std::optional<size_t>>& patches) {
+  const size_t most_tasks = std::clamp<size_t>(patches.size() / 4, 1, most_tasks_per_batch);
   std::vector<size_t> bounds;
-  for (size_t index = 0; index < tasks.size(); ++index) {
-    const bool joins = index > 0 && tasks[index].patches &&
-                       tasks[index].patches == tasks[index - 1].patches &&
-                       index - bounds.back() < most_tasks_per_batch;
+  for (size_t index = 0; index < patches.size(); ++index) {
+    const bool joins = index > 0 && patches[index] && patches[index] == patches[index - 1] &&
+                       index - bounds.back() < most_tasks;
     if (!joins) bounds.push_back(index);
   }
-  bounds.push_back(tasks.size());
+  bounds.push_back(patches.size());
   return bounds;
 }
 
@@ -220,44 +220,46 @@ class Judge {
   }
 
   std::vector<Task> module_tasks(const std::vector<Span>& compiled) {
+    // A task that shares imports hangs on all that its neighbours read. So a memory is first filled
+    // without sharing, and then those share that one edit has sent back.
+    const bool may_share = !options_.memory || std::exchange(memory_.has_judged_modules, true);
     std::vector<Task> tasks;
-    std::vector<const SourceFile*> files;
     for (const Survey& survey : memory_.surveys) {
       if (!survey.mentions_class || !reach_.may_read_selection(survey.file->path())) continue;
-      files.push_back(survey.file);
-      tasks.push_back({"modules in " + survey.file->path(), [&](ScenarioRunner& runner) {
-                         const syntax::Tree* const tree = project_.tree(survey.file->path());
-                         return tree ? module_entries(runner, *tree, compiled) : TaskResult{};
-                       }});
-    }
-    // To be remembered, a task must itself read all that it needs.
-    if (!options_.memory && tasks.size() > 1) {
-      for_each(tasks.size(), [&](size_t index) {
-        tasks[index].patches = reach_.patches_behind(files[index]->path());
-      });
+      const auto run = [&](ScenarioRunner& runner) {
+        const syntax::Tree* const tree = project_.tree(survey.file->path());
+        return tree ? module_entries(runner, *tree, compiled) : TaskResult{};
+      };
+      tasks.push_back(
+          {"modules in " + survey.file->path(), run, may_share ? survey.file : nullptr});
     }
     return tasks;
   }
 
   std::vector<Entry> perform(const std::vector<Task>& tasks) {
     std::vector<Memory::Task> results(tasks.size());
+    std::vector<size_t> due;
+    for (size_t index = 0; index < tasks.size(); ++index) {
+      const auto known = memory_.tasks.find(tasks[index].key);
+      if (known == memory_.tasks.end()) due.push_back(index);
+      if (known != memory_.tasks.end()) results[index].result = known->second.result;
+    }
+    std::vector<std::optional<size_t>> patches(due.size());
+    for_each(due.size() > 1 ? due.size() : 0, [&](size_t at) {
+      if (const SourceFile* file = tasks[due[at]].sharing_file)
+        patches[at] = reach_.patches_behind(file->path());
+    });
+    const std::vector<size_t> bounds = batch_bounds(patches);
     std::atomic<size_t> done = 0;
-    const auto perform_one = [&](size_t index, ScenarioRunner& runner) {
-      if (const auto known = memory_.tasks.find(tasks[index].key); known != memory_.tasks.end()) {
-        results[index].result = known->second.result;
-      } else {
-        std::optional<ReadLog> log;
-        if (options_.memory) log.emplace();
-        results[index].result = tasks[index].run(runner);
-        if (log) results[index].files_read = std::move(log->paths);
-      }
-      if (options_.on_progress) options_.on_progress(++done, tasks.size());
-    };
-    const std::vector<size_t> bounds = batch_bounds(tasks);
     for_each(bounds.size() - 1, [&](size_t batch) {
       ScenarioRunner runner(project_, options_, memory_.graph);
-      for (size_t index = bounds[batch]; index < bounds[batch + 1]; ++index)
-        perform_one(index, runner);
+      std::optional<ReadLog> log;
+      if (options_.memory) log.emplace();
+      for (size_t at = bounds[batch]; at < bounds[batch + 1]; ++at) {
+        results[due[at]].result = tasks[due[at]].run(runner);
+        if (log) results[due[at]].files_read = log->paths;
+        if (options_.on_progress) options_.on_progress(++done, due.size());
+      }
     });
     std::vector<Entry> entries;
     for (size_t index = 0; index < tasks.size(); ++index) {

@@ -47,6 +47,7 @@ struct Memory {
   /// What the tasks were given, beside files.
   CompilerAliases aliases;
   std::vector<Span> compiled_classes;
+  bool has_judged_modules = false;
 
   /// Must come before `Project::forget`, since results point into the file.
   void forget(const std::string& path) {

@@ -21,7 +21,7 @@ using eval::Value;
 constexpr int most_caller_levels = 3;
 /// How many callers are tried, to reach one compiler call.
 constexpr size_t most_callers = 200;
-/// No more are tried once those that did not reach it are this many more than those that did.
+/// No more are tried once those that brought it no model are this many more than those that did.
 constexpr size_t most_misses = 8;
 /// So much work without a verdict counts as a miss too.
 constexpr uint64_t steps_per_miss = 300'000;
@@ -118,8 +118,11 @@ class Search {
   /// What came of starting at one definition or file, with all the wanted sites as goals.
   struct Attempt {
     std::set<SiteKey> reached;
+    /// Evaluation could tell what one of those is given.
+    bool has_subject = false;
     bool is_skipped = false;
     bool was_blocked = false;
+    std::vector<eval::Detour> detours;
     /// The work that has brought no verdict, and has not yet been counted as misses.
     uint64_t wasted_steps = 0;
     std::optional<Doubt> obstacle;
@@ -271,7 +274,7 @@ class Search {
     if (!succeeded() && is_worth_retrying) start_at(start, {&quest.target}, chain, attempt);
     if (!quest.obstacle) quest.obstacle = attempt.obstacle;
     // A caller that reaches another of the file's sites has not been tried in vain.
-    ++(attempt.reached.empty() && !attempt.is_skipped ? quest.misses : quest.hits);
+    ++(attempt.has_subject || attempt.is_skipped ? quest.hits : quest.misses);
     quest.misses += std::exchange(attempt.wasted_steps, 0) / steps_per_miss;
     return succeeded();
   }
@@ -280,6 +283,11 @@ class Search {
                 Attempt& attempt) {
     Scenario scenario = scenario_for(targets, chain);
     scenario.has_one_target = scenario.may_open_inputs = targets.size() == 1;
+    for (const eval::Detour& detour : attempt.detours) {
+      const auto is_avoided = [&](Span goal) { return detour.avoided.contains(goal); };
+      if (scenario.may_open_inputs && std::ranges::any_of(scenario.goals, is_avoided))
+        scenario.open_inputs.insert(detour.input);
+    }
     size_t cases = 1;
     size_t number = 0;
     scenario.run = [&](Interpreter& in) {
@@ -289,10 +297,15 @@ class Search {
         eval::run_as_main(in, start.span.file->path());
       }
     };
-    // If a test's first two cases reach nothing, the others will not.
+    // If a test's first two cases reach nothing, the others will not. Nor will the second if it was
+    // an input that kept the first away.
+    const auto cases_without_goal = [&] {
+      return attempt.detours.empty() || scenario.may_open_inputs ? 2U : 1U;
+    };
     const size_t entries = result_.entries.size();
     const auto has_reached = [&] { return result_.entries.size() > entries; };
-    for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases : 2);
+    for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases
+                                                                        : cases_without_goal());
          ++number)
       explore(scenario, attempt);
     if (has_reached() && cases > most_test_cases) {
@@ -308,11 +321,15 @@ class Search {
     if (!attempt.obstacle) attempt.obstacle = found.obstacle;
     attempt.is_skipped |= found.is_test_skipped;
     attempt.was_blocked |= found.was_blocked;
+    if (scenario.open_inputs.empty() && attempt.detours.empty()) attempt.detours = found.detours;
     const auto is_open = [](const Entry& entry) {
       return entry.result.verdict == Verdict::Undetermined;
     };
     if (std::ranges::all_of(found.entries, is_open)) attempt.wasted_steps += found.steps;
-    for (const Entry& entry : found.entries) attempt.reached.insert(key_of(entry.site));
+    for (const Entry& entry : found.entries) {
+      attempt.reached.insert(key_of(entry.site));
+      attempt.has_subject |= !entry.is_unresolved;
+    }
     std::ranges::move(found.entries, std::back_inserter(result_.entries));
   }
 

@@ -8,8 +8,11 @@ namespace scriptlint::judging {
 namespace {
 
 constexpr size_t most_idle = 4;
-/// An interpreter that has come this far holds much garbage.
-constexpr uint64_t steps_before_renewal = 1'000'000;
+
+/// Whether it holds so much garbage that its imports are worth running again.
+bool is_worn(eval::Interpreter& in) {
+  return in.budget().steps >= std::clamp<uint64_t>(20 * in.modules().steps, 1'000'000, 3'000'000);
+}
 
 }  // namespace
 
@@ -35,9 +38,7 @@ std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::
 }
 
 void SessionPool::give_back(std::unique_ptr<Session> session) {
-  if (session->interpreter.budget().steps >= steps_before_renewal ||
-      session->interpreter.modules().serves_one_run)
-    return;
+  if (is_worn(session->interpreter) || session->interpreter.modules().serves_one_run) return;
   if (idle_.size() == most_idle) idle_.erase(idle_.begin());
   idle_.push_back(std::move(session));
 }

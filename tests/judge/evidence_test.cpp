@@ -101,6 +101,26 @@ TEST_CASE("a helper's tests of unseen data cost paths only if its result matters
   });
 }
 
+TEST_CASE("a long loop that builds no model is not run to its end") {
+  check_verdicts({
+      {"net = Net()\nfor step in range(10**6): net(torch.ones(1))\ntorch.jit.script(net)",
+       "Net compiles"},
+      {"net, step = Net(False), 0\nwhile step < 10**6:\n net(torch.ones(1))\n step += "
+       "1\ntorch.jit.script(net)",
+       "Net fails"},
+      {"net = Net()\nfor step in range(10**6):\n net(torch.ones(1))\n if step == 5000: "
+       "torch.jit.script(net)",
+       "Net compiles"},
+      {"def build():\n seen = {}\n for i in range(10**6):\n  if i % 7 not in seen: seen[i % 7] = "
+       "i\n return Net()\ntorch.jit.script(build())",
+       "Net compiles"},
+      // This one changes the models, so every round counts.
+      {"nets = [Net(False) for _ in range(12)]\nfor i in range(12):\n Net()(torch.ones(1))\n "
+       "nets[i].head = torch.nn.ReLU()\ntorch.jit.script(nets[11])",
+       "Net compiles"},
+  });
+}
+
 TEST_CASE("a hook that a library registers is not compiled from its stand-in") {
   check_verdicts(
       {{"class L(torch.nn.modules.lazy.LazyModuleMixin, torch.nn.Module):\n def forward(self, x): "
@@ -169,7 +189,13 @@ TEST_CASE("an outline has the imports of the code, and none from its comments an
   CHECK(outline.imports[0].module == "c");
   CHECK(outline.imports[0].names.at(0).bound == "e");
   CHECK(outline.imports[1].is_in_function);
-  CHECK_FALSE(outline.may_act);
+  CHECK(outline.actions.empty());
+}
+
+TEST_CASE("an outline's actions leave out annotations, but not what follows `else`") {
+  const eval::Outline outline =
+      eval::outline_of("a: t.List[int]\nif a: pass\nelse: b.c = (1,\n 2)\n");
+  CHECK(outline.actions == std::vector<std::string_view>{"b.c = (1,\n 2)"});
 }
 
 }  // namespace

@@ -65,8 +65,10 @@ void count_question(Interpreter& in) {
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
               bool is_early) {
   Path& path = in.path();
+  Effects effects;
+  add_effects(in, &function, effects);
   if (is_early) {
-    path.cut_early.insert(function.name);
+    path.cut_early[function.name] |= !effects.changed.empty();
   } else {
     path.skipped.insert(function.definition);
   }
@@ -86,12 +88,17 @@ Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, s
   const Doubt doubt{
       fmt::format("what `{}` does hangs on more unknown values than can be tried", function.name),
       in.here, Doubt::Kind::UntriedPath, function.name};
-  Effects effects;
-  add_effects(in, &function, effects);
   for (Value changed : effects.changed) escape(in, changed, doubt);
   for (const Argument& argument : arguments.positional) escape(in, argument.value, doubt);
   for (const Argument& argument : arguments.keywords) escape(in, argument.value, doubt);
   return in.unknown_because(doubt);
+}
+
+void note_use(Interpreter& in, const Object& value) {
+  const Unknown* const unknown = unknown_behind(value);
+  if (unknown == nullptr || unknown->doubt.kind != Doubt::Kind::UntriedPath) return;
+  const auto cut = in.path().cut_early.find(unknown->doubt.subject);
+  if (cut != in.path().cut_early.end()) cut->second = true;
 }
 
 }  // namespace scriptlint::eval

@@ -22,4 +22,7 @@ void count_question(Interpreter& in);
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
               bool is_early);
 
+/// Tells that the run has computed something from an unknown, or tested it.
+void note_use(Interpreter& in, const Object& value);
+
 }  // namespace scriptlint::eval

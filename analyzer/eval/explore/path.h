@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -30,6 +31,12 @@ struct EarlyCutoffs {
   bool are_allowed = false;
   /// The names of the functions that matter.
   std::set<std::string> exempt;
+};
+
+/// A block with a goal in it, which an input's default kept the run from.
+struct Detour {
+  Span avoided;
+  uint16_t input = 0;
 };
 
 /// One way through the code. The caller fills in the first part, and the run the second.
@@ -81,8 +88,13 @@ struct Path {
   /// The input whose default first led away from a goal, and the last that decided anything.
   uint16_t blocking_input = 0;
   uint16_t last_input = 0;
-  /// The names of the functions that were cut off early.
-  std::set<std::string> cut_early;
+  /// The inputs whose defaults led away from goals.
+  std::vector<Detour> detours;
+  /// The functions that were cut off early, by name, and whether anything was computed from that.
+  std::map<std::string, bool> cut_early;
+  /// How often a module was called, and how often one was built, changed or compiled.
+  uint32_t modules_called = 0;
+  uint32_t modules_made = 0;
   /// What tracers have spent, out of budgets of their own.
   uint64_t traced_steps = 0;
   bool is_test_skipped = false;

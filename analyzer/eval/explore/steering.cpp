@@ -8,6 +8,9 @@
 namespace scriptlint::eval {
 namespace {
 
+/// A loop may make the same one in each round.
+constexpr size_t most_detours = 32;
+
 bool leaves(ast::Block block) {
   return ends_in_raise(block) ||
          (!block.empty() && (block.back()->is<ast::Return>() || block.back()->is<ast::Continue>()));
@@ -55,6 +58,9 @@ std::optional<bool> steer(Interpreter& in, const Scope& scope, const ast::If& st
   if (!wanted || wanted == known) return known;
   if (known) {
     if (path.blocking_input == 0) path.blocking_input = test.input;
+    const ast::Block avoided = *wanted ? statement.body : statement.otherwise;
+    if (test.input != 0 && !avoided.empty() && path.detours.size() < most_detours)
+      path.detours.push_back({avoided.front()->span.through(avoided.back()->span), test.input});
     return known;
   }
   if (!path.has_one_target) {

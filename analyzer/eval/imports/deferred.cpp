@@ -5,6 +5,7 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/steering.h"
 #include "analyzer/eval/imports/import_context.h"
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/inspect.h"
@@ -113,13 +114,27 @@ bool defer_registration(Interpreter& in, Scope& globals, const ast::Stmt& statem
   return true;
 }
 
+Doubt undecided(const ast::Stmt& statement) {
+  return {"what this statement does hangs on a value that is not known", statement.header,
+          Doubt::Kind::SkippedStatement};
+}
+
 /// A statement that branches on an unknown waits until one of its names is read. If none is, what
 /// it would have changed must not be trusted.
 void defer_undecided(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   set_pending(globals, statement, true);
-  forget_changes(in, globals, statement,
-                 {"what this statement does hangs on a value that is not known", statement.header,
-                  Doubt::Kind::SkippedStatement});
+  forget_changes(in, globals, statement, undecided(statement));
+}
+
+/// False for a file of an installed package that does not import torch.
+bool may_bear_on_models(Interpreter& in, const SourceModule& module) {
+  if (module.location.file.empty()) return true;
+  ImportGraph& graph = import_graph(in);
+  ImportGraph::File& file = graph.file(module.location.file);
+  return ImportGraph::is_first_party(file) ||
+         std::ranges::any_of(graph.outline(file).imports, [](const ImportLine& line) {
+           return line.level == 0 && package_of(line.module) == "torch";
+         });
 }
 
 }  // namespace
@@ -145,6 +160,11 @@ void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   const Override running(in.modules().running, {globals.module, &statement});
   set_pending(globals, statement, false);
   if (run_without_choices(in, globals, statement)) return;
+  // Each choice of an import costs a run of all the imports.
+  if (!may_bear_on_models(in, *globals.module)) {
+    forget_effects(in, globals, statement, *in.unknown_because(undecided(statement)));
+    return;
+  }
   if (!may_choose) {
     set_pending(globals, statement, true);
     throw Undecided{};

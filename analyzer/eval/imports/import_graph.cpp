@@ -12,6 +12,7 @@
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/project/read_log.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::eval {
 
@@ -21,6 +22,7 @@ struct ImportGraph::File {
     std::once_flag scanned, linked, linked_with_functions, searched, listed, probed;
     bool is_scanned = false;
     Outline outline;
+    Memo<bool> texts_sought;
     std::vector<File*> imports;
     std::vector<File*> imports_with_functions;
     std::vector<Link> links;
@@ -71,6 +73,14 @@ const Outline& ImportGraph::outline(File& file) {
     all_.push_back(&file);
   });
   return file.contents->outline;
+}
+
+bool ImportGraph::top_level_has(File& file, std::string_view text) {
+  const std::string& code = outline(file).top_level;
+  const auto is_there = [&] { return search(code, text) != std::string_view::npos; };
+  // Below this, a search is quicker than a look-up.
+  constexpr size_t short_code = 256;
+  return code.size() < short_code ? is_there() : file.contents->texts_sought.get(text, is_there);
 }
 
 const ImportGraph::Resolved& ImportGraph::resolve(const File& importer, const ImportLine& line) {
@@ -157,9 +167,10 @@ bool ImportGraph::may_import_by_value(File& file) {
 bool ImportGraph::patches(File& file) {
   std::call_once(file.contents->searched, [&] {
     const ReadLog unlogged;
-    const syntax::Tree* const tree = outline(file).may_act ? project_.tree(file.path) : nullptr;
     const std::string_view package =
         file.is_first_party ? "" : package_of(project_.module_name(file.path));
+    const syntax::Tree* const tree =
+        may_patch(outline(file), package) ? project_.tree(file.path) : nullptr;
     file.contents->patches =
         tree && patches_other_modules(tree->body, outline(file).imports, package);
   });

@@ -31,6 +31,8 @@ class ImportGraph {
   /// Under the project's root, and not installed there.
   static bool is_first_party(const File& file);
   const Outline& outline(File& file);
+  /// Whether the outline's other code holds this text, which is in lower case.
+  bool top_level_has(File& file, std::string_view text);
   /// The files that its imports run, the packages on the way included.
   const std::vector<File*>& imports(File& file, bool with_functions = false);
   /// The same for one import of that file.

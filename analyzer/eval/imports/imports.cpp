@@ -367,9 +367,12 @@ void load_or_defer(Interpreter& in, SourceModule& module) {
 SourceModule& run_as_main(Interpreter& in, const std::string& path) {
   SourceModule& module = blank_module(in, in.project().module_name(path));
   module.location = module_in_file(in, path).location;
-  std::vector<SourceModule*>& all = in.modules().all;
-  all.push_back(&module);
-  if (in.checkpoint) in.checkpoint->on_undo([&all, &module] { std::erase(all, &module); });
+  in.modules().all.push_back(&module);
+  if (in.checkpoint)
+    in.checkpoint->on_undo([&modules = in.modules(), &module] {
+      std::erase(modules.all, &module);
+      modules.skipped.clear();
+    });
   in.libraries().main_script = path;
   run_body(in, module, true);
   return module;

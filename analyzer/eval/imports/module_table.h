@@ -46,6 +46,8 @@ struct ModuleTable {
   std::unordered_set<const ImportGraph::File*> side_effects_run;
   /// Counts the modules that have begun to run, and those imports.
   uint64_t version = 1;
+  /// For each package, a `version` and the imports that had been skipped by then.
+  std::unordered_map<std::string, std::pair<uint64_t, std::vector<ImportGraph::File*>>> skipped;
   /// The steps that imports have taken. They count against no run.
   uint64_t steps = 0;
 

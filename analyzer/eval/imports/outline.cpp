@@ -102,6 +102,11 @@ class Scanner {
     int depth = 0;
     bool starts_statement = true;
     size_t kept_from = at_;
+    size_t action = no_place;
+    size_t end_of_name = at_;
+    while (end_of_name < text_.size() && is_word_byte(text_[end_of_name])) ++end_of_name;
+    if (is_word("else") || is_word("try") || is_word("except") || is_word("finally"))
+      end_of_name = no_place;
     const auto keep = [&] {
       if (is_kept) outline_.top_level += lower_case(text_.substr(kept_from, at_ - kept_from));
     };
@@ -117,10 +122,11 @@ class Scanner {
         read_import(is_in_function);
         kept_from = at_;
       } else {
-        if (starts_statement && !is_in_function) outline_.may_act |= may_be_action();
+        if (starts_statement && !is_in_function && may_be_action()) action = std::min(action, at_);
         if (c == '(' || c == '[' || c == '{') ++depth;
         if (c == ')' || c == ']' || c == '}') --depth;
-        starts_statement = depth <= 0 && (c == ':' || c == ';');
+        // After a lone name, a colon starts an annotation.
+        starts_statement = depth <= 0 && (c == ';' || (c == ':' && at_ != end_of_name));
         if (c == '"' || c == '\'') {
           skip_string(c);
         } else {
@@ -128,6 +134,7 @@ class Scanner {
         }
       }
     }
+    if (action != no_place) outline_.actions.push_back(text_.substr(action, at_ - action));
     at_ = std::min(at_ + 1, text_.size());
     keep();
   }

@@ -29,9 +29,9 @@ struct Outline {
   std::vector<ImportLine> imports;
   /// The other code that runs when the file is imported, in lower case and without comments.
   std::string top_level;
-  /// That code may hold a call as a statement, a decorator with arguments, or a store into an
-  /// attribute or an item.
-  bool may_act = false;
+  /// The parts of that code that may be a call as a statement, a decorator with arguments, or a
+  /// store into an attribute or an item. Each runs to the end of its logical line.
+  std::vector<std::string_view> actions;
 };
 
 Outline outline_of(std::string_view source);

@@ -5,6 +5,7 @@
 #include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/syntax/parse.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
@@ -36,6 +37,18 @@ class PatchSearch {
     };
     ast::walk(block, {visit, [](const ast::Expr&) { return false; }});
     return found;
+  }
+
+  /// For one of an outline's actions, with no sight of the rest of the file.
+  bool may_patch(std::string_view action) {
+    const bool is_decorator = action.starts_with('@');
+    const auto fragment =
+        syntax::parse_fragment(std::string(action.substr(is_decorator ? 1 : 0)), {});
+    if (fragment->expression == nullptr) return true;
+    const auto* const call = fragment->expression->as<ast::Call>();
+    if (call == nullptr) return false;
+    if (is_decorator) return is_patching_decorator(*call);
+    return owner_of(*call->callee) == Owner::Self || is_patching_call(*call);
   }
 
  private:
@@ -76,7 +89,7 @@ class PatchSearch {
     if (const auto* function = statement.as<ast::FunctionDef>()) {
       return std::ranges::any_of(function->decorators, [&](const ast::Expr* decorator) {
         const auto* const maker = decorator->as<ast::Call>();
-        return maker && (passes_import(*maker) || defines_operator(*maker));
+        return maker && is_patching_decorator(*maker);
       });
     }
     return call && is_patching_call(*call);
@@ -92,6 +105,10 @@ class PatchSearch {
   bool defines_operator(const ast::Call& call) const {
     return owner_of(*call.callee) == Owner::Torch && !call.arguments.empty() &&
            call.arguments.front()->is<ast::StringLiteral>();
+  }
+
+  bool is_patching_decorator(const ast::Call& maker) const {
+    return passes_import(maker) || defines_operator(maker);
   }
 
   bool is_patching_call(const ast::Call& call) {
@@ -124,6 +141,12 @@ class PatchSearch {
 };
 
 }  // namespace
+
+bool may_patch(const Outline& outline, std::string_view own_package) {
+  PatchSearch search({}, outline.imports, own_package);
+  return std::ranges::any_of(outline.actions,
+                             [&](std::string_view action) { return search.may_patch(action); });
+}
 
 bool patches_other_modules(ast::Block body, std::span<const ImportLine> imports,
                            std::string_view own_package) {

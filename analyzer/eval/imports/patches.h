@@ -13,4 +13,7 @@ namespace scriptlint::eval {
 bool patches_other_modules(ast::Block body, std::span<const ImportLine> imports,
                            std::string_view own_package);
 
+/// False if its outline shows that a file does not, which spares parsing it.
+bool may_patch(const Outline& outline, std::string_view own_package);
+
 }  // namespace scriptlint::eval

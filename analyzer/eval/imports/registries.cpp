@@ -15,11 +15,6 @@
 namespace scriptlint::eval {
 namespace {
 
-bool has_any(std::string_view text, const std::vector<std::string>& words) {
-  return std::ranges::any_of(
-      words, [&](const std::string& word) { return search(text, word) != std::string_view::npos; });
-}
-
 bool has_started(Interpreter& in, const ImportGraph::File& file) {
   const auto found = in.modules().by_path.find(ImportGraph::path_of(file));
   return found != in.modules().by_path.end() && found->second->has_started;
@@ -40,7 +35,9 @@ Registry* unfilled(Interpreter& in, const Dict& dict) {
 std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceModule& home) {
   ImportGraph& graph = import_graph(in);
   const std::string_view package = package_of(home.name);
-  std::vector<ImportGraph::File*> skipped;
+  auto& [version, skipped] = in.modules().skipped[std::string(package)];
+  if (std::exchange(version, in.modules().version) == in.modules().version) return skipped;
+  skipped.clear();
   std::unordered_set<ImportGraph::File*> seen;
   const std::function<void(ImportGraph::File&)> visit = [&](ImportGraph::File& file) {
     if (!seen.insert(&file).second) return;
@@ -59,18 +56,21 @@ std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceMod
   return skipped;
 }
 
-/// Runs the skipped imports whose outlines pass the test, and the packages that may import more
-/// than their outlines show, as by scanning their folder.
-bool run_where(Interpreter& in, const SourceModule& home,
-               const std::function<bool(const Outline&)>& is_wanted,
+/// Runs the skipped imports whose outlines hold one of the words, and the packages that may import
+/// more than their outlines show, as by scanning their folder.
+bool run_where(Interpreter& in, const SourceModule& home, const std::vector<std::string>& words,
                std::vector<SourceModule*>* started = nullptr) {
   ReadLog::note(ImportGraph::outlines);
   bool any_ran = false;
   for (ImportGraph::File* file : skipped_imports(in, home)) {
     const std::string& path = ImportGraph::path_of(*file);
     const Outline& outline = import_graph(in).outline(*file);
-    if (has_started(in, *file) ||
-        !((outline.may_act && path.ends_with("/__init__.py")) || is_wanted(outline)))
+    const auto holds = [&](const std::string& word) {
+      return import_graph(in).top_level_has(*file, word);
+    };
+    if (!((!outline.actions.empty() && path.ends_with("/__init__.py")) ||
+          std::ranges::any_of(words, holds)) ||
+        has_started(in, *file))
       continue;
     SourceModule& module = module_in_file(in, path);
     load(in, module);
@@ -146,26 +146,22 @@ void note_writers(Interpreter& in, SourceModule& module) {
     }
   }
   // No lookup would tell us to run the callers of these.
-  if (!patchers.empty())
-    run_where(in, module,
-              [&](const Outline& outline) { return has_any(outline.top_level, patchers); });
+  if (!patchers.empty()) run_where(in, module, patchers);
 }
 
 bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
   const Registry* const registry = unfilled(in, dict);
   if (registry == nullptr) return false;
-  const std::vector<std::string> word{lower_case(key)};
+  const std::string word = lower_case(key);
   const auto names_key = [&](const Registration& each) {
-    return each.name == word[0] ||
-           (each.decorators.size() > key.size() && has_any(each.decorators, word));
+    return each.name == word || (each.decorators.size() > key.size() &&
+                                 search(each.decorators, word) != std::string_view::npos);
   };
   if (run_registrations(in, names_key)) return true;
   // An import that looks for a key mostly makes sure that its own is new.
   if (in.is_importing) return false;
   // What mentions the key is likeliest to supply it, and spares us the rest.
-  return run_where(in, *registry->home,
-                   [&](const Outline& outline) { return has_any(outline.top_level, word); }) ||
-         fill_registry(in, dict);
+  return run_where(in, *registry->home, {word}) || fill_registry(in, dict);
 }
 
 bool fill_registry(Interpreter& in, const Dict& dict) {
@@ -180,9 +176,7 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
     std::vector<std::string> words;
     std::ranges::transform(handles, std::back_inserter(words), lower_case);
     std::vector<SourceModule*> started;
-    has_grown = run_where(
-        in, *registry->home,
-        [&](const Outline& outline) { return has_any(outline.top_level, words); }, &started);
+    has_grown = run_where(in, *registry->home, words, &started);
     for (const SourceModule* module : started) add_handles(in, *module, false, handles);
     any_ran |= has_grown;
   }
@@ -201,7 +195,7 @@ bool run_skipped_imports(Interpreter& in, const Dict& dict) {
 }
 
 bool run_skipped_imports(Interpreter& in, const SourceModule& home) {
-  const bool any_ran = run_where(in, home, [](const Outline&) { return true; });
+  const bool any_ran = run_where(in, home, {""});
   return run_registrations(in, [](const Registration&) { return true; }) || any_ran;
 }
 

@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
@@ -108,6 +109,8 @@ void register_member(Interpreter& in, Instance& module, std::string_view name, V
     return;
   }
   if (earlier) module.attributes.erase(member.name);
+  // Few instances have fewer, and growing from one costs four allocations.
+  module.attributes.all.reserve(8);
   module.attributes.all.push_back(std::move(member));
 }
 
@@ -122,7 +125,9 @@ void store_attribute(Interpreter& in, Instance& instance, std::string_view name,
   }
   if (name == "__dict__") return assign_dict(in, modify(in, instance), value);
   // `nn.Module.__setattr__` files a parameter or a module before Python looks at the class.
-  const auto role = as_module(&instance) ? role_of(instance, name, value) : Member::Role::Plain;
+  const bool is_module = as_module(&instance) != nullptr;
+  if (is_module && !in.frames().is_in_forward) ++in.path().modules_made;
+  const auto role = is_module ? role_of(instance, name, value) : Member::Role::Plain;
   if (role == Member::Role::Plain && store_by_descriptor(in, instance, name, value)) return;
   if (instance.assigned_dict) return dict_set(in, *instance.assigned_dict, name, value);
   register_member(in, instance, name, value, role);

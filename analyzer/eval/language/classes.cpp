@@ -78,7 +78,16 @@ void finish_class(Interpreter& in, Class& cls, const Arguments& keywords) {
   }
   cls.subclasses = in.make<Dict>();
   for (const Class* base : cls.bases) {
-    if (base->subclasses) modify(in, *base->subclasses).items.push_back({&cls, &cls});
+    if (base->subclasses == nullptr) continue;
+    commit(in);
+    std::vector<Dict::Item>& known = base->subclasses->items;
+    known.push_back({&cls, &cls});
+    // Imports add subclasses too, and those must stay when this one is taken back.
+    if (in.checkpoint && !in.is_importing) {
+      in.checkpoint->on_undo([&known, &cls] {
+        std::erase_if(known, [&](Dict::Item item) { return item.key == &cls; });
+      });
+    }
   }
   cls.intercepts_reads = cls.find("__getattribute__") != nullptr;
   if (cls.derives_from("enum.Enum")) finish_enum(in, cls);

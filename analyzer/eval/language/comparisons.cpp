@@ -3,6 +3,7 @@
 #include <compare>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/cutoffs.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
@@ -333,6 +334,7 @@ std::optional<bool> known_truth(Interpreter& in, Value value) {
       decides_itself ? own_method_truth(in, value) : own_truth(in, solved(in, unwrap(value)));
   if (known) return known;
   value->fingerprint = fingerprint_of(value);
+  note_use(in, *value);
   return earlier_answer(in, *value);
 }
 

@@ -45,6 +45,8 @@ struct Frames {
   Span fallible_try;
   /// How many context managers of a library, such as `torch.no_grad`, or unknown ones are entered.
   int library_contexts = 0;
+  /// The program itself has called a module, which is still running.
+  bool is_in_forward = false;
   Observer* observer = nullptr;
 
   std::vector<std::unique_ptr<Scope>> captured_scopes;

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include <utility>
 #include "analyzer/eval/explore/joins.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
@@ -66,6 +68,77 @@ Flow run_open_loop(Interpreter& in, Scope& scope, const ast::Expr* target, ast::
   return flow;
 }
 
+/// Tells when a long loop has shown that it builds no model. One more round, with its counters
+/// unknown, then stands for all the rest.
+class LoopWatch {
+ public:
+  explicit LoopWatch(Interpreter& in)
+      : in_(in),
+        called_(in.path().modules_called),
+        made_(in.path().modules_made),
+        steps_(in.budget().steps) {}
+
+  /// It trains or times a model.
+  bool runs_model() const {
+    return builds_nothing() && in_.path().modules_called != called_ && !in_.frames().is_in_forward;
+  }
+  /// It fills a large table with numbers.
+  bool only_computes() const {
+    return in_.budget().steps - steps_ > most_steps && builds_nothing() &&
+           in_.path().modules_called == called_;
+  }
+
+ private:
+  static constexpr uint64_t most_steps = 100'000;
+
+  bool builds_nothing() const { return in_.path().modules_made == made_ && !in_.frames().observer; }
+
+  Interpreter& in_;
+  uint32_t called_;
+  uint32_t made_;
+  uint64_t steps_;
+};
+
+/// A shorter loop may be one over a model's parts.
+constexpr int64_t long_loop = 9;
+
+bool is_counter(Value item) {
+  const auto* const tuple = item->as<Tuple>();
+  return tuple ? !tuple->cls && std::ranges::all_of(tuple->items, &Object::is<Int>)
+               : item->is<Int>();
+}
+
+bool is_long_count(Value iterable) {
+  if (const auto* range = opaque_as<Range>(iterable)) return range->length >= long_loop;
+  const auto* const iterator = opaque_as<Iterator>(iterable);
+  const std::vector<Value>& items = iterator ? iterator->items.values : iterable->as<List>()->items;
+  return std::ssize(items) >= long_loop && std::ranges::all_of(items, is_counter);
+}
+
+/// What stands for this counter and all that follow.
+Items later_counts(Interpreter& in, Value counter) {
+  Value round = in.integer({});
+  const auto* const tuple = counter->as<Tuple>();
+  if (tuple == nullptr) return {{round}, round};
+  std::vector<Value> parts;
+  for (int64_t index = 0; index < std::ssize(tuple->items); ++index)
+    parts.push_back(derived(in, Kind::Int, "part", {round, in.integer(index)}));
+  return {{in.tuple(std::move(parts))}, round};
+}
+
+Flow run_later_rounds(Interpreter& in, Scope& scope, const ast::For& loop, Value counter,
+                      bool may_choose) {
+  try {
+    const Override speculating(in.path().is_speculating, in.path().is_speculating || !may_choose);
+    return run_open_loop(in, scope, loop.target, loop.body, later_counts(in, counter));
+  } catch (const Undecided&) {
+    if (may_choose) throw;
+    commit(in);
+  }
+  forget_effects(in, scope, loop, *in.unknown("this loop is too long to evaluate"));
+  return Flow::Next;
+}
+
 Flow finish_loop(Interpreter& in, Scope& scope, Flow last, ast::Block otherwise) {
   if (last == Flow::Return) return last;
   return last == Flow::Break ? Flow::Next : execute(in, scope, otherwise);
@@ -95,8 +168,11 @@ bool is_live(Value iterable) {
 
 Flow execute_while(Interpreter& in, Scope& scope, const ast::While& statement) {
   Flow flow = Flow::Next;
-  while (flow != Flow::Break && flow != Flow::Return) {
-    Value test = evaluate_test(in, scope, *statement.test);
+  const LoopWatch watch(in);
+  for (int64_t round = 0; flow != Flow::Break && flow != Flow::Return; ++round) {
+    Value test = round >= long_loop && watch.runs_model()
+                     ? in.boolean({})
+                     : evaluate_test(in, scope, *statement.test);
     const auto known = known_truth(in, test);
     if (known == false) break;
     if (!known) {
@@ -119,9 +195,16 @@ Flow execute_for(Interpreter& in, Scope& scope, const ast::For& statement) {
     iterable = in.list(std::move(items.values));
   }
   Flow flow = Flow::Next;
+  const LoopWatch watch(in);
+  bool was_tested = false;
   for (size_t index = 0; flow != Flow::Break && flow != Flow::Return; ++index) {
     Value item = live_item(in, iterable, index);
     if (item == nullptr) break;
+    if ((watch.runs_model() || watch.only_computes()) && !std::exchange(was_tested, true) &&
+        is_long_count(iterable)) {
+      flow = run_later_rounds(in, scope, statement, item, watch.runs_model());
+      break;
+    }
     assign(in, scope, *statement.target, item);
     flow = execute(in, scope, statement.body);
   }

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "analyzer/eval/budget.h"
-#include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/explore/cutoffs.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
@@ -101,6 +101,7 @@ Value derived(Interpreter& in, Kind kind, std::string_view operation,
   result->fingerprint = fingerprint_of(operation);
   for (Value operand : operands) {
     result->fingerprint = mix(result->fingerprint, fingerprint_of(operand));
+    note_use(in, *operand);
   }
   if (Observer* observer = observer_of(in)) observer->derived(operands, result);
   return result;

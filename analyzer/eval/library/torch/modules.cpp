@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/layers.h"
@@ -25,6 +26,7 @@ using Role = Member::Role;
 
 Value initialize(Interpreter& in, const Arguments& arguments) {
   Instance& module = modify(in, need_instance(arguments[0]));
+  ++in.path().modules_made;
   // torch starts its registries afresh, so a second call drops what the first was followed by.
   if (module.attributes.find("training")) {
     std::erase_if(module.attributes.all,
@@ -214,8 +216,10 @@ bool may_change_when_called(const Instance& module) {
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 Value call_module(Interpreter& in, const Arguments& arguments) {
   Instance& module = need_instance(arguments[0]);
+  ++in.path().modules_called;
   try {
     const Override speculating(in.path().is_speculating, true);
+    const Override inside(in.frames().is_in_forward, true);
     Value result = run_module(in, module, arguments.without_first());
     return module.is_traced ? result_of_traced(in, module, result) : result;
   } catch (const Undecided&) {
