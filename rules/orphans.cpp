@@ -48,8 +48,7 @@ std::optional<Fix> remove_orphaned_import(const syntax::Tree& before, const synt
     for (const auto& [name, alias] : names) {
       const std::string_view bound =
           alias.text.empty() ? name.text.substr(0, name.text.find('.')) : alias.text;
-      const bool was_needed =
-          reads_global(earlier, bound) || !earlier.globals.imported.contains(bound);
+      const bool was_needed = reads_global(earlier, bound) || !binds(earlier.imports, bound);
       if (!was_needed || reads_global(index.of(after), bound) ||
           may_be_reexported(after, bound, index)) {
         continue;

@@ -49,7 +49,7 @@ std::vector<Binding> bindings(const Site& site) {
 
 /// Whether the file, or a scope around the site, gives the name a meaning of its own.
 bool is_redefined(const Site& site, std::string_view name) {
-  return site.context.index.of(*site.tree).globals.others.contains(name) || is_local(site, name);
+  return site.context.index.of(*site.tree).globals.contains(name) || is_local(site, name);
 }
 
 /// Whether an import further down gives the name another meaning by the time that functions run.
@@ -104,6 +104,11 @@ std::string imported_name(const Site& site, const Expr& expression) {
   return "";
 }
 
+const Call* call_to(const Site& site, const Expr* expression, std::string_view function) {
+  const auto* call = as<Call>(expression);
+  return call && imported_name(site, *call->callee) == function ? call : nullptr;
+}
+
 std::string spelling_of(const Site& site, std::string_view dotted_name) {
   std::string shortest;
   std::set<std::string_view> seen;
@@ -128,8 +133,7 @@ bool is_free(const Site& site, std::string_view name) {
   const auto binds_it = [&](const Stmt* statement) {
     // `from typing import List` further down binds the same thing, and does no harm.
     const std::string_view module = imported_module(*statement);
-    return module != "typing" && module != name &&
-           names_bound_in({&statement, 1}).imported.contains(name);
+    return module != "typing" && module != name && binds({&statement, 1}, name);
   };
   return std::ranges::none_of(site.context.index.of(*site.tree).imports, binds_it) &&
          !is_redefined(site, name);

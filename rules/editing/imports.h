@@ -13,6 +13,9 @@ namespace scriptlint::rules::fixes {
 /// Empty when it does not start with an imported name.
 std::string imported_name(const Site& site, const ast::Expr& expression);
 
+/// The expression, if it is a call of the function with this dotted name.
+const ast::Call* call_to(const Site& site, const ast::Expr* expression, std::string_view function);
+
 /// How code at the site can spell this dotted name with the imports that it has. Empty if it
 /// cannot.
 std::string spelling_of(const Site& site, std::string_view dotted_name);

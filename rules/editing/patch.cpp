@@ -66,6 +66,44 @@ std::string text_after(Span span, std::vector<Edit> edits) {
   return text;
 }
 
+std::optional<std::string> inlined(const Expr& body, std::span<const ast::Parameter> parameters,
+                                   const Call& call) {
+  if (!has_arguments(call, parameters.size())) return {};
+  std::set<const Expr*> whole;  // An argument of a call needs no parentheses.
+  walk(body, {.expression = [&](const Expr& part) {
+         if (const auto* inner = part.as<Call>()) {
+           whole.insert(inner->arguments.begin(), inner->arguments.end());
+           for (const Keyword& each : inner->keywords) whole.insert(each.value);
+         }
+         return true;
+       }});
+  std::vector<Edit> edits;
+  for (size_t index = 0; index < call.arguments.size(); ++index) {
+    const Expr& argument = *call.arguments[index];
+    size_t uses = 0;
+    bool binds_names = false;
+    walk(body, {.expression = [&](const Expr& part) {
+           binds_names |= part.is<Lambda>() || part.is<Comprehension>();
+           if (part.is<Name>() && part.to<Name>().id == parameters[index].name.text) {
+             edits.push_back({part.span, whole.contains(&part) ? std::string(argument.span.text())
+                                                               : as_operand(argument)});
+             ++uses;
+           }
+           return true;
+         }});
+    if (binds_names || (uses != 1 && !is_pure(argument))) return {};
+  }
+  return text_after(body.span, edits);
+}
+
+bool has_long_string(Block block) {
+  const auto spans_lines = [](const Expr& each) {
+    return (each.is<StringLiteral>() || each.is<FString>()) &&
+           each.span.text().find('\n') != std::string_view::npos;
+  };
+  return !find_all(block, spans_lines).empty();
+}
+
 bool reads_annotations(const Site& site, const ClassDef& type) {
   const auto is_record = [&](const Expr* base) {
     const std::string name = imported_name(site, *base);
@@ -162,11 +200,7 @@ Patch& Patch::lines_after(const Stmt& statement, const std::vector<std::string>&
 
 Patch& Patch::nest(Block block, std::string_view header) {
   const Span whole = block.front()->span.through(block.back()->span);
-  const auto spans_lines = [](const Expr& each) {
-    return (each.is<StringLiteral>() || each.is<FString>()) &&
-           each.span.text().find('\n') != std::string_view::npos;
-  };
-  is_spoilt_ |= !find_all(block, spans_lines).empty();  // Indenting one would change its text.
+  is_spoilt_ |= has_long_string(block);
 
   const std::string more = step();
   replace(start_of_line(whole), fmt::format("{}{}\n{}", indentation(*block.front()), header, more));
@@ -218,8 +252,7 @@ Patch& Patch::add_to_init(const std::string& line, bool is_last) {
                 (is_last && holds(init->body, StmtKind::Return));
   if (is_spoilt_) return *this;
   const auto base_call = std::ranges::find_if(init->body, [](const Stmt* statement) {
-    const auto* call =
-        statement->is<ExprStmt>() ? statement->to<ExprStmt>().value->as<Call>() : nullptr;
+    const Call* call = call_made_by(*statement);
     return call && called_name(*call) == "__init__";
   });
   is_spoilt_ |= base_call == init->body.end();
@@ -233,6 +266,13 @@ Patch& Patch::remove_statement(const Stmt& statement) {
   const Site place(site_.context, statement.span);
   if (place.block_of(&statement).size() == 1) return replace(statement.span, "pass");
   return replace(whole_lines(statement.span), "");
+}
+
+Patch& Patch::remove_method(const FunctionDef& function) {
+  const Span start =
+      start_of_line(function.decorators.empty() ? function.span : function.decorators[0]->span);
+  const size_t above = start.file->text().find_last_not_of(blank, start.begin - 1);
+  return replace(end_of_line(point(start, above)).through(end_of_line(function.span)), "");
 }
 
 Patch& Patch::remove_item(Span item) { return replace(item_with_comma(item), ""); }
@@ -253,6 +293,15 @@ std::string Patch::name(std::string_view dotted_name) {
   is_spoilt_ = !is_free(site_, bound);
   (is_typing ? typing_names_ : modules_).insert(bound);
   return is_typing ? bound : std::string(dotted_name);
+}
+
+std::string Patch::listed(const Expr& sequence) {
+  if (sequence.is<Tuple>()) return fmt::format("[{}]", as_arguments(items_of(sequence)));
+  const auto* repeated = sequence.as<Binary>();
+  const bool is_list =
+      (repeated && repeated->op == BinaryOp::Mul ? *repeated->left : sequence).is<List>();
+  return is_list ? std::string(sequence.span.text())
+                 : fmt::format("{}({})", builtin("list"), sequence.span.text());
 }
 
 std::string Patch::annotation(const Type& type) {

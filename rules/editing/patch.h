@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,6 +19,15 @@ Span whole_lines(Span span);
 
 /// The span's text after edits that lie inside it.
 std::string text_after(Span span, std::vector<Edit> edits);
+
+/// The text of a function's one expression, with the call's arguments in place of its parameters.
+/// Empty if that would evaluate an argument with effects other than once.
+std::optional<std::string> inlined(const ast::Expr& body,
+                                   std::span<const ast::Parameter> parameters,
+                                   const ast::Call& call);
+
+/// Whether a string in the block spans lines, so that indenting the block would change its text.
+bool has_long_string(ast::Block block);
 
 /// Gathers the edits of one fix in one file, and the imports that they need. A step that cannot be
 /// done cleanly spoils the patch, which then gives no fix, so callers need not check each step.
@@ -50,6 +60,8 @@ class Patch {
   /// base's.
   Patch& add_to_init(const std::string& line, bool is_last);
   Patch& remove_statement(const ast::Stmt& statement);
+  /// With its decorators and the blank lines above it. It must not be the first in its class.
+  Patch& remove_method(const ast::FunctionDef& function);
   /// Takes an item out of a list of arguments or parameters, with its comma.
   Patch& remove_item(Span item);
 
@@ -57,6 +69,8 @@ class Patch {
   std::string name(std::string_view dotted_name);
   /// The name of a builtin. Spoils the patch if it means something else at the site.
   std::string builtin(std::string_view name);
+  /// The sequence's text as a list, to which `+` can join another.
+  std::string listed(const ast::Expr& sequence);
   /// The annotation for a type.
   std::string annotation(const Type& type);
 

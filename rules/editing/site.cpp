@@ -30,9 +30,7 @@ std::vector<Block> blocks_of(const Stmt& statement) {
 }
 
 void flatten(const Expr* target, std::vector<const Expr*>& targets) {
-  const Exprs items = target->is<Tuple>()  ? target->to<Tuple>().items
-                      : target->is<List>() ? target->to<List>().items
-                                           : Exprs{};
+  const Exprs items = items_of(*target);
   if (items.empty())
     targets.push_back(target->is<Starred>() ? target->to<Starred>().value : target);
   for (const Expr* item : items) flatten(item, targets);
@@ -62,11 +60,6 @@ bool is_name_character(char c) {
 bool has_parameter(std::span<const ast::Parameter> parameters, std::string_view name) {
   return std::ranges::any_of(parameters,
                              [&](const ast::Parameter& each) { return each.name.text == name; });
-}
-
-bool binds(Block block, std::string_view name) {
-  const BoundNames bound = names_bound_in(block);
-  return bound.imported.contains(name) || bound.others.contains(name);
 }
 
 }  // namespace
@@ -166,6 +159,22 @@ const Keyword* keyword(const Call& call, std::string_view name) {
   return nullptr;
 }
 
+const Call* call_made_by(const Stmt& statement) {
+  return statement.is<ExprStmt>() ? statement.to<ExprStmt>().value->as<Call>() : nullptr;
+}
+
+Exprs items_of(const Expr& value) {
+  return value.is<Tuple>()  ? value.to<Tuple>().items
+         : value.is<List>() ? value.to<List>().items
+                            : Exprs{};
+}
+
+bool is_none_check(const Expr& expression, std::string_view checked) {
+  const auto* compare = expression.as<Compare>();
+  return compare && compare->ops.size() == 1 && compare->operands[1]->is<NoneLiteral>() &&
+         compare->operands[0]->span.text() == checked;
+}
+
 bool has_star(Exprs items) {
   return std::ranges::any_of(items, [](const Expr* item) { return item->is<Starred>(); });
 }
@@ -231,7 +240,7 @@ bool is_local(const Site& site, std::string_view name) {
 const Stmt* top_level_definition(const Site& site, const Expr& name) {
   if (!site.tree || !name.is<Name>()) return nullptr;
   const std::string_view id = name.to<Name>().id;
-  if (!site.context.index.of(*site.tree).globals.others.contains(id) || is_local(site, id)) {
+  if (!site.context.index.of(*site.tree).globals.contains(id) || is_local(site, id)) {
     return nullptr;
   }
   const Stmt* found = nullptr;
@@ -298,6 +307,17 @@ std::string as_operand(const Expr& expression) {
 std::string as_term(const Expr& expression) {
   const bool is_number = expression.is<IntLiteral>() || expression.is<FloatLiteral>();
   return is_number ? std::string(expression.span.text()) : as_operand(expression);
+}
+
+std::string as_arguments(Exprs items) {
+  std::string text;
+  for (const Expr* each : items) text.append(text.empty() ? "" : ", ").append(each->span.text());
+  return text;
+}
+
+std::string in_place_of(const Site& site, const Expr& replaced, const std::string& text) {
+  const bool stands_alone = !site.parent_of(&replaced) || site.call_taking(&replaced);
+  return stands_alone ? text : fmt::format("({})", text);
 }
 
 std::vector<const Expr*> find_all(Block block, const std::function<bool(const Expr&)>& matches) {

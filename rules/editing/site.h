@@ -79,6 +79,15 @@ std::string_view called_name(const ast::Call& call);
 
 const ast::Keyword* keyword(const ast::Call& call, std::string_view name);
 
+/// The call that is the whole statement.
+const ast::Call* call_made_by(const ast::Stmt& statement);
+
+/// Of a tuple or a list that is written out. None for any other value.
+ast::Exprs items_of(const ast::Expr& value);
+
+/// Whether it compares with None the expression whose text is `checked`.
+bool is_none_check(const ast::Expr& expression, std::string_view checked);
+
 bool has_star(ast::Exprs items);
 
 /// Whether the call has just so many arguments, all plain and positional.
@@ -120,6 +129,12 @@ std::string as_operand(const ast::Expr& expression);
 
 /// Its text, in parentheses unless it can stand beside any operator as it is.
 std::string as_term(const ast::Expr& expression);
+
+/// Their texts with commas between.
+std::string as_arguments(ast::Exprs items);
+
+/// The text, in parentheses unless `replaced`, one of the site's expressions, needs none.
+std::string in_place_of(const Site& site, const ast::Expr& replaced, const std::string& text);
 
 /// Every expression in the block for which `matches` holds.
 std::vector<const ast::Expr*> find_all(ast::Block block,

@@ -73,7 +73,7 @@ class CallFinder {
       return !meaning.empty() && !meaning.starts_with("torch.");
     }
     return use.span.file == definition.span.file ||
-           !context_.index.of(*site.tree).globals.others.contains(name);
+           !context_.index.of(*site.tree).globals.contains(name);
   }
 
   /// `self.forward(x)`, `self(x)` and `super().forward(x)`.

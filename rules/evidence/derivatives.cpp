@@ -61,8 +61,7 @@ class NumberRun {
       variables_[targets[0]->to<Name>().id] = value_of(*assign->value);
       return true;
     }
-    const auto* call =
-        statement.is<ExprStmt>() ? statement.to<ExprStmt>().value->as<Call>() : nullptr;
+    const Call* call = call_made_by(statement);
     if (!call || called_name(*call) != "save_for_backward" || !has_arguments(*call, 1))
       return false;
     saved_ = value_of(*call->arguments[0]);

@@ -1,6 +1,7 @@
 #include "rules/evidence/index.h"
 
 #include <algorithm>
+#include <map>
 
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/scope.h"
@@ -13,38 +14,25 @@ namespace {
 
 using namespace ast;
 
-void bind_target(const Expr* target, BoundNames& bound) {
-  if (target == nullptr) return;
-  walk(*target, {.expression = [&](const Expr& part) {
-    if (part.is<Name>()) bound.others.insert(part.to<Name>().id);
-    return !part.is<Attribute>() && !part.is<Subscript>();
-  }});
-}
-
-void bind_imports(std::span<const ImportedName> names, BoundNames& bound) {
-  for (const ImportedName& name : names) bound.imported.insert(eval::name_bound_by(name));
-}
-
-/// Says whether the statement's parts are in the same scope.
-bool bind_statement(const Stmt& statement, BoundNames& bound) {
-  if (const auto* node = statement.as<Assign>()) {
-    for (const Expr* target : node->targets) bind_target(target, bound);
+/// Once for each binding: those that the evaluator lists, and those of `:=`, `except` and `type`.
+std::vector<std::string_view> names_in_scope(Block block) {
+  std::vector<std::string_view> names;
+  for (const Stmt* each : block) {
+    for (const std::string_view name : eval::names_bound_by(*each)) names.push_back(name);
   }
-  if (const auto* node = statement.as<With>()) {
-    for (const With::Item& item : node->items) bind_target(item.target, bound);
-  }
-  if (const auto* node = statement.as<Try>()) {
-    for (const Try::Handler& handler : node->handlers) bound.others.insert(handler.name.text);
-  }
-  if (const auto* node = statement.as<AnnAssign>()) bind_target(node->target, bound);
-  if (const auto* node = statement.as<AugAssign>()) bind_target(node->target, bound);
-  if (const auto* node = statement.as<For>()) bind_target(node->target, bound);
-  if (const auto* node = statement.as<Import>()) bind_imports(node->names, bound);
-  if (const auto* node = statement.as<ImportFrom>()) bind_imports(node->names, bound);
-  if (const auto* node = statement.as<TypeAlias>()) bound.others.insert(node->name.text);
-  if (const auto* node = statement.as<FunctionDef>()) bound.others.insert(node->name.text);
-  if (const auto* node = statement.as<ClassDef>()) bound.others.insert(node->name.text);
-  return !statement.is<FunctionDef>() && !statement.is<ClassDef>();
+  const auto note_statement = [&](const Stmt& statement) {
+    if (const auto* alias = statement.as<TypeAlias>()) names.push_back(alias->name.text);
+    if (const auto* attempt = statement.as<Try>()) {
+      for (const Try::Handler& each : attempt->handlers) names.push_back(each.name.text);
+    }
+    return !statement.is<FunctionDef>() && !statement.is<ClassDef>();
+  };
+  const auto note_expression = [&](const Expr& expression) {
+    if (const auto* walrus = expression.as<Walrus>()) names.push_back(walrus->target->id);
+    return true;
+  };
+  walk(block, {note_statement, note_expression});
+  return names;
 }
 
 std::string_view name_spelt_by(const Expr& expression) {
@@ -56,22 +44,16 @@ std::string_view name_spelt_by(const Expr& expression) {
 
 }  // namespace
 
-BoundNames names_bound_in(Block block) {
-  BoundNames bound;
-  walk(block, {[&](const Stmt& statement) { return bind_statement(statement, bound); },
-               [&](const Expr& expression) {
-                 if (const auto* node = expression.as<Walrus>()) bind_target(node->target, bound);
-                 return true;
-               }});
-  return bound;
+bool binds(Block block, std::string_view name) {
+  return std::ranges::count(names_in_scope(block), name) > 0;
 }
 
 FileIndex index_file(const syntax::Tree& tree) {
-  FileIndex index{.globals = names_bound_in(tree.body)};
+  FileIndex index;
   const auto note_statement = [&](const Stmt& statement) {
     if (const auto* type = statement.as<ClassDef>()) index.classes.push_back(type);
     if (const auto* declared = statement.as<Global>()) {
-      for (const Identifier& name : declared->names) index.globals.others.insert(name.text);
+      for (const Identifier& name : declared->names) index.globals.insert(name.text);
     }
     return true;
   };
@@ -87,6 +69,13 @@ FileIndex index_file(const syntax::Tree& tree) {
     return !statement.is<FunctionDef>() && !statement.is<ClassDef>();
   };
   walk(tree.body, {note_import, [](const Expr&) { return false; }});
+
+  std::map<std::string_view, int> bindings;
+  for (const std::string_view name : names_in_scope(tree.body)) ++bindings[name];
+  for (const std::string_view name : names_in_scope(index.imports)) --bindings[name];
+  for (const auto& [name, count] : bindings) {
+    if (count > 0) index.globals.insert(name);
+  }
   return index;
 }
 

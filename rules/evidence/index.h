@@ -15,24 +15,19 @@ class Project;
 
 namespace scriptlint::rules {
 
-/// The names that a block binds in its own scope, by any statement or expression.
-struct BoundNames {
-  std::set<std::string_view> imported;
-  std::set<std::string_view> others;
-};
-
-BoundNames names_bound_in(ast::Block block);
-
 /// What one walk over a file tells of its names.
 struct FileIndex {
   /// Each variable, attribute and string that spells a name, in source order.
   NameMap<std::vector<const ast::Expr*>> uses;
-  /// At the top level, or from a function that declares them `global`.
-  BoundNames globals;
+  /// Bound at the top level other than by an import, or declared `global` in a function.
+  std::set<std::string_view> globals;
   /// Those outside any function or class, under `if` and `try` too.
   std::vector<const ast::Stmt*> imports;
   std::vector<const ast::ClassDef*> classes;
 };
+
+/// Whether the block binds the name in its own scope, by any statement or expression.
+bool binds(ast::Block block, std::string_view name);
 
 FileIndex index_file(const syntax::Tree& tree);
 

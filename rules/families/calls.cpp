@@ -320,14 +320,18 @@ Wording untyped_tolist(const UntypedToList&, const Context&) {
 
 std::vector<Rule> call_rules() {
   return {
-      rule<wrong_argument_type, fixes::make_forward_a_method, fixes::mend_argument,
-           fixes::annotate_from_callers>("wrong-argument-type"),
+      rule<wrong_argument_type, fixes::make_forward_a_method, fixes::take_tuple_of_sizes,
+           fixes::mend_argument, fixes::annotate_from_callers, fixes::name_scale_factors,
+           fixes::convert_sizes, fixes::start_lists_apart>("wrong-argument-type"),
       rule<wrong_arguments, fixes::mend_argument_list, fixes::rewrite_keyword>("wrong-arguments"),
       rule<unsupported_operands, fixes::make_forward_a_method, fixes::mend_operands,
-           fixes::annotate_from_callers, fixes::compare_as_text>("unsupported-operands"),
-      rule<optional_value, fixes::narrow_optional, fixes::handle_none>("optional-value"),
-      rule<not_callable>("not-callable"),
-      rule<non_constant_argument, fixes::select_by_name>("non-constant-argument"),
+           fixes::annotate_from_callers, fixes::compare_as_text, fixes::test_none_apart>(
+          "unsupported-operands"),
+      rule<optional_value, fixes::raise_for_other_modes, fixes::narrow_optional,
+           fixes::handle_none>("optional-value"),
+      rule<not_callable, fixes::pass_dropout_rate>("not-callable"),
+      rule<non_constant_argument, fixes::select_by_name, fixes::inline_module_property>(
+          "non-constant-argument"),
       rule<untyped_tolist, fixes::drop_round_trip>("untyped-tolist"),
   };
 }

@@ -366,16 +366,17 @@ std::vector<Rule> module_rules() {
   return {
       rule<missing_attribute, fixes::make_forward_a_method, fixes::nest_conditions,
            fixes::guard_attribute, fixes::walk_children, fixes::leave_to_autograd,
-           fixes::choose_in_statement>("missing-attribute"),
+           fixes::choose_in_statement, fixes::rename_private_attribute,
+           fixes::spell_out_class_name>("missing-attribute"),
       rule<untyped_attribute, fixes::give_attribute_a_type, fixes::replace_untyped>(
           "untyped-attribute"),
       rule<invalid_attribute_assignment, fixes::declare_assigned_attribute, fixes::mend_assignment>(
           "invalid-attribute-assignment"),
       rule<attribute_type_mismatch, fixes::allow_none_attribute>("attribute-type-mismatch"),
       rule<invalid_constant, fixes::convert_constant>("invalid-constant"),
-      rule<invalid_module_index, fixes::loop_over_modules, fixes::select_by_index>(
-          "invalid-module-index"),
-      rule<invalid_unrolled_loop>("invalid-unrolled-loop"),
+      rule<invalid_module_index, fixes::loop_over_modules, fixes::select_by_index,
+           fixes::drop_side_without_module>("invalid-module-index"),
+      rule<invalid_unrolled_loop, fixes::zip_as_list>("invalid-unrolled-loop"),
       rule<invalid_layer_argument, fixes::mend_layer_argument>("invalid-layer-argument"),
       rule<unscriptable_module, fixes::rename_call_to_forward>("unscriptable-module"),
       rule<invalid_hook, fixes::remove_norm_hooks>("invalid-hook"),

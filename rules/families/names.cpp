@@ -230,10 +230,13 @@ std::vector<Rule> name_rules() {
       rule<possibly_undefined, fixes::define_on_every_path, fixes::define_before_branch>(
           "possibly-undefined"),
       rule<global_value, fixes::qualify_constant, fixes::pass_global_as_default>("global-value"),
-      rule<not_a_value, fixes::rewrite_use_as_value, fixes::test_function_in_init>("not-a-value"),
+      rule<not_a_value, fixes::rewrite_use_as_value, fixes::test_function_in_init,
+           fixes::raise_returned_exception>("not-a-value"),
       rule<rebound_in_branch>("rebound-in-branch"),
       rule<unsupported_function, fixes::replace_function, fixes::rewrite_call,
-           fixes::leave_to_autograd>("unsupported-function"),
+           fixes::leave_to_autograd, fixes::script_plain_forward, fixes::script_without_checkpoint,
+           fixes::write_out_distribution, fixes::name_a_parameter, fixes::compute_float_limit>(
+          "unsupported-function"),
       rule<layer_built_in_forward, fixes::call_functional, fixes::build_in_init>(
           "layer-built-in-forward"),
       rule<super_call, fixes::inline_super_forward, fixes::split_base_method>("super-call"),

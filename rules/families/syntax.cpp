@@ -305,9 +305,10 @@ Wording unsupported_in_release(const MissingFeature& facts, const Context& conte
 
 std::vector<Rule> syntax_rules() {
   return {
-      rule<unsupported_syntax, fixes::rewrite_syntax>("unsupported-syntax"),
-      rule<variadic_parameter, fixes::stop_forwarding, fixes::name_extra_inputs>(
-          "variadic-parameter"),
+      rule<unsupported_syntax, fixes::rewrite_syntax, fixes::loop_for_comprehension,
+           fixes::define_global_lambda, fixes::import_at_top>("unsupported-syntax"),
+      rule<variadic_parameter, fixes::stop_forwarding, fixes::name_extra_inputs,
+           fixes::take_a_list>("variadic-parameter"),
       rule<keyword_only_default, fixes::remove_bare_star>("keyword-only-default"),
       rule<keyword_expansion, fixes::spell_out_keywords>("keyword-expansion"),
       rule<stray_type_comment, fixes::defuse_type_comment>("stray-type-comment"),

@@ -488,19 +488,21 @@ std::vector<Rule> type_rules() {
           "unannotated-default"),
       rule<invalid_default, fixes::allow_none_default, fixes::default_to_none>("invalid-default"),
       rule<branch_type_mismatch, fixes::unify_branches, fixes::annotate_from_callers,
-           fixes::agree_on_number>("branch-type-mismatch"),
+           fixes::agree_on_number, fixes::agree_on_tensor>("branch-type-mismatch"),
       rule<return_type_mismatch, fixes::unify_returns>("return-type-mismatch"),
       rule<annotation_mismatch, fixes::correct_result>("annotation-mismatch"),
       rule<missing_return, fixes::end_every_path>("missing-return"),
       rule<variable_changes_type, fixes::declare_variable, fixes::annotate_from_callers>(
           "variable-changes-type"),
-      rule<unknown_member, fixes::make_forward_a_method, fixes::replace_method>("unknown-member"),
+      rule<unknown_member, fixes::make_forward_a_method, fixes::replace_method,
+           fixes::multiply_sizes>("unknown-member"),
       rule<invalid_condition, fixes::compare_with_none, fixes::spell_out_truth>(
           "invalid-condition"),
       rule<list_spread, fixes::join_lists>("list-spread"),
-      rule<invalid_unpacking, fixes::annotate_unpacked, fixes::annotate_from_callers>(
-          "invalid-unpacking"),
-      rule<invalid_subscript, fixes::declare_container>("invalid-subscript"),
+      rule<invalid_unpacking, fixes::annotate_unpacked, fixes::annotate_from_callers,
+           fixes::unbind_tensor>("invalid-unpacking"),
+      rule<invalid_subscript, fixes::declare_container, fixes::lengthen_tuple,
+           fixes::join_around_slice>("invalid-subscript"),
       rule<not_iterable>("not-iterable"),
       rule<wrong_kind_of_object>("wrong-kind-of-object"),
   };

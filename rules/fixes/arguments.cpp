@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/editing/imports.h"
@@ -38,15 +39,20 @@ const Expr* argument_for(const Call& call, const script::LayerArgument& facts) {
   return call.arguments[*position];
 }
 
-/// For a value that may be None, in a tuple of which torch needs every item.
+/// For a value that may be None, in a tuple or a list of which torch needs every item.
 MaybeFix narrow_argument(const Site& site, const Type& type, const Type& expected) {
   const Type tensor(TypeKind::Tensor);
-  const Expr* value = site.expression();
-  const Exprs items = value->is<Tuple>() ? value->to<Tuple>().items : Exprs{};
-  if (expected != Type::list(tensor) || items.size() != type.parts().size()) return {};
+  const Exprs items = items_of(*site.expression());
+  if (expected != Type::list(tensor)) return {};
+  // A list's type does not say which item it is, but a default of None does.
+  const bool is_list = type == Type::list(Type::optional(tensor));
+  if (!is_list && items.size() != type.parts().size()) return {};
   for (size_t index = 0; index < items.size(); ++index) {
-    if (type.parts()[index] != Type::optional(tensor)) continue;
-    return rule_out_none(Site(site.context, items[index]->span));
+    const ast::Parameter* parameter = site.parameter(dotted_name(*items[index]));
+    const bool may_be_none = is_list ? parameter && as<NoneLiteral>(parameter->default_value)
+                                     : type.parts()[index] == Type::optional(tensor);
+    if (!may_be_none) continue;
+    if (MaybeFix fix = rule_out_none(Site(site.context, items[index]->span))) return fix;
   }
   return {};
 }

@@ -42,12 +42,6 @@ MaybeFix make_final(const script::MissingAttribute& facts, const Context& contex
       .safe(fmt::format("declare `{}` Final", facts.name));
 }
 
-bool compares_with_none(const Expr& expression, std::string_view text) {
-  const auto* compare = expression.as<Compare>();
-  return compare && compare->ops.size() == 1 && compare->operands[0]->span.text() == text &&
-         compare->operands[1]->is<NoneLiteral>();
-}
-
 /// Whether the block sets the attribute whichever branches it takes.
 bool is_always_set(Block block, const std::string& attribute) {
   return std::ranges::any_of(block, [&](const Stmt* statement) {
@@ -70,7 +64,7 @@ bool can_read_early(const Site& check, const std::string& attribute) {
 MaybeFix copy_to_local(const Context& context, const Site& site, std::string_view name) {
   const std::string attribute = fmt::format("self.{}", name);
   const auto is_check = [&](const Expr& each) {
-    return each.span.begin < site.span.begin && compares_with_none(each, attribute);
+    return each.span.begin < site.span.begin && is_none_check(each, attribute);
   };
   for (const Stmt* holder : site.statements_in_function()) {
     const Block block = site.block_of(holder);
@@ -194,6 +188,11 @@ MaybeFix guard_attribute(const script::MissingAttribute& facts, const Context& c
   return assert_before(site, fmt::format("hasattr(self, \"{}\")", facts.name));
 }
 
+MaybeFix drop_side_without_module(const script::ModuleIndex& facts, const Context& context) {
+  if (facts.problem != script::ModuleIndex::Problem::NoSuchItem) return {};
+  return freeze_flags(Site(context, context.span));
+}
+
 MaybeFix narrow_optional(const script::OptionalValue& facts, const Context& context) {
   const Site site(context, facts.value.span);
   const Expr* value = site.expression();
@@ -209,7 +208,7 @@ MaybeFix narrow_optional(const script::OptionalValue& facts, const Context& cont
   if (!attribute.empty()) return copy_to_local(context, site, attribute);
   // A check that is spelt `!= None` narrows it once that has been mended.
   const auto is_misspelt_check = [&](const Expr& each) {
-    if (!compares_with_none(each, site.span.text())) return false;
+    if (!is_none_check(each, site.span.text())) return false;
     const CompareOp op = each.to<Compare>().ops[0];
     return op == CompareOp::Eq || op == CompareOp::NotEq;
   };

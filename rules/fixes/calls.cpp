@@ -196,12 +196,18 @@ MaybeFix replace_method(const script::UnknownMember& facts, const Context& conte
         .finish("write `.new_empty`", !spread || is_shape(*spread->value));
   }
   if (facts.name == "new_tensor" && has_arguments(*call, 1) && is_pure(*member->value)) {
+    // Once compiled, `torch.tensor` takes a Tensor for a single number.
+    const Expr& data = *call->arguments[0];
+    const Type type = evident_type(context, data);
+    const bool may_be_tensor = items_of(data).empty() && !data.is<Comprehension>() &&
+                               !is_shape(data) && (type.is_unknown() || type.is(TypeKind::Tensor));
+    const std::string_view maker = may_be_tensor ? "torch.as_tensor" : "torch.tensor";
     return patch
-        .replace(
-            call->span,
-            fmt::format("{0}({1}, dtype={2}.dtype, device={2}.device)", patch.name("torch.tensor"),
-                        call->arguments[0]->span.text(), as_operand(*member->value)))
-        .safe("use `torch.tensor`");
+        .replace(call->span,
+                 fmt::format("{0}({1}, dtype={2}.dtype, device={2}.device){3}", patch.name(maker),
+                             data.span.text(), as_operand(*member->value),
+                             may_be_tensor ? ".detach().clone()" : ""))
+        .safe(fmt::format("use `{}`", maker));
   }
   return {};
 }
@@ -209,8 +215,13 @@ MaybeFix replace_method(const script::UnknownMember& facts, const Context& conte
 MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) {
   const Site site(context, context.span);
   const auto* type = site.enclosing<ClassDef>();
-  if (!type || type->bases.size() != 1 || !site.parameter("self")) return {};
-  const std::string base = imported_name(site, *type->bases[0]);
+  if (!type || !site.parameter("self")) return {};
+  const auto is_plain_mixin = [&](const Expr* each) {
+    const auto* mixin = as<ClassDef>(top_level_definition(site, *each));
+    return mixin && mixin->bases.empty() && !method(*mixin, "forward");
+  };
+  const auto nearest = std::ranges::find_if_not(type->bases, is_plain_mixin);
+  const std::string base = nearest == type->bases.end() ? "" : imported_name(site, **nearest);
   if (!base.starts_with("torch.nn.")) return {};
 
   const size_t input_count = mentions("Bilinear CrossEntropyLoss", last_name(base)) ? 2 : 1;

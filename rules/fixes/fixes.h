@@ -38,6 +38,7 @@ MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Cont
 
 // branches.cpp
 MaybeFix guard_attribute(const script::MissingAttribute& facts, const Context& context);
+MaybeFix drop_side_without_module(const script::ModuleIndex& facts, const Context& context);
 MaybeFix narrow_optional(const script::OptionalValue& facts, const Context& context);
 MaybeFix compare_with_none(const script::InvalidCondition& facts, const Context& context);
 MaybeFix define_on_every_path(const script::PossiblyUndefined& facts, const Context& context);

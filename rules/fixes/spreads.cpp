@@ -47,10 +47,7 @@ std::string joined(Patch& patch, Exprs items) {
   for (const Expr* item : items) {
     if (const auto* starred = item->as<Starred>()) {
       flush();
-      const Span list = starred->value->span;
-      lists.push_back(starred->value->is<List>()
-                          ? std::string(list.text())
-                          : fmt::format("{}({})", patch.builtin("list"), list.text()));
+      lists.push_back(patch.listed(*starred->value));
     } else {
       singles.emplace_back(item->span.text());
     }
@@ -129,8 +126,7 @@ MaybeFix unpack_apart(const Site& site, const Assign& assign, Exprs items) {
 
 MaybeFix join_items(const Site& site) {
   const Expr* literal = site.expression();
-  if (!as<Tuple>(literal) && !as<List>(literal)) return {};
-  const Exprs items = literal->is<Tuple>() ? literal->to<Tuple>().items : literal->to<List>().items;
+  const Exprs items = literal ? items_of(*literal) : Exprs{};
   if (!has_star(items)) return {};
 
   const auto* assign = as<Assign>(site.statement());

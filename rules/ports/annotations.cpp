@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/project/locations.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/editing/imports.h"
@@ -38,11 +39,11 @@ std::string stand_in_for(Patch& patch, const Site& site, const Expr& part) {
   if (name == "torch.Size") return patch.annotation(Type::list(Type(TypeKind::Int)));
   if (!generic) return "";
   const Exprs items = indices_of(*generic);
-  const auto is_array = [&](const Expr* each) {
-    return imported_name(site, *each) == "numpy.ndarray";
+  const auto is_untyped = [&](const Expr* each) {
+    return is_among(imported_name(site, *each), "numpy.ndarray typing.Tuple");
   };
-  if (name == "typing.Union" && items.size() == 2 && is_array(items[0]) != is_array(items[1])) {
-    return std::string(items[is_array(items[0]) ? 1 : 0]->span.text());
+  if (name == "typing.Union" && items.size() == 2 && is_untyped(items[0]) != is_untyped(items[1])) {
+    return std::string(items[is_untyped(items[0]) ? 1 : 0]->span.text());
   }
   const bool is_open_tuple = items.size() == 2 && items[1]->is<Ellipsis>();
   if (is_open_tuple ||
@@ -53,6 +54,36 @@ std::string stand_in_for(Patch& patch, const Site& site, const Expr& part) {
     return fmt::format("{}[{}]", patch.name("typing.Dict"), generic->index->span.text());
   }
   return "";
+}
+
+/// `isinstance` takes the builtin classes, and none of their abstract bases.
+MaybeFix test_for_builtin(const Site& site) {
+  const Call* test = site.call_taking(site.expression());
+  if (!test || dotted_name(*test->callee) != "isinstance") return {};
+  const std::string name = imported_name(site, *site.expression());
+  const std::string text = name == "typing.List"                           ? "list"
+                           : name == "typing.Tuple"                        ? "tuple"
+                           : name == "numbers.Integral"                    ? "int"
+                           : is_among(name, "numbers.Real numbers.Number") ? "(int, float)"
+                                                                           : "";
+  if (text.empty() || !is_free(site, text.starts_with('(') ? "int" : text)) return {};
+  return Patch(site).replace(site.span, text).unsafe(fmt::format("test for `{}`", text));
+}
+
+/// Whether it is a chain of `if mode == ...: return ...` that has no `else`.
+bool picks_among_modes(const Stmt& statement) {
+  const auto* branch = statement.as<If>();
+  const auto* test = branch ? branch->test->as<Compare>() : nullptr;
+  return test && test->ops[0] == CompareOp::Eq && branch->body.back()->is<Return>() &&
+         (branch->otherwise.empty() ||
+          (branch->otherwise.size() == 1 && picks_among_modes(*branch->otherwise[0])));
+}
+
+MaybeFix end_with(const Site& site, bool returns_none) {
+  const std::string line = returns_none ? "return None" : "raise RuntimeError(\"no case applies\")";
+  return Patch(site)
+      .lines_after(*site.enclosing<FunctionDef>()->body.back(), {line})
+      .finish(fmt::format("end with `{}`", line), returns_none);
 }
 
 }  // namespace
@@ -80,11 +111,35 @@ MaybeFix end_every_path(const script::MissingReturn& facts, const Context& conte
   const auto* function = site.enclosing<FunctionDef>();
   if (!function) return {};
   if (returned_by(*function).empty()) return leave_result_to_compiler(site);
-  const bool may_be_none = can_hold_none(facts.declared);
-  const std::string line = may_be_none ? "return None" : "raise RuntimeError(\"no case applies\")";
+  return end_with(site, can_hold_none(facts.declared));
+}
+
+MaybeFix raise_for_other_modes(const script::OptionalValue& facts, const Context& context) {
+  if (facts.value.origin.kind != script::Origin::Kind::ReturnsNone) return {};
+  const Site site(context, facts.value.origin.span);
+  const auto* function = as<FunctionDef>(site.statement());
+  const auto* chain = function ? function->body.back()->as<If>() : nullptr;
+  if (!chain || chain->otherwise.empty() || !picks_among_modes(*chain)) return {};
+  return end_with(site, false);
+}
+
+MaybeFix lengthen_tuple(const script::InvalidSubscript& facts, const Context& context) {
+  // `Tuple[Tensor]` is often written for a tuple of any length.
+  const script::Origin& origin = facts.object.origin;
+  if (facts.problem != script::InvalidSubscript::Problem::OutOfRange ||
+      origin.kind != script::Origin::Kind::AnnotatedParameter) {
+    return {};
+  }
+  const Site site(context, origin.span);
+  const ast::Parameter* parameter = site.parameter(origin.name);
+  const auto* index = as<IntLiteral>(Site(context, facts.index.span).expression());
+  const auto* tuple = parameter ? as<Subscript>(parameter->annotation) : nullptr;
+  if (tuple && imported_name(site, *tuple->value) == "typing.Optional")
+    tuple = tuple->index->as<Subscript>();
+  if (!tuple || !index || index->value != 1 || indices_of(*tuple).size() != 1) return {};
   return Patch(site)
-      .lines_after(*function->body.back(), {line})
-      .finish(fmt::format("end with `{}`", line), may_be_none);
+      .after(indices_of(*tuple)[0]->span, fmt::format(", {}", indices_of(*tuple)[0]->span.text()))
+      .unsafe(fmt::format("declare `{}` a pair", origin.name));
 }
 
 MaybeFix default_to_none(const script::InvalidDefault& facts, const Context& context) {
@@ -116,7 +171,7 @@ MaybeFix replace_annotation(const script::InvalidAnnotation& facts, const Contex
   const Site site(context, context.span);
   const auto* declaration = as<AnnAssign>(site.statement());
   const auto* function = as<FunctionDef>(site.statement());
-  if (!declaration && !function) return {};
+  if (!declaration && !function) return test_for_builtin(site);
   Patch patch(site);
   if (facts.problem == script::InvalidAnnotation::Problem::Submodule) {
     if (!declaration || declaration->value || !site.enclosing<ClassDef>() ||

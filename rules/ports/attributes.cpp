@@ -52,24 +52,38 @@ bool is_set_once(const Site& assignment, std::string_view name) {
          assignments_to(fmt::format("self.{}", name), assignment.owner()->body).size() == 1;
 }
 
-/// `self.f = lambda x: ...` as a method, if it reads no variable of `__init__`.
+/// `self.f = lambda x: ...` as a method, if it reads no variable of `__init__` but other names for
+/// attributes.
 MaybeFix make_method(const Site& assignment, const Lambda& lambda, std::string_view name) {
   std::vector<std::string> parameters{"self"};
   for (const ast::Parameter& each : lambda.parameters) {
     if (each.default_value) return {};
     parameters.emplace_back(each.span.text());
   }
+  const FunctionDef& init = *assignment.enclosing<FunctionDef>();
+  std::vector<Edit> edits;
   bool is_closed = lambda.body->span.text().find('\n') == std::string_view::npos;
   walk(*lambda.body, {.expression = [&](const Expr& part) {
-    is_closed &= !part.is<Name>() || std::ranges::count(parameters, part.to<Name>().id) > 0 ||
-                 !is_local(assignment, part.to<Name>().id);
+    const auto* variable = part.as<Name>();
+    if (!variable || std::ranges::count(parameters, variable->id) > 0 ||
+        !is_local(assignment, variable->id)) {
+      return true;
+    }
+    const auto settings = assignments_to(variable->id, init.body);
+    const Expr* held = settings.size() == 1 ? assigned_value(settings[0]) : nullptr;
+    is_closed &= held && !self_attribute(*held).empty() && !assignment.parameter(variable->id);
+    if (is_closed) edits.push_back({part.span, dotted_name(*held)});
     return true;
   }});
   if (!is_closed || method(*assignment.owner(), name)) return {};
+  // The line goes with the line end above it, since the method may be added at its own.
+  Span line = whole_lines(assignment.statement()->span);
+  if (!line || init.body.size() == 1) return {};
+  line = {line.file, line.begin - 1, line.end - 1};
   return Patch(assignment)
-      .remove_statement(*assignment.statement())
+      .replace(line, "")
       .add_method({fmt::format("def {}({}):", name, join(parameters, ", ")),
-                   fmt::format("\treturn {}", lambda.body->span.text())})
+                   "\treturn " + text_after(lambda.body->span, edits)})
       .unsafe(fmt::format("make `{}` a method", name));
 }
 

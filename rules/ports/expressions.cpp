@@ -15,11 +15,6 @@ namespace {
 
 using namespace ast;
 
-const Call* call_to(const Site& site, const Expr* expression, std::string_view function) {
-  const auto* call = as<Call>(expression);
-  return call && imported_name(site, *call->callee) == function ? call : nullptr;
-}
-
 MaybeFix write_instead(Patch& patch, const Expr& old, const std::string& text, bool is_safe) {
   return patch.replace(old.span, text)
       .finish(text.size() <= 40 ? fmt::format("write `{}`", text) : "write it with what compiles",
@@ -68,6 +63,13 @@ MaybeFix replace_arange(const Site& site, const Call& call) {
                        false);
 }
 
+MaybeFix write_product(Patch& patch, const Call& call, const Expr& sizes) {
+  return write_instead(patch, call,
+                       fmt::format("{}({}({}).prod())", patch.builtin("int"),
+                                   patch.name("torch.tensor"), sizes.span.text()),
+                       false);
+}
+
 MaybeFix replace_product(const Site& site, const Call& call) {
   if (!has_arguments(call, 1)) return {};
   Patch patch(site);
@@ -78,10 +80,7 @@ MaybeFix replace_product(const Site& site, const Call& call) {
                          false);
   }
   if (!is_shape(sizes) && self_attribute(sizes).empty()) return {};
-  return write_instead(patch, call,
-                       fmt::format("{}({}({}).prod())", patch.builtin("int"),
-                                   patch.name("torch.tensor"), sizes.span.text()),
-                       false);
+  return write_product(patch, call, sizes);
 }
 
 /// Works out in `__init__` a value that does not depend on the inputs.
@@ -94,27 +93,6 @@ MaybeFix keep_in_attribute(const Site& site, const Expr& value, const std::strin
   Patch patch(site);
   if (earlier.empty()) patch.add_to_init(line, false);
   return patch.replace(value.span, attribute).unsafe("work it out in `__init__`");
-}
-
-/// The lambda's body with the call's arguments in place of its parameters.
-std::optional<std::string> inlined(const Lambda& lambda, const Call& call) {
-  if (!has_arguments(call, lambda.parameters.size())) return {};
-  std::vector<Edit> edits;
-  for (size_t index = 0; index < call.arguments.size(); ++index) {
-    const Expr& argument = *call.arguments[index];
-    size_t uses = 0;
-    bool binds_names = false;
-    walk(*lambda.body, {.expression = [&](const Expr& part) {
-      binds_names |= part.is<Lambda>() || part.is<Comprehension>();
-      if (part.is<Name>() && part.to<Name>().id == lambda.parameters[index].name.text) {
-        edits.push_back({part.span, as_operand(argument)});
-        ++uses;
-      }
-      return true;
-    }});
-    if (binds_names || (uses != 1 && !is_pure(argument))) return {};
-  }
-  return text_after(lambda.body->span, edits);
 }
 
 MaybeFix replace_lambda(const Site& site, const Lambda& lambda) {
@@ -133,7 +111,7 @@ MaybeFix replace_lambda(const Site& site, const Lambda& lambda) {
   const auto uses = calls_through(site, lambda);
   if (!uses || !uses->alias) return {};
   for (const Call* call : uses->calls) {
-    const std::optional<std::string> text = inlined(lambda, *call);
+    const std::optional<std::string> text = inlined(*lambda.body, lambda.parameters, *call);
     if (!text) return {};
     const bool is_bare = lambda.body->is<Call>() || !Site(site.context, call->span).parent_of(call);
     patch.replace(call->span, is_bare ? *text : fmt::format("({})", *text));
@@ -169,6 +147,12 @@ MaybeFix rewrite_call(const script::UnsupportedFunction& facts, const Context& c
   if (name == "builtins.reversed" && has_arguments(*call, 1) && facts.arguments.size() == 1 &&
       facts.arguments[0].is(TypeKind::List)) {
     return write_instead(patch, *call, as_operand(*call->arguments[0]) + "[::-1]", false);
+  }
+  if (name == "itertools.repeat" && has_arguments(*call, 2) && as<Starred>(site.parent_of(call))) {
+    return write_instead(
+        patch, *call,
+        fmt::format("[{}] * {}", call->arguments[0]->span.text(), as_term(*call->arguments[1])),
+        false);
   }
   if (name == "builtins.repr" && as<Raise>(site.statement())) {
     return write_instead(patch, *call->callee, patch.builtin("str"), false);
@@ -236,7 +220,11 @@ MaybeFix rewrite_use_as_value(const Context& context) {
       !(taker && dotted_name(*taker->callee) == "list")) {
     if (taker && dotted_name(*taker->callee) == "tuple") {
       // Python joins a tuple with no list.
-      if (as<Binary>(site.parent_of(taker))) return {};
+      if (const auto* sum = as<Binary>(site.parent_of(taker))) {
+        const Expr& other = *(sum->left == taker ? sum->right : sum->left);
+        if (!other.is<Tuple>() || site.parent_of(sum)) return {};
+        patch.replace(other.span, patch.listed(other));
+      }
       return write_instead(patch, *taker->callee, patch.builtin("list"), false);
     }
     return patch.wrap(value->span, "list").unsafe("make it a list");
@@ -299,6 +287,17 @@ MaybeFix compare_as_text(const script::OperandTypes& facts, const Context& conte
   const Site option(context, facts.operands[0].span);
   if (!word || is_digits(word->value) || !option.expression()) return {};
   return Patch(option).wrap(option.span, "str").unsafe("compare it as text");
+}
+
+MaybeFix multiply_sizes(const script::UnknownMember& facts, const Context& context) {
+  const Site site(context, facts.object.span);
+  const Call* call = site.call_of(site.parent_of(site.expression()));
+  if (!call || facts.name != "numel" || facts.object.type != Type::list(Type(TypeKind::Int)))
+    return {};
+  const Call* copy = call_to(site, site.expression(), "torch.Size");
+  Patch patch(site);
+  return write_product(patch, *call,
+                       copy && has_arguments(*copy, 1) ? *copy->arguments[0] : *site.expression());
 }
 
 MaybeFix drop_round_trip(const Context& context) {

@@ -16,12 +16,6 @@ namespace {
 
 using namespace ast;
 
-bool is_none_check(const Expr& expression, std::string_view checked) {
-  const auto* compare = expression.as<Compare>();
-  return compare && compare->ops.size() == 1 && compare->operands[1]->is<NoneLiteral>() &&
-         compare->operands[0]->span.text() == checked;
-}
-
 /// The test in place of the expression at the site, in parentheses where it might not hold
 /// together.
 std::string as_test(const Site& site, const Expr& replaced, const std::string& test) {
@@ -75,6 +69,17 @@ MaybeFix pass_to_own_function(const Site& site, const Call& call, const Function
     return Patch(site).replace(site.span, choice).unsafe("pass the default in place of None");
   }
   return {};
+}
+
+/// The `forward` of `self.child`, where the class builds that once, from a class of the same file.
+const FunctionDef* forward_of_child(const Site& site, const Expr& child) {
+  if (self_attribute(child).empty()) return nullptr;
+  const auto assignments = assignments_to(dotted_name(child), site.owner()->body);
+  const auto* made = assignments.size() == 1 ? as<Call>(assigned_value(assignments[0])) : nullptr;
+  const auto* type =
+      made ? as<ClassDef>(top_level_definition(Site(site.context, made->span), *made->callee))
+           : nullptr;
+  return type ? method(*type, "forward") : nullptr;
 }
 
 /// None equals nothing else, so the comparison has a known result for it.
@@ -190,6 +195,7 @@ MaybeFix handle_none(const script::OptionalValue& facts, const Context& context)
   if (const ast::Call* call = site.call_taking(value)) {
     const FunctionDef* callee = top_level_function(site, *call->callee);
     if (!callee && site.owner()) callee = method(*site.owner(), self_attribute(*call->callee));
+    if (!callee && site.owner()) callee = forward_of_child(site, *call->callee);
     if (callee) {
       if (MaybeFix fix = pass_to_own_function(site, *call, *callee, type)) return fix;
     }
@@ -223,6 +229,23 @@ MaybeFix spell_out_truth(const script::InvalidCondition& facts, const Context& c
   return Patch(site)
       .replace(site.span, as_test(site, *site.expression(), test))
       .safe(fmt::format("write `{}`", test));
+}
+
+MaybeFix test_none_apart(const script::OperandTypes& facts, const Context& context) {
+  if (!facts.op.ends_with("in") || facts.operands.size() != 2) return {};
+  const Site site(context, facts.operands[0].span);
+  const auto* test = as<Compare>(site.parent_of(site.expression()));
+  if (!test || test->ops.size() != 1 || !site.expression()->is<Name>() ||
+      !can_hold_none(facts.operands[0].type))
+    return {};
+  const Exprs choices = items_of(*test->operands[1]);
+  const auto none =
+      std::ranges::find_if(choices, [](const Expr* each) { return each->is<NoneLiteral>(); });
+  if (none == choices.end() || choices.size() < 3) return {};
+  const std::string text =
+      fmt::format("{} {} {}", site.span.text(), facts.op == "in" ? "is None or" : "is not None and",
+                  text_after(test->span, {{item_with_comma((*none)->span), ""}}));
+  return Patch(site).replace(test->span, as_test(site, *test, text)).unsafe("test for None first");
 }
 
 }  // namespace scriptlint::rules::fixes

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/syntax/walk.h"
+#include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
 #include "rules/evidence/callers.h"
 #include "rules/phrases.h"
@@ -50,6 +51,21 @@ const Expr* fixed_options(const Site& site, const Expr& options) {
   return assigned_value(assignments[0]);
 }
 
+/// Whether a list does at the site what a tuple does.
+bool takes_any_sequence(const Site& site) {
+  const Expr* parent = site.parent_of(site.expression());
+  if (const Call* call = site.call_taking(site.expression())) {
+    return dotted_name(*call->callee) == "len" ||
+           imported_name(site, *call->callee).starts_with("torch.");
+  }
+  if (const auto* item = as<Subscript>(parent)) return item->value == site.expression();
+  return !parent && site.statement()->is<For>();
+}
+
+bool is_last_input(const Site& site, const ast::Parameter* parameter) {
+  return !inputs_of(site).empty() && parameter == &inputs_of(site).back();
+}
+
 }  // namespace
 
 MaybeFix stop_forwarding(const script::VariadicParameter& facts, const Context& context) {
@@ -79,7 +95,7 @@ MaybeFix stop_forwarding(const script::VariadicParameter& facts, const Context& 
     if (facts.takes_keywords || has_star(known.arguments)) continue;
     if (known.arguments.size() > named + taken) return {};
   }
-  const bool is_abstract = function.body.back()->is<Raise>();
+  const bool is_abstract = function.body.back()->is<Raise>() || function.body.back()->is<Pass>();
   if (!facts.takes_keywords && named + taken == 0 && !is_abstract) return {};
 
   Patch patch(site);
@@ -110,7 +126,7 @@ MaybeFix stop_forwarding(const script::VariadicParameter& facts, const Context& 
 MaybeFix name_extra_inputs(const script::VariadicParameter& facts, const Context& context) {
   const Site site(context, context.span);
   const ast::Parameter* parameter = site.parameter(facts.name);
-  if (!parameter || facts.takes_keywords || parameter != &inputs_of(site).back()) return {};
+  if (!parameter || facts.takes_keywords || !is_last_input(site, parameter)) return {};
   const std::vector<KnownCall>& calls = known_calls(site);
   const auto differs = [&](const KnownCall& each) {
     return has_star(each.arguments) || each.arguments.size() != calls[0].arguments.size();
@@ -134,6 +150,33 @@ MaybeFix name_extra_inputs(const script::VariadicParameter& facts, const Context
   }
   return patch.unsafe(
       fmt::format("name the {} that every caller passes", counted(names.size(), "input")));
+}
+
+MaybeFix take_a_list(const script::VariadicParameter& facts, const Context& context) {
+  const Site site(context, context.span);
+  const ast::Parameter* parameter = site.parameter(facts.name);
+  if (!parameter || facts.takes_keywords || parameter->annotation ||
+      !is_last_input(site, parameter))
+    return {};
+  for (const Expr* use : uses_of_variable(site.enclosing<FunctionDef>()->body, facts.name)) {
+    if (!takes_any_sequence(Site(context, use->span))) return {};
+  }
+  const size_t named = inputs_of(site).size() - 1;
+  Patch patch(site);
+  for (const KnownCall& known : known_calls(site)) {
+    // Only what is called on `self` is surely this function, and not another of its name.
+    if (known.call->span.file != site.span.file || self_attribute(*known.call->callee).empty() ||
+        !has_arguments(*known.call, known.arguments.size()) || known.arguments.size() <= named) {
+      return {};
+    }
+    patch.replace(known.call->span,
+                  fmt::format("{}({}{}[{}])", known.call->callee->span.text(),
+                              as_arguments(known.arguments.first(named)), named > 0 ? ", " : "",
+                              as_arguments(known.arguments.subspan(named))));
+  }
+  if (known_calls(site).empty()) return {};
+  return patch.replace(parameter->span, facts.name)
+      .unsafe(fmt::format("take `{}` as a list", facts.name));
 }
 
 MaybeFix spell_out_keywords(const Context& context) {

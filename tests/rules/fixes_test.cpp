@@ -169,10 +169,44 @@ TEST_CASE("an import that another file takes from this one is kept") {
   CHECK_THAT(program.fixed(), Catch::Contains("import Variable") && Catch::Contains(".detach()"));
 }
 
-TEST_CASE("a gradient of the user's own is never dropped") {
+TEST_CASE("Python keeps a gradient of the user's own, and the code says where else it is lost") {
   std::string text = fixture_file("unsafe/true-derivative/before.py");
   text.replace(text.find("return gradient"), 15, "return -gradient");
-  CHECK(Program(text, all_fixes).fixed() == text);
+  CHECK(Program(text).fixed() == text);
+  CHECK_THAT(Program(text, all_fixes).fixed(),
+             Catch::Contains("is_scripting() else Swish.apply(x)") &&
+                 Catch::Contains("# Scripted for inference only"));
+}
+
+TEST_CASE("no port is offered where the code around it needs what it would change") {
+  struct Case {
+    const char* fixture;
+    std::string from;
+    const char* to;
+    const char* kept;
+  };
+  const Case each = GENERATE(values<Case>({
+      // The result depends on `ctx`.
+      {"forward-for-inference", "clamp(min=bound)", "clamp(min=ctx.bound)", "y = LowerBound.apply"},
+      {"forward-for-inference", "inputs.clamp(min=bound)", "_C.clamp(inputs)",
+       "y = LowerBound.apply"},
+      // The gradient is no multiple of the result's.
+      {"scaled-gradient", "neg() * gain", "neg() * gradient", "only: `Reverse.backward`"},
+      {"scaled-gradient", "gain, None", "gain, gradient.sum()", "only: `Reverse.backward`"},
+      {"distributions", "return coin.sample() +", "return coin.variance +", "coin = Bernoulli("},
+      {"dropout-as-argument", "nn.Dropout(0.5)", "nn.Dropout2d(0.5)", "= dropout(weights)"},
+      {"members-by-name", "\nresult =", "\nprint(Net().norm)\nresult =", "@property"},
+      {"members-by-name", "()).device", "()).grad.device", "next(self.parameters())"},
+      {"sizes-as-tuples-and-tensors", "None, stride)", "None, stride * 2)", "= 1):"},
+      {"variadic-as-list", "\nresult =", "\nNet().blank(1, 2)\nresult =", "*sizes"},
+      // The loop would overwrite `i`.
+      {"expressions-to-statements", "dim for dim in range(x.dim()) if dim",
+       "i for i in range(x.dim()) if i", "dims = [i for"},
+  }));
+  std::string text = fixture_file(std::string("unsafe/") + each.fixture + "/before.py");
+  text.replace(text.find(each.from), each.from.size(), each.to);
+  CAPTURE(each.fixture, each.to);
+  CHECK_THAT(Program(text, all_fixes).fixed(), Catch::Contains(each.kept));
 }
 
 TEST_CASE("declarations are made together, however many") {
@@ -276,8 +310,8 @@ TEST_CASE("added lines are indented as the file is") {
     for (size_t at = 0; (at = text.find("    ")) != std::string::npos;) text.replace(at, 4, "\t");
     return text;
   };
-  for (const std::string name :
-       {"unsafe/loop-over-modules", "unsafe/else-raises", "safe/final-flag"}) {
+  for (const std::string name : {"unsafe/loop-over-modules", "unsafe/else-raises",
+                                 "safe/final-flag", "unsafe/forward-for-inference"}) {
     CHECK(Program(with_tabs(fixture_file(name + "/before.py")), all_fixes).fixed() ==
           with_tabs(fixture_file(name + "/after.py")));
   }
