@@ -73,6 +73,8 @@ struct Project::State {
         layout(options.layout ? *options.layout : discover(files, options)),
         imports(files, layout, options.search_paths, options.repository) {
     for (const FileProblem& problem : layout.problems) record(problem);
+    own_slots.reserve(layout.files.size());
+    for (const std::string& path : layout.files) own_slots.try_emplace(path);
   }
 
   const RememberedFiles files;
@@ -86,8 +88,10 @@ struct Project::State {
   Memo<std::optional<ModuleLocation>> relatives;
   Memo<std::string> module_names;
 
+  /// Its keys never change, so the threads need no lock to find the files that they ask for most.
+  NameMap<Slot> own_slots;
   std::mutex mutex;
-  std::unordered_map<std::string, Slot> slots;
+  std::unordered_map<std::string, Slot> other_slots;
   /// By path and offset.
   std::map<std::pair<std::string, uint32_t>, FileProblem> problems;
 
@@ -96,11 +100,15 @@ struct Project::State {
     problems.emplace(std::pair(problem.path, problem.span.begin), problem);
   }
 
+  Slot& slot_of(const std::string& path) {
+    if (const auto own = own_slots.find(path); own != own_slots.end()) return own->second;
+    const std::lock_guard lock(mutex);
+    return other_slots[path];
+  }
+
   const ParsedFile* open(const std::string& path) {
     ReadLog::note(path);
-    std::unique_lock lock(mutex);
-    Slot& slot = slots[path];
-    lock.unlock();
+    Slot& slot = slot_of(path);
     std::call_once(slot.loaded, [&] { load(path, slot); });
     return slot.is_usable ? slot.file.get() : nullptr;
   }
@@ -155,7 +163,7 @@ bool Project::selects_data_file() const {
 }
 
 bool Project::is_dependency(std::string_view path) const {
-  return !std::ranges::binary_search(files(), path, std::less<>());
+  return !state_->own_slots.contains(path);
 }
 
 const SourceFile* Project::source(const std::string& path) const {
@@ -187,7 +195,8 @@ std::vector<FileProblem> Project::problems() const {
 }
 
 void Project::forget(const std::string& path) {
-  state_->slots.erase(path);
+  if (state_->own_slots.erase(path) > 0) state_->own_slots.try_emplace(path);
+  state_->other_slots.erase(path);
   std::erase_if(state_->problems, [&](const auto& each) { return each.second.path == path; });
 }
 

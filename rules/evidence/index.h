@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -19,6 +20,9 @@ namespace scriptlint::rules {
 struct FileIndex {
   /// Each variable, attribute and string that spells a name, in source order.
   NameMap<std::vector<const ast::Expr*>> uses;
+  /// A bit for the hash of each of those names. Most names are in few files, and this says so
+  /// sooner.
+  std::bitset<8192> may_use;
   /// Bound at the top level other than by an import, or declared `global` in a function.
   std::set<std::string_view> globals;
   /// Those outside any function or class, under `if` and `try` too.
