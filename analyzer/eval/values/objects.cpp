@@ -60,7 +60,7 @@ std::string python_type_name(const Object& value) {
     case Kind::None:
       return "NoneType";
     case Kind::Bool:
-      return "bool";
+      return value.as<Bool>()->is_numpy ? "numpy.bool" : "bool";
     case Kind::Int:
       return value.as<Int>()->is_numpy ? "numpy.int64" : "int";
     case Kind::Float:

@@ -99,7 +99,7 @@ struct None : ObjectOf<Kind::None> {};
 // In these four, an empty `value` means that only the type is known.
 struct Bool : ObjectOf<Kind::Bool> {
   std::optional<bool> value;
-  /// It comes from comparing a NumPy integer, which `torch.compile` takes for a tensor.
+  /// It comes from comparing a NumPy integer, and is no bool to the compilers.
   bool is_numpy = false;
 };
 struct Int : ObjectOf<Kind::Int> {

@@ -65,9 +65,7 @@ class CompilePolicy final : public Policy {
 
   /// Dynamo takes what NumPy has computed for a tensor.
   void on_plain_test(Value value, Span test) override {
-    const auto* const truth = value->as<eval::Bool>();
-    const bool is_numpy =
-        (truth && truth->is_numpy) || eval::qualified_type_name(*value) == "numpy.bool";
+    const bool is_numpy = eval::qualified_type_name(*value) == "numpy.bool";
     const bool is_asserted = run.assertion && run.assertion->test->span.contains(test);
     if (is_numpy && !is_paused_ && !is_asserted) breaks(test, BreakOnOperation{Operation::NumPy});
   }

@@ -95,7 +95,8 @@ bool is_plainly_equal(const eval::Object& first, const eval::Object& second, int
     case eval::Kind::Tensor:
       return true;
     case eval::Kind::Bool:
-      return first.as<eval::Bool>()->value == second.as<eval::Bool>()->value;
+      return first.as<eval::Bool>()->value == second.as<eval::Bool>()->value &&
+             first.as<eval::Bool>()->is_numpy == second.as<eval::Bool>()->is_numpy;
     case eval::Kind::Int:
       return first.as<eval::Int>()->value == second.as<eval::Int>()->value &&
              first.as<eval::Int>()->is_numpy == second.as<eval::Int>()->is_numpy;

@@ -21,7 +21,7 @@ std::optional<Type> scalar_type(const eval::Object& value) {
     case eval::Kind::None:
       return Type(None);
     case eval::Kind::Bool:
-      return Type(Bool);
+      return value.as<eval::Bool>()->is_numpy ? std::nullopt : std::optional(Type(Bool));
     case eval::Kind::Float:
       return Type(Float);
     case eval::Kind::Str:
