@@ -94,7 +94,11 @@ Diagnostic diagnose(const Finding& finding, const EntryResult& entry, Index& ind
   add_notes(diagnostic, std::move(wording.notes));
   add_notes(diagnostic, chain_notes(context));
 
-  if (rule.fix && finding.span) diagnostic.fix = rule.fix(finding.facts, context);
+  try {
+    if (rule.fix && finding.span) diagnostic.fix = rule.fix(finding.facts, context);
+  } catch (const TooManyCallers&) {
+    diagnostic.fix.reset();
+  }
   return diagnostic;
 }
 

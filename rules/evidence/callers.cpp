@@ -13,6 +13,9 @@ namespace {
 
 using namespace ast;
 
+/// A base class's `forward` may be reached from all over a project.
+constexpr size_t most_places = 400;
+
 /// Follows a function or a module from where it is named or made to where it is called.
 class CallFinder {
  public:
@@ -23,6 +26,7 @@ class CallFinder {
   /// `value` gives the callable, or a container that holds it.
   void follow(const Expr& value) {
     if (!seen_.insert(&value).second) return;
+    if (seen_.size() > most_places) throw TooManyCallers{};
     pending_.push_back(&value);
     if (pending_.size() > 1) return;  // A call further out is working through them.
     for (size_t next = 0; next < pending_.size(); ++next) follow_one_step(*pending_[next]);
@@ -211,7 +215,16 @@ const std::vector<KnownCall>& known_calls(const Site& site) {
   const auto* function = site.enclosing<FunctionDef>();
   const std::string place =
       function ? std::to_string(function->span.begin) + function->span.file->path() : "";
-  return site.context.index.calls().get(place, [&] { return find_calls(site); });
+  const auto& calls =
+      site.context.index.calls().get(place, [&]() -> std::optional<std::vector<KnownCall>> {
+        try {
+          return find_calls(site);
+        } catch (const TooManyCallers&) {
+          return std::nullopt;
+        }
+      });
+  if (!calls) throw TooManyCallers{};
+  return *calls;
 }
 
 std::span<const ast::Parameter> inputs_of(const Site& site) {

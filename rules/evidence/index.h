@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bitset>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,9 @@ struct KnownCall {
   ast::Exprs arguments;
 };
 
+/// Thrown where a function's callers are too many to follow, so that no fix rests on some of them.
+struct TooManyCallers {};
+
 /// Finds where a project uses a name, so that a fix can see all the code that it may affect. It
 /// learns on demand, and is safe to share between threads.
 class Index {
@@ -56,7 +60,7 @@ class Index {
   /// The classes of the project that name this one as a base.
   std::vector<const ast::ClassDef*> subclasses_of(const ast::ClassDef& type);
   /// Kept for `known_calls`, by the place of each function.
-  Memo<std::vector<KnownCall>>& calls() { return calls_; }
+  Memo<std::optional<std::vector<KnownCall>>>& calls() { return calls_; }
 
  private:
   struct ListedFile {
@@ -68,7 +72,7 @@ class Index {
   const Project& project_;
   std::once_flag is_listed_;
   std::vector<ListedFile> listed_;
-  Memo<std::vector<KnownCall>> calls_;
+  Memo<std::optional<std::vector<KnownCall>>> calls_;
   Memo<FileIndex> files_;
   Memo<std::vector<const ast::Expr*>> uses_;
 };

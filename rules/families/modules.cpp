@@ -117,7 +117,7 @@ Wording untyped_attribute(const UntypedAttribute& facts, const Context&) {
   if (type.ends_with("ndarray")) {
     help = "keep it as a Tensor with `register_buffer`, or as a list with `.tolist()`";
   } else if (type.starts_with("numpy.")) {
-    help = "convert it in `__init__` with `int(...)` or `float(...)`";
+    help = "convert it in `__init__` with `int(...)`, `float(...)` or `bool(...)`";
   } else if (type.ends_with("partial")) {
     help = "keep the arguments in attributes, and call the function directly";
   } else if (type.ends_with("set") || type.ends_with("range")) {
@@ -205,7 +205,7 @@ Wording invalid_constant(const InvalidConstant& facts, const Context& context) {
       .notes = {note_at(context.span.contains(facts.value) ? Span{} : facts.value,
                         "its value comes from here")},
       .help = facts.python_type.starts_with("numpy.")
-                  ? "convert it to a Python number with `int(...)` or `float(...)`"
+                  ? "convert it to a Python number with `int(...)`, `float(...)` or `bool(...)`"
                   : "a constant is a number, bool, str, None, dtype, device or a tuple of them; "
                     "make anything else a plain attribute"};
 }

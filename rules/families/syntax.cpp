@@ -270,7 +270,8 @@ Refused describe(torch::Feature feature) {
       return {"`[]` for a list of anything but Tensors",
               "pass `torch.jit.annotate(List[int], [])`"};
     case BoolAsNumber:
-      return {"a bool in place of a number", "convert it with `int(...)` or `float(...)`"};
+      return {"a bool in place of a number",
+              "convert it with `int(...)`, `float(...)` or `bool(...)`"};
     case ModuleInstance:
       return {"scripting a module instance",
               "derive from `torch.jit.ScriptModule` and mark `forward` as a `script_method`"};
