@@ -3,6 +3,7 @@ project(scriptlint VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SCRIPTLINT_TESTS "Build the tests" ON)
 option(SCRIPTLINT_UNITY "Compile each folder as one file, which halves a full build" ON)
+option(SCRIPTLINT_STANDALONE "Link the pinned libraries in, and use none of the system's" OFF)
 option(SCRIPTLINT_FUZZERS "Build the libFuzzer programs" OFF)
 set(SCRIPTLINT_DOWNLOADS "${PROJECT_SOURCE_DIR}/build-downloads"
     CACHE PATH "Where downloaded dependencies are kept")

@@ -1,24 +1,23 @@
 #include "app/atomic_write.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <list>
 #include <set>
 #include <system_error>
-#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/platform.h"
 
 namespace scriptlint::app {
 namespace {
@@ -27,20 +26,23 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
+void remove_file(const std::string& path) {
+  std::error_code unused;
+  std::filesystem::remove(platform::native_path(path), unused);
+}
+
 /// Puts off interrupts, so that one leaves no draft behind and no fix half made. A signal mask
 /// would not do: it covers one thread, and any other could take the signal.
 class Uninterrupted {
  public:
   Uninterrupted() {
-    struct sigaction put_off {};
-    put_off.sa_handler = [](int signal) { arrived_ |= 1U << signal; };
-    put_off.sa_flags = SA_RESTART;
-    for (Interrupt& each : interrupts_) sigaction(each.signal, &put_off, &each.usual_action);
+    for (const int signal : platform::interrupts())
+      interrupts_.push_back({signal, std::signal(signal, put_off)});
   }
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
   ~Uninterrupted() {
-    for (const Interrupt& each : interrupts_) sigaction(each.signal, &each.usual_action, nullptr);
+    for (const Interrupt& each : interrupts_) std::signal(each.signal, each.usual_action);
     const unsigned arrived = arrived_.exchange(0);
     for (const Interrupt& each : interrupts_) {
       if ((arrived & (1U << each.signal)) != 0) std::raise(each.signal);
@@ -50,79 +52,68 @@ class Uninterrupted {
  private:
   struct Interrupt {
     int signal = 0;
-    struct sigaction usual_action {};
+    void (*usual_action)(int) = nullptr;
   };
+
+  static void put_off(int signal) {
+    std::signal(signal, put_off);  // Windows forgets a handler once it has run.
+    arrived_ |= 1U << signal;
+  }
 
   /// A bit for each signal.
   static inline std::atomic<unsigned> arrived_ = 0;
-  std::array<Interrupt, 4> interrupts_{{{SIGHUP}, {SIGINT}, {SIGQUIT}, {SIGTERM}}};
+  std::vector<Interrupt> interrupts_;
 };
 
 /// In a draft's name, the id of the process that writes it comes next.
 constexpr std::string_view draft_prefix = ".scriptlint-draft-";
+
+std::string new_draft_name() {
+  static size_t count = 0;
+  // A process in another container may have our id, so the time is in it too.
+  return fmt::format("{}{}-{:x}-{}", draft_prefix, platform::process_id(),
+                     std::chrono::system_clock::now().time_since_epoch().count(), ++count);
+}
 
 /// A file's new contents in a hidden file beside it, which is removed unless it is committed.
 class Draft {
  public:
   explicit Draft(const std::string& path)
       : target_(disk().real_path(path)),
-        path_(paths::join(paths::parent(target_),
-                          fmt::format("{}{}-XXXXXX", draft_prefix, getpid()))),
-        descriptor_(mkstemp(path_.data())) {
-    require(descriptor_ >= 0);
+        path_(paths::join(paths::parent(target_), new_draft_name())),
+        file_(platform::create_successor(path_, target_)) {
+    require(file_ != nullptr);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (descriptor_ >= 0) close(descriptor_);
-    if (!path_.empty()) unlink(path_.c_str());
+    if (file_ != nullptr) std::fclose(file_);
+    if (!path_.empty()) remove_file(path_);
   }
 
   void fill(std::string_view bytes) {
-    take_permissions();
-    while (!bytes.empty()) {
-      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-      require(written >= 0);
-      bytes.remove_prefix(static_cast<size_t>(written));
-    }
-    require(fsync(descriptor_) == 0);
-    require(close(std::exchange(descriptor_, -1)) == 0);
+    require(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
+    require(platform::flush_to_disk(file_));
+    require(std::fclose(std::exchange(file_, nullptr)) == 0);
   }
 
   void commit() {
-    std::filesystem::rename(path_, target_);
+    require(platform::replace_file(path_, target_));
     path_.clear();
   }
 
  private:
-  void take_permissions() const {
-    struct stat status {};
-    if (stat(target_.c_str(), &status) == 0) {
-      // Renaming would get past a read-only file's protection.
-      require(access(target_.c_str(), W_OK) == 0);
-      // Only root may give a file away; anyone else keeps at least its group, if they are in it.
-      if (fchown(descriptor_, status.st_uid, status.st_gid) != 0) {
-        std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), status.st_gid);
-      }
-    } else {
-      const mode_t mask = umask(0);
-      umask(mask);
-      status.st_mode = DEFFILEMODE & ~mask;
-    }
-    require(fchmod(descriptor_, status.st_mode & ALLPERMS) == 0);
-  }
-
   std::string target_;
   std::string path_;
-  int descriptor_;
+  std::FILE* file_;
 };
 
 bool is_abandoned_draft(std::string_view name) {
   if (!name.starts_with(draft_prefix)) return false;
-  pid_t writer = 0;
+  uint32_t writer = 0;
   std::from_chars(name.data() + draft_prefix.size(), name.data() + name.size(), writer);
   // We have written none yet, but in a container every run may have the same id.
-  return writer == getpid() || (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH);
+  return writer == platform::process_id() || (writer > 0 && platform::has_ended(writer));
 }
 
 /// A run that is killed outright leaves drafts beside the files that it had yet to replace, which
@@ -133,7 +124,7 @@ void remove_abandoned_drafts(std::span<const FileChange> changes) {
     folders.emplace(paths::parent(disk().real_path(each.path)));
   for (const std::string& folder : folders) {
     for (const FolderEntry& entry : disk().list(folder).value) {
-      if (is_abandoned_draft(entry.name)) unlink(paths::join(folder, entry.name).c_str());
+      if (is_abandoned_draft(entry.name)) remove_file(paths::join(folder, entry.name));
     }
   }
 }

@@ -9,6 +9,7 @@
 
 #include "analyzer/project/parse_cache.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/platform.h"
 #include "app/fixer.h"
 #include "app/roots.h"
 #include "app/usage_error.h"
@@ -71,10 +72,10 @@ std::vector<std::string> gather_paths(Run& run) {
   std::vector<std::string> found;
   for (const std::string& each : written) {
     const bool is_renamed = each == "-" && !options.stdin_filename.empty();
-    std::string path = paths::resolve(options.preferences.working_folder,
-                                      is_renamed ? options.stdin_filename : each);
+    std::string path = paths::absolute(is_renamed ? options.stdin_filename : each);
     if (each == "-" && run.stdin_path.empty()) {
-      if (run.files.kind(path) == FileKind::Folder) throw UsageError(path + " is a folder");
+      if (run.files.kind(path) == FileKind::Folder)
+        throw UsageError(fmt::format("{} is a folder", paths::shown(path)));
       run.stdin_path = path;
       run.files.set(path, read_standard_input());
     }
@@ -158,7 +159,7 @@ void check_workspace(Workspace workspace, const Controls& controls, Run& run) {
 
 ExitStatus print_diff(const Run& run) {
   const auto reader =
-      is_terminal(stdout) ? reporters::DiffReader::Person : reporters::DiffReader::Patch;
+      platform::is_terminal(stdout) ? reporters::DiffReader::Person : reporters::DiffReader::Patch;
   for (const FileChange& change : run.changes) {
     print(stdout, reporters::unified_diff(change.path, *change.before, change.after, reader,
                                           run.presentation(stdout)));
@@ -201,8 +202,8 @@ ExitStatus write_baselines(Run& run) {
 /// GitHub reads the paths of annotations and of SARIF from the top of the repository.
 std::string repository_top(const Run& run) {
   const std::string& here = run.options.preferences.working_folder;
-  const std::string checkout = environment_variable("GITHUB_WORKSPACE");
-  const bool is_in_checkout = checkout.starts_with('/') && paths::is_within(here, checkout);
+  const std::string checkout = paths::from_environment("GITHUB_WORKSPACE");
+  const bool is_in_checkout = !checkout.empty() && paths::is_within(here, checkout);
   std::string top = is_in_checkout ? repository_above(checkout, run.files) : "";
   if (top.empty() || top != checkout) top = repository_above(here, run.files);
   return !top.empty() ? top : is_in_checkout ? checkout : here;

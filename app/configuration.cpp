@@ -63,7 +63,7 @@ Layer layer_from(const toml::table& table, std::string_view folder) {
 std::optional<Layer> read_file(const std::string& path, std::string_view folder,
                                const FileSystem& files) {
   const Read<std::string> text = files.read(path);
-  if (text.error) throw UsageError(fmt::format("{}: {}", path, text.error->message));
+  if (text.error) throw UsageError(fmt::format("{}: {}", paths::shown(path), text.error->message));
   if (paths::name(path) != shared_file_name)
     return layer_from(parse_toml(text.value, path), folder);
 

@@ -1,10 +1,11 @@
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "analyzer/source/path.h"
+#include "analyzer/source/platform.h"
 #include "app/command.h"
 #include "app/server/transport.h"
 #include "app/usage_error.h"
@@ -23,17 +24,21 @@ std::string explanation(const std::string& rule) {
   return list;
 }
 
-ExitStatus run(int argc, const char* const* argv) {
-  Options options = parse_options(argc, argv);
+ExitStatus run(const std::vector<std::string>& arguments) {
+  std::vector<const char*> argv;
+  argv.reserve(arguments.size());
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  Options options = parse_options(static_cast<int>(argv.size()), argv.data());
   if (options.explain) options.answer = explanation(*options.explain);
   if (!options.answer.empty()) {
     print(stdout, options.answer);
     return ExitStatus::Clean;
   }
   options.preferences.working_folder = paths::absolute(".");
-  options.preferences.environments = {
-      environment_variable("VIRTUAL_ENV"), environment_variable("CONDA_PREFIX"),
-      environment_variable("PATH"), !environment_variable("PRE_COMMIT").empty()};
+  options.preferences.environments = {paths::from_environment("VIRTUAL_ENV"),
+                                      paths::from_environment("CONDA_PREFIX"),
+                                      platform::environment_variable("PATH"),
+                                      !platform::environment_variable("PRE_COMMIT").empty()};
   if (!options.server) return run_check(options);
   return serve_stdio(options.preferences, options.threads) ? ExitStatus::Clean : ExitStatus::Errors;
 }
@@ -48,11 +53,8 @@ int give_up(const std::string& message) {
 
 int main(int argc, char** argv) {
   namespace app = scriptlint::app;
-  // A closed pipe or a file size limit then fails the write, where we can answer for it.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return static_cast<int>(app::run(argc, argv));
+    return static_cast<int>(app::run(scriptlint::platform::start(argc, argv)));
   } catch (const app::UsageError& error) {
     return app::give_up(error.what());
   } catch (const std::system_error& error) {

@@ -133,6 +133,7 @@ Options parse_options(int argc, const char* const* argv) {
   Options options;
   CLI::App command("Gives TorchScript's verdict on Python source, without running it.",
                    "scriptlint");
+  command.allow_windows_style_options(false);  // `/folder` is a path there too.
   command.footer("Exit status: 0 without errors, 1 with errors, 2 if the run could not be done.");
   command
       .add_option("PATH", options.paths, "Files and folders, or - for standard input [default: .]")

@@ -1,12 +1,12 @@
 #include "app/terminal.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <system_error>
+
+#include "analyzer/source/platform.h"
 
 namespace scriptlint::app {
 namespace {
@@ -14,38 +14,30 @@ namespace {
 constexpr std::chrono::milliseconds first_drawing{1000};
 constexpr std::chrono::milliseconds between_drawings{100};
 
-bool takes_escapes(std::FILE* stream) {
-  return is_terminal(stream) && environment_variable("TERM") != "dumb";
-}
-
 void replace_line(const std::string& text) { std::fputs(("\r\x1b[K" + text).c_str(), stderr); }
 
 }  // namespace
 
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
-
 bool wants_colour(std::FILE* stream, Colour choice) {
+  // Asked first, since it also readies a Windows console for colours that are forced.
+  const bool is_fit = platform::takes_escapes(stream);
   if (choice != Colour::Auto) return choice == Colour::Always;
-  if (!environment_variable("NO_COLOR").empty()) return false;
-  return !environment_variable("FORCE_COLOR").empty() || takes_escapes(stream);
+  if (!platform::environment_variable("NO_COLOR").empty()) return false;
+  return is_fit || !platform::environment_variable("FORCE_COLOR").empty();
 }
 
 void print(std::FILE* stream, std::string_view text) {
   if (text.empty()) return;
   const bool is_written =
       std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
-  if (!is_written && errno != EPIPE) {
+  if (!is_written && !platform::has_reader_gone()) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }
 }
 
 ProgressLine::ProgressLine() {
-  if (takes_escapes(stderr)) drawer_ = std::thread(&ProgressLine::draw_until_finished, this);
+  if (platform::takes_escapes(stderr))
+    drawer_ = std::thread(&ProgressLine::draw_until_finished, this);
 }
 
 ProgressLine::~ProgressLine() {

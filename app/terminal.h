@@ -15,10 +15,6 @@ namespace scriptlint::app {
 enum class Colour : uint8_t { Auto, Always, Never };
 inline constexpr std::array<std::string_view, 3> colour_names{"auto", "always", "never"};
 
-/// Empty when it is not set.
-std::string environment_variable(const char* name);
-
-bool is_terminal(std::FILE* stream);
 bool wants_colour(std::FILE* stream, Colour choice);
 
 /// Throws a `std::system_error` when the stream is full. A reader that has gone is no fault.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/source/path.h"
 #include "app/usage_error.h"
 
 namespace scriptlint::app {
@@ -30,6 +31,7 @@ std::string origin_of(const toml::source_region& source) {
 }
 
 toml::table parse_toml(std::string_view text, std::string_view path) {
+  path = paths::shown(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw UsageError(fmt::format("{}: the file is saved as UTF-16; TOML must be UTF-8", path));
   }

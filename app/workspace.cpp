@@ -58,8 +58,8 @@ std::optional<Environment> environment_of(const Workspace& workspace,
     environment = environment_on_path(files, settings.python_command, preferences.environments);
   }
   if (environment) return environment;
-  throw UsageError(
-      fmt::format("{} is not a Python environment: it has no site-packages", settings.python));
+  throw UsageError(fmt::format("{} is not a Python environment: it has no site-packages",
+                               paths::shown(settings.python)));
 }
 
 /// Fills in the search paths and the release.
@@ -68,7 +68,7 @@ void find_torch(Workspace& workspace, const Preferences& preferences, const File
   Settings& settings = workspace.settings;
   for (const std::string& folder : settings.search_paths) {
     if (files.kind(folder) != FileKind::Folder) {
-      throw UsageError(fmt::format("the search path {} is not a folder", folder));
+      throw UsageError(fmt::format("the search path {} is not a folder", paths::shown(folder)));
     }
   }
   const std::optional<Environment> environment = environment_of(workspace, preferences, files);

@@ -28,3 +28,8 @@ target_include_directories(tree_sitter PRIVATE "${runtime}/src")
 target_compile_definitions(tree_sitter PRIVATE NDEBUG TREE_SITTER_HIDE_SYMBOLS)
 # Parsing is most of a run, so even debug builds optimise it.
 target_compile_options(tree_sitter PRIVATE $<$<NOT:$<CONFIG:Release>>:-O2>)
+
+# ICU's macros for UTF-8, which need none of its code, come with tree-sitter.
+add_library(icu::utf8 INTERFACE IMPORTED)
+target_include_directories(icu::utf8 INTERFACE "${runtime}/src")
+target_compile_definitions(icu::utf8 INTERFACE U_EXPORT= U_EXPORT2=)

@@ -1,23 +1,24 @@
 #include "reporters/presentation.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <array>
 #include <cctype>
+
+#include "analyzer/source/path.h"
+#include "analyzer/source/unicode.h"
 
 namespace scriptlint::reporters {
 namespace {
 
 /// Control characters, line separators, and the marks that reorder the text around them.
-bool acts_on_terminal(utf8proc_int32_t code_point) {
-  const utf8proc_category_t category = utf8proc_category(code_point);
-  return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL ||
-         category == UTF8PROC_CATEGORY_ZP || (code_point >= 0x202A && code_point <= 0x202E) ||
+bool acts_on_terminal(uint32_t code_point) {
+  return code_point < 0x20 || (code_point >= 0x7F && code_point <= 0x9F) ||
+         (code_point >= 0x2028 && code_point <= 0x202E) ||
          (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
-std::string escape(utf8proc_int32_t code_point) {
+std::string escape(uint32_t code_point) {
   switch (code_point) {
     case '\n':
       return "\\n";
@@ -40,7 +41,7 @@ std::string_view Presentation::path(std::string_view absolute) const {
   if (!working_folder.empty() && absolute.starts_with(prefix)) {
     absolute.remove_prefix(prefix.size());
   }
-  return absolute;
+  return paths::shown(absolute);
 }
 
 std::string Presentation::place(Span span) const {
@@ -57,15 +58,11 @@ std::string Presentation::paint(Ink ink, std::string_view text) const {
 }
 
 Glyph first_glyph(std::string_view text) {
-  utf8proc_int32_t code_point = 0;
-  const utf8proc_ssize_t length =
-      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                       static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-  const bool is_valid = length > 0;
-  const size_t bytes = is_valid ? static_cast<size_t>(length) : 1;
+  const auto [code_point, size] = unicode::first_character(text);
+  const bool is_valid = size > 0;
+  const size_t bytes = is_valid ? size : 1;
   if (is_valid && !acts_on_terminal(code_point)) {
-    return {std::string(text.substr(0, bytes)), bytes,
-            static_cast<size_t>(utf8proc_charwidth(code_point))};
+    return {std::string(text.substr(0, bytes)), bytes, unicode::columns_of(code_point)};
   }
   const std::string escaped = escape(is_valid ? code_point : static_cast<unsigned char>(text[0]));
   return {escaped, bytes, escaped.size()};
@@ -92,7 +89,15 @@ std::string printable_lines(std::string_view text, std::string_view line_break) 
 
 std::string uri_of(std::string_view path) {
   constexpr std::string_view unreserved = "/-._~";
-  std::string uri = path.starts_with('/') ? "file://" : "";
+  std::string uri;
+  if (paths::is_absolute(path)) {
+    // What is shown begins with a drive, whose colon stays, or with a server, or with the root.
+    path = paths::shown(path);
+    const std::string_view drive = path.substr(0, path.find('/'));
+    uri = path.starts_with("//") ? "file:" : drive.empty() ? "file://" : "file:///";
+    uri += drive;
+    path.remove_prefix(drive.size());
+  }
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
     if (std::isalnum(byte) != 0 || unreserved.find(c) != std::string_view::npos) {

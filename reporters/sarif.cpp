@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
 #include "reporters/json_value.h"
 #include "reporters/reporters.h"
@@ -31,7 +32,7 @@ Json message(std::string_view text) { return {{"text", literal(text)}}; }
 Json artifact(std::string_view absolute, const Presentation& presentation) {
   const std::string_view path = presentation.path(absolute);
   Json location{{"uri", uri_of(path)}};
-  if (!path.starts_with('/')) location["uriBaseId"] = base_id;
+  if (!paths::is_absolute(path)) location["uriBaseId"] = base_id;
   return location;
 }
 

@@ -43,7 +43,8 @@ std::vector<VerdictRow> rows_of(const Report& report) {
     cell = std::max(cell.value_or(Cell::Compiles), cell_of(entry));
   }
   std::erase_if(rows, [](const VerdictRow& row) {
-    return !std::ranges::all_of(row.cells, &std::optional<Cell>::has_value);
+    return !std::ranges::all_of(row.cells,
+                                [](std::optional<Cell> cell) { return cell.has_value(); });
   });
   return rows;
 }

@@ -19,7 +19,8 @@ std::string place(Span span, const Project& project) {
     break;
   }
   const Cell* cell = span.file->cell_at(span.begin);
-  return fmt::format("{}:{}{}", path, cell ? fmt::format("cell {}:", cell->number) : "",
+  return fmt::format("{}:{}{}", paths::shown(path),
+                     cell ? fmt::format("cell {}:", cell->number) : "",
                      span.file->shown_position(span.begin).line);
 }
 

@@ -87,9 +87,10 @@ Interpreter::~Interpreter() {
   for (Object* object : to_destroy_) object->~Object();
 }
 
-void* Interpreter::allocate(size_t size) {
+void* Interpreter::allocate(size_t size, size_t alignment) {
   // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
   budget_.steps += size / bytes_per_step;
+  unused_ = unused_.subspan(unused_.size() & (alignment - 1));  // A block's end is aligned.
   if (size > unused_.size())
     unused_ = {blocks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(block_size)).get(),
                block_size};

@@ -120,7 +120,7 @@ class Interpreter {
 
   template <class T>
   T* make() {
-    T* const made = new (allocate(sizeof(T))) T;
+    T* const made = new (allocate(sizeof(T), alignof(T))) T;
     adopt(*made);
     if constexpr (!is_plain<T>) to_destroy_.push_back(made);
     return made;
@@ -153,7 +153,7 @@ class Interpreter {
       std::is_same_v<T, None> || std::is_same_v<T, Bool> || std::is_same_v<T, Int> ||
       std::is_same_v<T, Float> || std::is_same_v<T, BoundMethod>;
 
-  void* allocate(size_t size);
+  void* allocate(size_t size, size_t alignment);
   void adopt(Object& object);
 
   const Project& project_;

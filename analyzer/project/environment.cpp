@@ -5,6 +5,7 @@
 
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/platform.h"
 #include "analyzer/source/text.h"
 
 namespace scriptlint {
@@ -46,10 +47,11 @@ void add_editable_folders(const FileSystem& files, std::vector<std::string>& fol
                           const std::string& finder) {
   for (const std::string& line : lines_of(files, finder)) {
     if (!line.starts_with("MAPPING")) continue;
-    for (size_t at = line.find(": '/"); at != std::string::npos; at = line.find(": '/", at)) {
+    for (size_t at = line.find(": '"); at != std::string::npos; at = line.find(": '", at)) {
       at += 3;
       const std::string package = line.substr(at, line.find('\'', at) - at);
-      add_folder(files, folders, std::string(paths::parent(package)));
+      if (paths::is_absolute(package))
+        add_folder(files, folders, std::string(paths::parent(paths::resolve("/", package))));
     }
   }
 }
@@ -87,6 +89,7 @@ std::vector<std::string> library_names(std::string_view interpreter) {
 
 void add_sites(const FileSystem& files, std::vector<std::string>& folders, std::string_view prefix,
                const std::vector<std::string>& names) {
+  add_site(files, folders, paths::join(prefix, "Lib/site-packages"));
   for (const char* library : {"local/lib", "lib", "lib64"}) {
     for (const std::string& name : names) {
       const std::string folder = paths::join(paths::join(prefix, library), name);
@@ -97,6 +100,12 @@ void add_sites(const FileSystem& files, std::vector<std::string>& folders, std::
   }
 }
 
+/// Of the interpreter in this folder. Windows keeps an installation's at its top.
+std::string prefix_of(const FileSystem& files, std::string_view folder) {
+  const bool is_top = files.kind(paths::join(folder, "Lib/site-packages")) == FileKind::Folder;
+  return std::string(is_top ? folder : paths::parent(folder));
+}
+
 }  // namespace
 
 std::optional<Environment> open_environment(const FileSystem& files, const std::string& path) {
@@ -104,7 +113,7 @@ std::optional<Environment> open_environment(const FileSystem& files, const std::
   std::string interpreter;
   if (files.kind(environment.prefix) == FileKind::File) {
     interpreter = files.real_path(environment.prefix);
-    environment.prefix = std::string(paths::parent(paths::parent(environment.prefix)));
+    environment.prefix = prefix_of(files, paths::parent(environment.prefix));
   }
   const std::vector<std::string> names = library_names(paths::name(interpreter));
   add_sites(files, environment.search_paths, environment.prefix, names);
@@ -112,7 +121,7 @@ std::optional<Environment> open_environment(const FileSystem& files, const std::
   const std::string config = paths::join(environment.prefix, "pyvenv.cfg");
   if (setting(files, config, "include-system-site-packages") == "true") {
     const std::string home = paths::resolve("/", setting(files, config, "home"));
-    add_sites(files, environment.search_paths, paths::parent(home), names);
+    add_sites(files, environment.search_paths, prefix_of(files, home), names);
   }
   if (environment.search_paths.empty()) return std::nullopt;
   environment.torch_version = installed_torch_version(files, environment.search_paths);
@@ -123,10 +132,12 @@ std::optional<Environment> environment_on_path(const FileSystem& files, std::str
                                                const ActiveEnvironments& active) {
   const std::string_view folders = active.path;
   for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
-    end = std::min(folders.find(':', start), folders.size());
-    if (folders[start] != '/') continue;
-    const std::string folder = paths::resolve("/", folders.substr(start, end - start));
-    const std::string program = paths::join(folder, command);
+    end = std::min(folders.find(platform::is_windows ? ';' : ':', start), folders.size());
+    const std::string_view written = folders.substr(start, end - start);
+    if (!paths::is_absolute(written)) continue;
+    const std::string folder = paths::absolute(written);
+    std::string program = paths::join(folder, command);
+    if (platform::is_windows && !program.ends_with(".exe")) program += ".exe";
     if (files.kind(program) != FileKind::File) continue;
     // A link may stand outside its installation, and a version manager's shim belongs to none.
     std::optional<Environment> environment = open_environment(files, program);

@@ -20,7 +20,7 @@ struct Environment {
 /// `path` is an environment's folder or its interpreter. Empty when it has no site-packages.
 std::optional<Environment> open_environment(const FileSystem& files, const std::string& path);
 
-/// The values of `VIRTUAL_ENV`, `CONDA_PREFIX` and `PATH`, or empty.
+/// The folders that `VIRTUAL_ENV` and `CONDA_PREFIX` name, and the value of `PATH`; or empty.
 struct ActiveEnvironments {
   std::string virtual_env;
   std::string conda_prefix;

@@ -1,8 +1,8 @@
 #include "analyzer/project/ignore.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
+
+#include "analyzer/source/wildcard.h"
 
 namespace scriptlint {
 namespace {
@@ -20,7 +20,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 bool matches_name(const std::string& part, const std::string& name) {
-  return ::fnmatch(part.c_str(), name.c_str(), 0) == 0;
+  return matches_wildcard(name, part, WildcardDialect::Git);
 }
 
 /// Only the latest `**` is ever retried, so that no pattern takes exponential time.

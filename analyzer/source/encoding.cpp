@@ -1,13 +1,14 @@
 #include "analyzer/source/encoding.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cstring>
 #include <utility>
+
+#include "analyzer/source/platform.h"
+#include "analyzer/source/unicode.h"
 
 namespace scriptlint {
 namespace {
@@ -75,29 +76,13 @@ std::string iconv_name(std::string_view python_name) {
   return name == "MAC-ROMAN" || name == "MACROMAN" ? "MACINTOSH" : name;
 }
 
-struct Converted {
-  /// As far as the conversion got.
-  std::string text;
-  bool is_whole = false;
-};
+using platform::Converted;
 
 /// Empty for an unknown encoding.
 std::optional<Converted> convert(std::string_view text, const std::string& from,
                                  const std::string& to) {
   if (from == to) return Converted{std::string(text), true};
-  iconv_t converter = ::iconv_open(to.c_str(), from.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string result(text.size() * 4 + 8, '\0');
-  char* in = const_cast<char*>(text.data());
-  char* out = result.data();
-  size_t in_left = text.size();
-  size_t out_left = result.size();
-  const bool is_whole = ::iconv(converter, &in, &in_left, &out, &out_left) == 0;
-  ::iconv(converter, nullptr, nullptr, &out, &out_left);
-  ::iconv_close(converter);
-  result.resize(result.size() - out_left);
-  result.shrink_to_fit();
-  return Converted{std::move(result), is_whole};
+  return platform::convert(text, from, to);
 }
 
 /// Puts `?` for each byte that is not UTF-8, and returns the offset of the first.
@@ -112,12 +97,8 @@ size_t replace_invalid_utf8(std::string& text) {
         continue;
       }
     }
-    int32_t code_point = 0;
-    const auto size =
-        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data() + at),
-                         static_cast<utf8proc_ssize_t>(text.size() - at), &code_point);
-    if (size > 0) {
-      at += static_cast<size_t>(size);
+    if (const size_t size = unicode::first_character(std::string_view(text).substr(at)).size) {
+      at += size;
     } else {
       first = std::min(first, at);
       text[at++] = '?';

@@ -1,10 +1,8 @@
-#include <utf8proc.h>
-
-#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <vector>
 
+#include "analyzer/source/unicode.h"
 #include "analyzer/syntax/lower.h"
 #include "analyzer/syntax/words.h"
 
@@ -66,9 +64,7 @@ std::optional<size_t> append_escape(std::string& out, std::string_view rest, boo
   if (is_bytes) {
     out += static_cast<char>(code);
   } else {
-    std::array<uint8_t, 4> bytes{};
-    const auto size = utf8proc_encode_char(static_cast<int32_t>(code), bytes.data());
-    out.append(bytes.begin(), bytes.begin() + size);
+    unicode::append(out, code);
   }
   return length;
 }
@@ -244,7 +240,7 @@ const ast::Expr* lower_attributes(Lowering& l, const ast::Expr* value, uint32_t 
 ast::Identifier lower_identifier(Lowering& l, uint32_t token) {
   if (l.kind(token) != TokenKind::Name) throw unexpected(l.tokens, token);
   const std::string_view name = l.text(token);
-  return {std::ranges::all_of(name, is_ascii) ? name : l.keep(normalize_name(name)),
+  return {std::ranges::all_of(name, is_ascii) ? name : l.keep(unicode::normalize_name(name)),
           l.span(token, token)};
 }
 

@@ -1,12 +1,11 @@
 #include "analyzer/syntax/words.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
+
+#include "analyzer/source/unicode.h"
 
 namespace scriptlint::syntax {
 namespace {
@@ -46,37 +45,11 @@ char peek(std::string_view source, uint32_t offset) {
   return offset < source.size() ? source[offset] : '\0';
 }
 
-bool can_be_in_name(int32_t code_point, bool is_first) {
-  switch (utf8proc_category(code_point)) {
-    case UTF8PROC_CATEGORY_LU:
-    case UTF8PROC_CATEGORY_LL:
-    case UTF8PROC_CATEGORY_LT:
-    case UTF8PROC_CATEGORY_LM:
-    case UTF8PROC_CATEGORY_LO:
-    case UTF8PROC_CATEGORY_NL:
-    case UTF8PROC_CATEGORY_CN:  // Unassigned here, but perhaps a letter to a newer Python.
-      return true;
-    case UTF8PROC_CATEGORY_MN:
-    case UTF8PROC_CATEGORY_MC:
-    case UTF8PROC_CATEGORY_ND:
-    case UTF8PROC_CATEGORY_PC:
-      return !is_first;
-    default:  // Unicode's Other_ID_Start and Other_ID_Continue.
-      return code_point == 0x2118 || code_point == 0x212E ||
-             (!is_first && (code_point == 0xB7 || code_point == 0x387 || code_point == 0x19DA ||
-                            code_point == 0x30FB || code_point == 0xFF65 ||
-                            (code_point >= 0x1369 && code_point <= 0x1371)));
-  }
-}
-
 uint32_t end_of_name_character(std::string_view source, uint32_t at, bool is_first) {
-  int32_t code_point = 0;
-  const auto length =
-      utf8proc_iterate(reinterpret_cast<const uint8_t*>(source.data() + at),
-                       static_cast<utf8proc_ssize_t>(source.size() - at), &code_point);
-  if (length <= 0) throw Refusal{"invalid UTF-8", at, at + 1};
-  const auto end = static_cast<uint32_t>(at + length);
-  if (!can_be_in_name(code_point, is_first)) {
+  const auto [code_point, size] = unicode::first_character(source.substr(at));
+  if (size == 0) throw Refusal{"invalid UTF-8", at, at + 1};
+  const uint32_t end = at + size;
+  if (!unicode::can_be_in_name(code_point, is_first)) {
     throw Refusal{fmt::format("invalid character U+{:04X}", code_point), at, end};
   }
   return end;
@@ -184,12 +157,6 @@ TokenKind classify_word(std::string_view word) {
     }
   }
   return TokenKind::Name;
-}
-
-std::string normalize_name(std::string_view name) {
-  const std::unique_ptr<uint8_t, void (*)(void*)> normal(
-      utf8proc_NFKC(reinterpret_cast<const uint8_t*>(std::string(name).c_str())), std::free);
-  return normal ? reinterpret_cast<const char*>(normal.get()) : std::string(name);
 }
 
 bool is_string_prefix(std::string_view word) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "analyzer/syntax/tokens.h"
@@ -28,8 +27,6 @@ uint32_t end_of_operator(std::string_view source, uint32_t begin);
 
 /// `Name`, `Keyword` or `Constant`.
 TokenKind classify_word(std::string_view word);
-/// Python takes names that are equal under NFKC for the same name.
-std::string normalize_name(std::string_view name);
 
 /// How a string literal opens.
 struct Quoting {

@@ -1,8 +1,6 @@
 #include "app/server/transport.h"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +8,7 @@
 #include <charconv>
 #include <optional>
 
+#include "analyzer/source/platform.h"
 #include "app/server/server.h"
 #include "app/terminal.h"
 #include "app/usage_error.h"
@@ -56,16 +55,13 @@ class Inbox {
     return message;
   }
 
-  bool is_waiting() const {
-    pollfd input{STDIN_FILENO, POLLIN, 0};
-    return !buffer_.empty() || (poll(&input, 1, 0) > 0 && (input.revents & POLLIN) != 0);
-  }
+  bool is_waiting() const { return !buffer_.empty() || platform::is_input_waiting(); }
 
  private:
   bool read_more() {
     std::array<char, size_t{64} << 10> block{};
-    const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
-    if (count > 0) buffer_.append(block.data(), static_cast<size_t>(count));
+    const size_t count = platform::read_input(block);
+    buffer_.append(block.data(), count);
     return count > 0;
   }
 

@@ -200,5 +200,17 @@ TEST_CASE("an environment is known from its files") {
   CHECK(open_environment(files, "/p/.venv/bin/python")->search_paths.back() == base);
 }
 
+TEST_CASE("an environment may be laid out as on Windows") {
+  const std::string site = "/p/.venv/Lib/site-packages";
+  const std::string base = "/conda/Lib/site-packages";
+  Overlay files = empty_files({"/p/.venv/Scripts/python.exe", "/conda/python.exe", site + "/a.py"});
+  files.set(base + "/torch-2.5.1.dist-info/METADATA", "Version: 2.5.1\r\n");
+  CHECK(find_environment(files, {"/p"}, {})->search_paths == Paths{site});
+  CHECK(open_environment(files, "/conda/python.exe")->torch_version == "2.5.1");
+
+  files.set("/p/.venv/pyvenv.cfg", "home = /conda\r\ninclude-system-site-packages = true\r\n");
+  CHECK(open_environment(files, "/p/.venv/Scripts/python.exe")->search_paths == Paths{site, base});
+}
+
 }  // namespace
 }  // namespace scriptlint

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,13 @@ from typing import Any
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+
+# What the binary is built for: linux, linux-arm64, macos or windows. tools/wheels.sh sets it.
+HOST = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+PLATFORM = os.environ.get("SCRIPTLINT_PLATFORM", HOST)
+IS_UNDER_WINE = PLATFORM == "windows" and HOST != "windows"
+
+collect_ignore = [] if PLATFORM.startswith("linux") else ["test_linux.py"]
 
 DETECTOR = """\
 import torch
@@ -56,11 +65,31 @@ def scale(x, gain=2):
 """
 
 
+def pytest_itemcollected(item: pytest.Function) -> None:
+    if "project" in item.fixturenames:
+        item.add_marker("binary")
+
+
+def native(path: Path) -> str:
+    """As a user of the binary's platform writes it."""
+    return "Z:" + str(path).replace("/", "\\") if IS_UNDER_WINE else str(path)
+
+
+def path_variable(*folders: Path) -> dict[str, str]:
+    separator = ";" if PLATFORM == "windows" else ":"
+    return {"WINEPATH" if IS_UNDER_WINE else "PATH": separator.join(map(native, folders))}
+
+
+class WinePath(type(Path())):
+    def as_uri(self) -> str:
+        return super().as_uri().replace("file://", "file:///Z:", 1)
+
+
 class Project:
     """A folder to run the binary in."""
 
     def __init__(self, root: Path, binary: str) -> None:
-        self.root = root
+        self.root = WinePath(root) if IS_UNDER_WINE else root
         self.binary = binary
 
     def write(self, name: str, text: str | bytes) -> Path:
@@ -101,8 +130,25 @@ def repository() -> Path:
 
 
 @pytest.fixture
+def bare_machine(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    """Hides conda, and every library of the system's from CMake."""
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    for folder in map(Path, os.get_exec_path()):
+        for program in folder.glob("*") if folder.is_absolute() else ():
+            link = programs / program.name
+            if program.name not in ("conda", "mamba", "micromamba") and not link.is_symlink():
+                link.symlink_to(program)
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setenv("CMAKE_ARGS", "-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local")
+    # One name for each compiler in every test, so that ccache serves all builds but the first.
+    monkeypatch.setenv("CC", os.environ.get("CC", "/usr/bin/cc"))
+    monkeypatch.setenv("CXX", os.environ.get("CXX", "/usr/bin/c++"))
+
+
+@pytest.fixture
 def project(tmp_path: Path) -> Project:
     root = tmp_path.resolve() / "project"
     (root / ".git").mkdir(parents=True)
-    binary = os.environ.get("SCRIPTLINT", REPOSITORY / "build" / "scriptlint")
-    return Project(root, os.path.abspath(binary))
+    binary = os.environ.get("SCRIPTLINT", str(REPOSITORY / "build" / "scriptlint"))
+    return Project(root, os.path.abspath(shutil.which(binary) or binary))

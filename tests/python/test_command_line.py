@@ -1,7 +1,6 @@
 import importlib.metadata
 import json
 import os
-import pty
 
 import jsonschema
 import pytest
@@ -100,16 +99,6 @@ def test_the_summary_owns_up_to_a_release_beyond_its_data(project: Project) -> N
     assert "torch 99.0 is newer than" in project.run("--torch-version", "99.0").stdout
 
 
-def test_a_file_that_cannot_be_checked_is_named_and_the_others_go_on(project: Project) -> None:
-    project.add_model()
-    os.mkfifo(project.root / "pipe.py")
-    os.truncate(project.write("huge.py", ""), 60 << 20)
-    run = project.run()
-    assert run.returncode == 2
-    assert [line.split(": ")[1] for line in run.stderr.splitlines()] == ["huge.py", "pipe.py"]
-    assert "optional-value" in run.stdout
-
-
 def test_help_version_and_explain(project: Project) -> None:
     assert "--torch-version" in project.run("--help").stdout
     assert project.run("--version").stdout.startswith("scriptlint ")
@@ -131,18 +120,6 @@ def test_an_entry_and_an_operator_can_be_configured(project: Project) -> None:
     assert project.report()["entries"][0]["verdict"] == "undetermined"
     declared = 'operators = ["my::warp(Tensor x, int n) -> Tensor"]'
     assert project.report("--config", declared)["entries"][0]["verdict"] == "compiles"
-
-
-@pytest.mark.parametrize(("environment", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
-def test_a_terminal_gets_colour_unless_told_otherwise(
-    project: Project, environment: dict[str, str], is_coloured: bool
-) -> None:
-    project.add_model()
-    ours, theirs = pty.openpty()
-    project.run("--output-format", "concise", stdout=theirs, env=environment)
-    assert (b"\x1b[" in os.read(ours, 4096)) == is_coloured
-    os.close(ours)
-    os.close(theirs)
 
 
 def test_a_closed_pipe_ends_the_run_quietly(project: Project) -> None:

@@ -8,10 +8,15 @@ from conftest import Project
 
 
 @pytest.mark.install
+@pytest.mark.usefixtures("bare_machine")
+@pytest.mark.parametrize("hook", ["scriptlint", "scriptlint-installed"])
 def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(
-    project: Project, repository: Path
+    project: Project, repository: Path, hook: str
 ) -> None:
     environment = {**os.environ, "PRE_COMMIT_HOME": str(project.root.parent / "hooks")}
+    if hook == "scriptlint-installed":
+        environment["PATH"] += os.pathsep + os.path.dirname(project.binary)
+        environment["CXX"] = "no-compiler"
 
     def run(*command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -26,7 +31,7 @@ def test_the_hook_blocks_a_commit_that_breaks_an_unchanged_script_call(
     revision = run("git", "-C", str(repository), "rev-parse", "HEAD").stdout.strip()
     project.write(
         ".pre-commit-config.yaml",
-        f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: [{{id: scriptlint}}]}}]\n",
+        f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: [{{id: {hook}}}]}}]\n",
     )
     project.add_model()
     project.edit("detector.py", "return None", "return x + 1")

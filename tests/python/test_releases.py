@@ -1,17 +1,26 @@
 """Which release of torch a run judges for, and how it says so."""
 
 import pytest
+from conftest import PLATFORM, native, path_variable
+
+SITE, PYTHON = "lib/python3.11/site-packages", "bin/python3"
+if PLATFORM == "windows":
+    SITE, PYTHON = "Lib/site-packages", "Scripts/python3.exe"
 
 
 def environment(folder, torch=None):
-    site = folder / "lib/python3.11/site-packages"
+    site = folder / SITE
     site.mkdir(parents=True)
-    (folder / "bin").mkdir()
-    (folder / "bin/python3").touch()
+    (folder / PYTHON).parent.mkdir()
+    (folder / PYTHON).touch()
     if torch:
         (site / f"torch-{torch}.dist-info").mkdir()
         (site / f"torch-{torch}.dist-info/METADATA").write_text(f"Version: {torch}\n")
     return folder
+
+
+def on_path(*environments):
+    return path_variable(*((each / PYTHON).parent for each in environments))
 
 
 def source(project, *arguments, **variables):
@@ -21,7 +30,7 @@ def source(project, *arguments, **variables):
 
 def test_the_hooks_own_environment_hides_no_other(project, tmp_path):
     hook, shell = environment(tmp_path / "hook"), environment(tmp_path / "shell", "2.5.1")
-    variables = {"PRE_COMMIT": "1", "VIRTUAL_ENV": str(hook), "PATH": f"{hook}/bin:{shell}/bin"}
+    variables = {"PRE_COMMIT": "1", "VIRTUAL_ENV": native(hook), **on_path(hook, shell)}
     assert source(project, **variables) == ("2.5", "installed")
     environment(project.root / ".venv", "2.1.2")
     assert source(project, **variables) == ("2.1", "installed")
@@ -29,10 +38,10 @@ def test_the_hooks_own_environment_hides_no_other(project, tmp_path):
 
 def test_the_python_on_path_goes_before_a_pin(project, tmp_path):
     project.write("requirements.txt", "torch==1.13.1\n")
-    path = f"{environment(tmp_path / 'opt', '2.1.2')}/bin"
-    assert source(project, PATH=path) == ("2.1", "installed")
-    assert source(project, "--python", "python3", PATH=path) == ("2.1", "installed")
-    assert source(project, "--isolated", PATH=path)[1] == "newest"
+    path = on_path(environment(tmp_path / "opt", "2.1.2"))
+    assert source(project, **path) == ("2.1", "installed")
+    assert source(project, "--python", "python3", **path) == ("2.1", "installed")
+    assert source(project, "--isolated", **path)[1] == "newest"
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@
 #include "analyzer/source/path.h"
 #include "analyzer/source/source_file.h"
 #include "analyzer/source/text.h"
+#include "analyzer/source/unicode.h"
+#include "analyzer/source/wildcard.h"
 
 namespace scriptlint {
 namespace {
@@ -28,6 +30,59 @@ TEST_CASE("columns count code points") {
   CHECK(file.position(10).line == 3);
   CHECK(file.line_text(2) == "é😀b");
   CHECK(file.line_text(3).empty());
+}
+
+TEST_CASE("a Windows path has one normal form") {
+  const auto from_here = [](std::string_view path) {
+    return paths::resolve_on_windows("/D:/work", path);
+  };
+  for (const char* path : {R"(C:\a\b)", "c:/a//b/", "/c:/a/b", R"(\\?\C:\a\b)", R"(C:\..\a\.\b)"})
+    CHECK(from_here(path) == "/C:/a/b");
+  CHECK(from_here(R"(src\net.py)") == "/D:/work/src/net.py");
+  CHECK(from_here(R"(\top)") == "/D:/top");
+  CHECK(from_here(R"(..\..)") == "/D:");
+  CHECK(from_here(R"(\\host\share\a)") == "//host/share/a");
+  CHECK(from_here(R"(\\?\UNC\host\share\a)") == "//host/share/a");
+  CHECK(paths::resolve_on_windows("//host/share/a", "../b") == "//host/share/b");
+
+  CHECK(paths::to_windows("/C:/a/b") == R"(\\?\C:\a\b)");
+  CHECK(paths::to_windows("/C:") == R"(\\?\C:\)");
+  CHECK(paths::to_windows("//host/share/a") == R"(\\?\UNC\host\share\a)");
+  CHECK(paths::to_windows("/.git").empty());
+}
+
+TEST_CASE("wildcards are those of Python's fnmatch, or of git") {
+  CHECK(matches_wildcard("a.b.pyc", "*.py[a-d]"));
+  CHECK(matches_wildcard("é]", "?[]x]"));
+  CHECK(matches_wildcard("[a", "[a*"));
+  CHECK_FALSE(matches_wildcard("a.pyc", "*.py"));
+  CHECK_FALSE(matches_wildcard("a", "[!a]"));
+  CHECK_FALSE(matches_wildcard(std::string(200, 'a'), "*a*a*a*a*a*a*a*a*b"));
+  for (const char* pattern : {"[^a]", "[[:punct:]]", "\\*"}) {
+    CHECK(matches_wildcard("*", pattern, WildcardDialect::Git));
+    CHECK_FALSE(matches_wildcard("*", pattern, WildcardDialect::Python));
+  }
+}
+
+TEST_CASE("UTF-8 is read strictly, and written back") {
+  for (const uint32_t code_point : {0x0, 0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF}) {
+    std::string text;
+    unicode::append(text, code_point);
+    CHECK(unicode::first_character(text).code_point == code_point);
+    CHECK(unicode::first_character(text).size == text.size());
+  }
+  for (const char* bad : {"\x80", "\xC0\xAF", "\xE2\x82", "\xED\xA0\x80", "\xF4\x90\x80\x80"})
+    CHECK(unicode::first_character(bad).size == 0);
+}
+
+TEST_CASE("names are normalised as Python does it") {
+  CHECK(unicode::normalize_name("\uFB01n\u00B5") == "fin\u03BC");
+  CHECK(unicode::normalize_name("e\u0301") == "\u00E9");
+  CHECK(unicode::normalize_name("s\u0307\u0323") == "\u1E69");
+  CHECK(unicode::normalize_name("\u1112\u1161\u11AB") == "\uD55C");
+  CHECK(unicode::can_be_in_name(0x301, false));
+  CHECK_FALSE(unicode::can_be_in_name(0x301, true));
+  CHECK_FALSE(unicode::can_be_in_name(0x20AC, false));
 }
 
 TEST_CASE("a BOM and every kind of line end are dropped") {

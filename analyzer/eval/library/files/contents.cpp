@@ -1,7 +1,5 @@
 // What is in files and folders.
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
@@ -11,6 +9,7 @@
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/wildcard.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -31,10 +30,6 @@ Value list_folder(Interpreter& in, const Arguments& arguments) {
   List* const names = in.list({});
   for (const FolderEntry& entry : *entries) names->items.push_back(in.string(entry.name));
   return names;
-}
-
-bool name_matches(const std::string& name, const std::string& pattern, int flags = 0) {
-  return fnmatch(pattern.c_str(), name.c_str(), flags | FNM_NOESCAPE) == 0;
 }
 
 struct Globbing {
@@ -59,7 +54,8 @@ void match_paths(Interpreter& in, Globbing& glob, const std::string& start, std:
   if (rest.empty()) glob.found.push_back(in.string(start));
   if (is_deep && !is_last) match_paths(in, glob, start, after);
   for (const FolderEntry& entry : *entries) {
-    if (!name_matches(entry.name, part, glob.sees_hidden ? 0 : FNM_PERIOD)) continue;
+    if (is_hidden(entry) && !glob.sees_hidden && !part.starts_with('.')) continue;
+    if (!matches_wildcard(entry.name, part)) continue;
     if (is_last) glob.found.push_back(in.string(start + entry.name));
     if (entry.kind != FileKind::Folder || (is_deep ? entry.is_link : is_last)) continue;
     match_paths(in, glob, start + entry.name + '/', is_deep ? rest : after);
@@ -130,7 +126,7 @@ void add_file_contents(Library& library) {
   library.add(
       {"fnmatch.fnmatch", "fnmatch.fnmatchcase"},
       [](In in, Args a) -> Value {
-        return in.boolean(name_matches(need_path(in, a[0]), need_text(a[1])));
+        return in.boolean(matches_wildcard(need_path(in, a[0]), need_text(a[1])));
       },
       Kind::Bool);
 }

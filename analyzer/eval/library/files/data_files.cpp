@@ -89,7 +89,7 @@ Value path_text(Interpreter& in, Value path) {
 const std::string& need_path(Interpreter& in, Value path) { return need_text(path_text(in, path)); }
 
 std::optional<std::string> absolute_path(Interpreter& in, const std::string& path) {
-  if (path.starts_with('/')) return paths::resolve("/", path);
+  if (paths::is_absolute(path)) return paths::resolve("/", path);
   if (Value moved_to = in.libraries().working_folder) {
     const std::string* const folder = text_of(moved_to);
     return folder ? std::optional(paths::resolve(*folder, path)) : std::nullopt;

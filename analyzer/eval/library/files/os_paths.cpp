@@ -15,7 +15,7 @@ Value join_paths(Interpreter& in, const Arguments& arguments) {
   std::string path;
   for (const Argument& argument : arguments.positional) {
     const std::string& part = need_path(in, argument.value);
-    path = part.starts_with('/') || path.empty() ? part : paths::join(path, part);
+    path = paths::is_absolute(part) || path.empty() ? part : paths::join(path, part);
   }
   return in.string(std::move(path));
 }
@@ -71,7 +71,9 @@ Value path_from(Interpreter& in, std::string path, const std::vector<std::string
 template <bool folds>
 Value normalise(Interpreter& in, const Arguments& arguments) {
   const std::string& path = need_path(in, arguments[0]);
-  return path_from(in, path.starts_with('/') ? "/" : "", path_parts(path, folds));
+  // Exactly two slashes stay, as they may name a server.
+  const size_t slashes = std::min(path.find_first_not_of('/'), path.size());
+  return path_from(in, std::string(slashes > 2 ? 1 : slashes, '/'), path_parts(path, folds));
 }
 
 std::string need_absolute(Interpreter& in, Value path) {
@@ -131,7 +133,7 @@ void add_os_paths(Library& library) {
       {"os.path.expanduser", expand<'~'>, Kind::Str},
       {"os.path.expandvars", expand<'$'>, Kind::Str},
       {"os.path.isabs",
-       [](In in, Args a) -> Value { return in.boolean(need_path(in, a[0]).starts_with('/')); },
+       [](In in, Args a) -> Value { return in.boolean(paths::is_absolute(need_path(in, a[0]))); },
        Kind::Bool},
       {"os.path.abspath", [](In in, Args a) -> Value { return in.string(need_absolute(in, a[0])); },
        Kind::Str},
