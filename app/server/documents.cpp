@@ -1,7 +1,9 @@
 #include "app/server/documents.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "analyzer/source/notebook.h"
 #include "app/roots.h"
 #include "app/usage_error.h"
 #include "reporters/presentation.h"
@@ -45,6 +47,64 @@ const Documents::Document* Documents::find(const std::string& path) const {
 std::string Documents::uri_of(const std::string& path) const {
   const Document* document = find(path);
   return document != nullptr ? document->uri : reporters::uri_of(path);
+}
+
+std::string Documents::path_of(const std::string& uri) const {
+  for (const auto& [path, document] : open_) {
+    if (std::ranges::count(document.cells, uri, &OpenCell::uri) > 0) return path;
+  }
+  return path_of_uri(uri).value_or("");
+}
+
+Documents::Location Documents::location_of(Span span) const {
+  const SourceFile& file = *span.file;
+  Location location{uri_of(file.path()), editor_position(file, span.begin),
+                    editor_position(file, span.end)};
+  const Cell* cell = file.cell_at(span.begin);
+  if (cell == nullptr) return location;
+  const Document* document = find(file.path());
+  if (document == nullptr || cell->number > document->cells.size()) {
+    // To the client this notebook's file is JSON.
+    location.start = location.end = {cell->line_in_file - 1};
+    return location;
+  }
+  const uint32_t first_line = editor_position(file, cell->offset).line;
+  location.uri = document->cells[cell->number - 1].uri;
+  location.start.line -= first_line;
+  location.end.line -= first_line;
+  return location;
+}
+
+Json Documents::changes_for(const Fix& fix) const {
+  Json changes = Json::object();
+  std::map<std::string, std::vector<Replacement>> in_notebooks;
+  for (const Edit& edit : fix.edits) {
+    if (edit.span.file->cells().empty()) {
+      const Location at = location_of(edit.span);
+      changes[at.uri].push_back(
+          {{"range", range_between(at.start, at.end)}, {"newText", edit.replacement}});
+    } else {
+      in_notebooks[edit.span.file->path()].push_back(
+          {edit.span.begin, edit.span.end, edit.replacement});
+    }
+  }
+  // A cell is edited as `--fix` would edit it, with the same care for magics and for its last line.
+  for (auto& [path, replacements] : in_notebooks) {
+    const Document* document = find(path);
+    if (document == nullptr || document->cells.empty()) return {};
+    std::stable_sort(replacements.begin(), replacements.end(),
+                     [](const Replacement& a, const Replacement& b) { return a.begin < b.begin; });
+    const auto edited = rewrite_notebook(notebook_bytes(document->cells), replacements);
+    if (!edited) return {};
+    const std::vector<std::string> texts = cell_texts(*edited);
+    for (size_t index = 0; index < texts.size(); ++index) {
+      const OpenCell& cell = document->cells.at(index);
+      if (texts[index] == cell.text) continue;
+      const EditorPosition end = editor_position({"", cell.text}, cell.text.size());
+      changes[cell.uri].push_back({{"range", range_between({}, end)}, {"newText", texts[index]}});
+    }
+  }
+  return changes;
 }
 
 const Report& Documents::report() {

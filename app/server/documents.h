@@ -11,6 +11,8 @@
 #include "analyzer/project/parse_cache.h"
 #include "analyzer/source/file_system.h"
 #include "app/analysis.h"
+#include "app/server/open_notebook.h"
+#include "app/server/positions.h"
 
 namespace scriptlint::app {
 
@@ -21,6 +23,15 @@ class Documents {
     /// As the client spells it.
     std::string uri;
     int64_t version = 0;
+    /// Of a notebook that the client holds cell by cell.
+    std::vector<OpenCell> cells;
+  };
+
+  /// A span as the client knows it.
+  struct Location {
+    std::string uri;
+    EditorPosition start;
+    EditorPosition end;
   };
 
   Documents(const FileSystem& below, Preferences preferences, unsigned threads);
@@ -36,6 +47,11 @@ class Documents {
   /// Null for a file that is not open.
   const Document* find(const std::string& path) const;
   std::string uri_of(const std::string& path) const;
+  /// Of a file or of an open cell. Empty for any other document, such as an untitled one.
+  std::string path_of(const std::string& uri) const;
+  Location location_of(Span span) const;
+  /// LSP's `changes`: the text edits for each URI. Empty if the client cannot make them.
+  Json changes_for(const Fix& fix) const;
 
   /// Of the entries that reach an open document, checked again if anything has changed. A faulty
   /// configuration is one of its failures.

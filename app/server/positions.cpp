@@ -1,8 +1,10 @@
 #include "app/server/positions.h"
 
 #include <charconv>
+#include <stdexcept>
 
 #include "analyzer/source/path.h"
+#include "analyzer/source/platform.h"
 
 namespace scriptlint::app {
 namespace {
@@ -15,6 +17,21 @@ uint32_t units_of(char c) {
 }
 
 }  // namespace
+
+EditorPosition position_from(const Json& position) {
+  const auto number = [&](const char* key) {
+    if (!position.at(key).is_number_unsigned()) throw std::invalid_argument("not a position");
+    return position.at(key).get<uint32_t>();
+  };
+  return {number("line"), number("character")};
+}
+
+Json range_between(EditorPosition start, EditorPosition end) {
+  const auto position = [](EditorPosition place) -> Json {
+    return {{"line", place.line}, {"character", place.character}};
+  };
+  return {{"start", position(start)}, {"end", position(end)}};
+}
 
 EditorPosition editor_position(const SourceFile& file, uint32_t offset) {
   const uint32_t line = file.position(offset).line;
@@ -41,8 +58,9 @@ std::optional<std::string> path_of_uri(std::string_view uri) {
   uri.remove_prefix(std::string_view("file:").size());
   if (uri.starts_with("//")) {
     const std::string_view host = uri.substr(2, uri.find('/', 2) - 2);
-    if (!host.empty() && host != "localhost") return std::nullopt;
-    uri.remove_prefix(2 + host.size());
+    const bool is_local = host.empty() || host == "localhost";
+    if (!is_local && !platform::is_windows) return std::nullopt;
+    if (is_local) uri.remove_prefix(2 + host.size());
   }
   std::string path;
   for (size_t at = 0; at < uri.size(); ++at) {
@@ -55,7 +73,7 @@ std::optional<std::string> path_of_uri(std::string_view uri) {
     path += static_cast<char>(byte);
   }
   if (!path.starts_with('/') || path.find('\0') != std::string::npos) return std::nullopt;
-  return paths::resolve("/", path);
+  return paths::absolute(path);
 }
 
 }  // namespace scriptlint::app

@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
+#include "analyzer/source/notebook.h"
 #include "app/server/documents.h"
+#include "app/server/lenses.h"
+#include "app/server/open_notebook.h"
 #include "app/server/positions.h"
 #include "reporters/json_value.h"
 
@@ -46,28 +50,16 @@ Json parse_message(std::string_view text) {
   }
 }
 
-Json range_of(Span span) {
-  const auto position = [&](uint32_t offset) -> Json {
-    // To the editor a notebook's file is JSON.
-    const Cell* cell = span.file->cell_at(offset);
-    const EditorPosition place =
-        cell ? EditorPosition{cell->line_in_file - 1} : editor_position(*span.file, offset);
-    return {{"line", place.line}, {"character", place.character}};
-  };
-  return {{"start", position(span.begin)}, {"end", position(span.end)}};
+Json range_of(const Documents::Location& location) {
+  return range_between(location.start, location.end);
 }
 
-EditorPosition position_from(const Json& position) {
-  const auto number = [&](const char* key) {
-    if (!position.at(key).is_number_unsigned()) throw Refusal{invalid_params, "not a position"};
-    return position.at(key).get<uint32_t>();
-  };
-  return {number("line"), number("character")};
+std::string uri_in(const Json& params, const char* document = "textDocument") {
+  return params.at(document).at("uri");
 }
 
-/// Empty for a document that is no file, such as an untitled one.
-std::string path_in(const Json& params) {
-  return path_of_uri(params.at("textDocument").at("uri").get<std::string>()).value_or("");
+bool is_before(EditorPosition a, EditorPosition b) {
+  return std::pair(a.line, a.character) < std::pair(b.line, b.character);
 }
 
 std::vector<std::string> folders_in(const Json& list) {
@@ -113,6 +105,8 @@ class Server::Session {
       refuse(id, refusal);
     } catch (const Json::exception& error) {
       refuse(id, {invalid_params, error.what()});
+    } catch (const std::invalid_argument& error) {
+      refuse(id, {invalid_params, error.what()});
     } catch (const std::exception& error) {
       refuse(id, {internal_error, error.what()});
     }
@@ -123,6 +117,7 @@ class Server::Session {
     try {
       const Report& report = documents_.report();
       publish_diagnostics(report);
+      refresh_lenses(report);
       show_failures(report.failures);
     } catch (const std::exception& error) {
       show_failures({{"", std::string("internal error: ") + error.what()}});
@@ -142,6 +137,18 @@ class Server::Session {
     send({{"method", method}, {"params", std::move(params)}});
   }
 
+  /// We have no use for the answer.
+  void request(std::string_view method, Json params = {}) {
+    Json message{{"id", ++last_request_}, {"method", method}};
+    if (!params.is_null()) message["params"] = std::move(params);
+    send(std::move(message));
+  }
+
+  /// Empty for a document that is no file, such as an untitled one.
+  std::string path_in(const Json& params, const char* document = "textDocument") const {
+    return documents_.path_of(uri_in(params, document));
+  }
+
   void refuse(const std::optional<Json>& id, const Refusal& refusal) const {
     if (id) {
       send({{"id", *id}, {"error", {{"code", refusal.code}, {"message", refusal.message}}}});
@@ -159,6 +166,7 @@ class Server::Session {
     if (method == "initialize") throw Refusal{invalid_request, "the server is initialized"};
     if (method == "textDocument/hover") return hover(params);
     if (method == "textDocument/codeAction") return code_actions(params);
+    if (method == "textDocument/codeLens") return code_lenses(params);
     if (method != "shutdown") throw Refusal{method_not_found, "no such method: " + method};
     stage = Stage::ShutDown;
     return nullptr;
@@ -177,6 +185,14 @@ class Server::Session {
       }
     } else if (method == "textDocument/didClose") {
       documents_.close(path_in(params));
+    } else if (method == "notebookDocument/didOpen") {
+      update_notebook(params, opened_cells(params));
+    } else if (method == "notebookDocument/didChange") {
+      const auto* const notebook = documents_.find(path_in(params, "notebookDocument"));
+      if (notebook != nullptr)
+        update_notebook(params, changed_cells(notebook->cells, params.at("change")));
+    } else if (method == "notebookDocument/didClose") {
+      documents_.close(path_in(params, "notebookDocument"));
     } else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles" ||
                method == "workspace/didChangeConfiguration") {
       documents_.invalidate();
@@ -197,6 +213,7 @@ class Server::Session {
   Json initialize(const Json& params) {
     can_watch_files_ =
         has_capability(params, "/workspace/didChangeWatchedFiles/dynamicRegistration");
+    can_refresh_lenses_ = has_capability(params, "/workspace/codeLens/refreshSupport");
     if (params.is_object()) {
       Json folders = params.value("workspaceFolders", Json());
       if (folders.empty()) folders = Json::array({{{"uri", params.value("rootUri", Json())}}});
@@ -205,23 +222,24 @@ class Server::Session {
     stage = Stage::Running;
     const Json folder_support{{"supported", true}, {"changeNotifications", true}};
     const Json sync{{"openClose", true}, {"change", whole_text_sync}, {"save", true}};
+    const Json notebooks{{"notebook", {{"scheme", "file"}, {"pattern", "**/*.ipynb"}}}};
     return {{"capabilities",
              {{"positionEncoding", "utf-16"},
               {"textDocumentSync", sync},
+              {"notebookDocumentSync", {{"notebookSelector", Json::array({notebooks})}}},
               {"hoverProvider", true},
+              {"codeLensProvider", Json::object()},
               {"workspace", {{"workspaceFolders", folder_support}}},
               {"codeActionProvider", {{"codeActionKinds", Json::array({"quickfix"})}}}}},
             {"serverInfo", {{"name", "scriptlint"}, {"version", SCRIPTLINT_VERSION}}}};
   }
 
-  void watch_files() const {
+  void watch_files() {
     const Json watcher{{"globPattern", "**/*.{py,ipynb,yaml,yml,json,toml,ini,cfg,lock,txt}"}};
     const Json registration{{"id", "files"},
                             {"method", "workspace/didChangeWatchedFiles"},
                             {"registerOptions", {{"watchers", Json::array({watcher})}}}};
-    send({{"id", "watch"},
-          {"method", "client/registerCapability"},
-          {"params", {{"registrations", Json::array({registration})}}}});
+    request("client/registerCapability", {{"registrations", Json::array({registration})}});
   }
 
   void update(const Json& params, const Json& text) {
@@ -230,7 +248,15 @@ class Server::Session {
     const Json& document = params.at("textDocument");
     if (!document.at("version").is_number_integer()) throw Refusal{invalid_params, "not a version"};
     documents_.update(path, {document.at("uri"), document.at("version")}, text);
-    edited_.insert(path);
+    edited_.insert(uri_in(params));
+  }
+
+  void update_notebook(const Json& params, std::vector<OpenCell> cells) {
+    const std::string path = path_in(params, "notebookDocument");
+    if (!is_notebook(path)) return;
+    std::string bytes = notebook_bytes(cells);
+    documents_.update(path, {.uri = uri_in(params, "notebookDocument"), .cells = std::move(cells)},
+                      std::move(bytes));
   }
 
   Json diagnostic_object(const Diagnostic& diagnostic) const {
@@ -241,12 +267,12 @@ class Server::Session {
         message += "\nnote: " + note.message;
         continue;
       }
-      const Json location{{"uri", documents_.uri_of(note.span.file->path())},
-                          {"range", range_of(note.span)}};
+      const Documents::Location at = documents_.location_of(note.span);
+      const Json location{{"uri", at.uri}, {"range", range_of(at)}};
       related.push_back({{"location", location}, {"message", note.message}});
     }
     if (!diagnostic.help.empty()) message += "\nhelp: " + diagnostic.help;
-    return {{"range", range_of(diagnostic.span)},
+    return {{"range", range_of(documents_.location_of(diagnostic.span))},
             {"severity", diagnostic.severity == Severity::Error ? error_level : warning_level},
             {"code", diagnostic.rule},
             {"source", "scriptlint"},
@@ -254,26 +280,53 @@ class Server::Session {
             {"relatedInformation", std::move(related)}};
   }
 
-  /// Sends a file's diagnostics when it was edited or they have changed, even to none.
+  /// Sends a document's diagnostics when it was edited or they have changed, even to none.
   void publish_diagnostics(const Report& report) {
     std::map<std::string, Json> present;
     for (const Diagnostic& diagnostic : report.diagnostics) {
-      present[diagnostic.span.file->path()].push_back(diagnostic_object(diagnostic));
+      present[documents_.location_of(diagnostic.span).uri].push_back(diagnostic_object(diagnostic));
     }
     std::set<std::string> due = std::exchange(edited_, {});
-    for (const auto& [path, diagnostics] : present) {
-      if (published_[path] != diagnostics) due.insert(path);
+    for (const auto& [uri, diagnostics] : present) {
+      if (published_[uri] != diagnostics) due.insert(uri);
     }
-    for (const auto& [path, diagnostics] : published_) {
-      if (!present.contains(path)) due.insert(path);
+    // These go first, since a file that was just opened or closed may have had another spelling.
+    for (const auto& [uri, diagnostics] : published_) {
+      if (present.contains(uri)) continue;
+      due.erase(uri);
+      publish_for(uri, Json::array());
     }
-    for (const std::string& path : due) {
-      Json params{{"uri", documents_.uri_of(path)},
-                  {"diagnostics", present.contains(path) ? present[path] : Json::array()}};
-      if (const auto* document = documents_.find(path)) params["version"] = document->version;
-      notify("textDocument/publishDiagnostics", std::move(params));
-    }
+    for (const std::string& uri : due)
+      publish_for(uri, present.contains(uri) ? present[uri] : Json::array());
     published_ = std::move(present);
+  }
+
+  void publish_for(const std::string& uri, const Json& diagnostics) const {
+    Json params{{"uri", uri}, {"diagnostics", diagnostics}};
+    const auto* const document = documents_.find(documents_.path_of(uri));
+    if (document != nullptr && document->cells.empty()) params["version"] = document->version;
+    notify("textDocument/publishDiagnostics", std::move(params));
+  }
+
+  /// An edit to one file may change the verdict that another shows.
+  void refresh_lenses(const Report& report) {
+    if (!can_refresh_lenses_) return;
+    std::string titles;
+    for (const Lens& lens : verdict_lenses(report)) titles += lens.title + '\n';
+    if (std::exchange(lens_titles_, titles) != titles) request("workspace/codeLens/refresh");
+  }
+
+  Json code_lenses(const Json& params) {
+    const std::string uri = uri_in(params);
+    Json lenses = Json::array();
+    for (const Lens& lens : verdict_lenses(documents_.report())) {
+      const Documents::Location at = documents_.location_of(lens.span);
+      if (at.uri != uri) continue;
+      // With no command, a lens is plain text.
+      lenses.push_back({{"range", range_between(at.start, at.start)},
+                        {"command", {{"title", lens.title}, {"command", ""}}}});
+    }
+    return lenses;
   }
 
   /// Each is shown once, and not again for every keystroke while it lasts.
@@ -295,11 +348,12 @@ class Server::Session {
     if (documents_.find(path) == nullptr) return nullptr;
 
     const std::vector<script::TypedName>& names = documents_.types_in(path).typed_names;
-    if (names.empty()) return nullptr;
-    const uint32_t offset = offset_at(*names.front().span.file, position);
+    const std::string uri = uri_in(params);
     Span innermost;
     for (const script::TypedName& name : names) {
-      const bool is_under = name.span.begin <= offset && offset < name.span.end;
+      const Documents::Location at = documents_.location_of(name.span);
+      const bool is_under =
+          at.uri == uri && !is_before(position, at.start) && is_before(position, at.end);
       if (is_under && (!innermost || innermost.contains(name.span))) innermost = name.span;
     }
     if (!innermost) return nullptr;
@@ -312,11 +366,11 @@ class Server::Session {
       lines += fmt::format("{}{}: {}", lines.empty() ? "" : "\n", innermost.text(), name.type);
     }
     return {{"contents", {{"language", "python"}, {"value", lines}}},
-            {"range", range_of(innermost)}};
+            {"range", range_of(documents_.location_of(innermost))}};
   }
 
   Json code_actions(const Json& params) {
-    const std::string path = path_in(params);
+    const std::string uri = uri_in(params);
     const uint32_t first_line = position_from(params.at("range").at("start")).line;
     const uint32_t last_line = position_from(params.at("range").at("end")).line;
     Json actions = Json::array();
@@ -325,24 +379,17 @@ class Server::Session {
       return actions;
     }
     for (const Diagnostic& diagnostic : documents_.report().diagnostics) {
-      const Span span = diagnostic.span;
-      if (diagnostic.fix && span.file->path() == path &&
-          diagnostic.fix->edits.front().span.file->cells().empty() &&
-          editor_position(*span.file, span.begin).line <= last_line &&
-          editor_position(*span.file, span.end).line >= first_line) {
-        actions.push_back(quick_fix(diagnostic));
-      }
+      const Documents::Location at = documents_.location_of(diagnostic.span);
+      if (!diagnostic.fix || at.uri != uri || at.start.line > last_line || at.end.line < first_line)
+        continue;
+      if (Json changes = documents_.changes_for(*diagnostic.fix); !changes.empty())
+        actions.push_back(quick_fix(diagnostic, std::move(changes)));
     }
     return actions;
   }
 
-  Json quick_fix(const Diagnostic& diagnostic) const {
+  Json quick_fix(const Diagnostic& diagnostic, Json changes) const {
     const Fix& fix = *diagnostic.fix;
-    Json changes = Json::object();
-    for (const Edit& edit : fix.edits) {
-      changes[documents_.uri_of(edit.span.file->path())].push_back(
-          {{"range", range_of(edit.span)}, {"newText", edit.replacement}});
-    }
     return {{"title", fix.is_safe ? fix.title : fix.title + " (unsafe)"},
             {"kind", "quickfix"},
             {"diagnostics", Json::array({diagnostic_object(diagnostic)})},
@@ -353,9 +400,12 @@ class Server::Session {
   Documents documents_;
   Send send_;
   bool can_watch_files_ = false;
+  bool can_refresh_lenses_ = false;
+  int64_t last_request_ = 0;
   bool has_news_ = false;
+  std::string lens_titles_;
   std::set<std::string> edited_;
-  /// The diagnostics that the client holds, by path.
+  /// The diagnostics that the client holds, by URI.
   std::map<std::string, Json> published_;
   std::set<std::string> shown_;
 };
