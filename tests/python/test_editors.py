@@ -3,18 +3,23 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pytest
-from conftest import Project
+from conftest import PLATFORM, Project
+
+needs_neovim = pytest.mark.skipif(
+    PLATFORM != "linux" or not shutil.which("nvim"), reason="`./dev test` installs Neovim"
+)
 
 
 def vscode_pattern(repository: Path) -> Any:
-    (task,) = json.loads((repository / "editors/vscode/tasks.json").read_text())["tasks"]
-    return task["problemMatcher"]["pattern"]
+    manifest = json.loads((repository / "editors/vscode/package.json").read_text())
+    return manifest["contributes"]["problemMatchers"][0]["pattern"]
 
 
 def github_pattern(repository: Path) -> Any:
@@ -62,6 +67,7 @@ def test_problem_matchers(
     ]
 
 
+@needs_neovim
 def test_vim_compiler(project: Project, repository: Path, diagnostics: list[Any]) -> None:
     found = run_neovim(
         project,
@@ -76,6 +82,7 @@ def test_vim_compiler(project: Project, repository: Path, diagnostics: list[Any]
     ]
 
 
+@needs_neovim
 def test_neovim_shows_the_servers_diagnostics(project: Project) -> None:
     project.add_model()
     found = run_neovim(
