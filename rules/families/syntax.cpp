@@ -270,8 +270,7 @@ Refused describe(torch::Feature feature) {
       return {"`[]` for a list of anything but Tensors",
               "pass `torch.jit.annotate(List[int], [])`"};
     case BoolAsNumber:
-      return {"a bool in place of a number",
-              "convert it with `int(...)`, `float(...)` or `bool(...)`"};
+      return {"a bool in place of a number", "convert it with `int(...)` or `float(...)`"};
     case ModuleInstance:
       return {"scripting a module instance",
               "derive from `torch.jit.ScriptModule` and mark `forward` as a `script_method`"};
