@@ -14,7 +14,10 @@ namespace {
 constexpr std::chrono::milliseconds first_drawing{1000};
 constexpr std::chrono::milliseconds between_drawings{100};
 
-void replace_line(const std::string& text) { std::fputs(("\r\x1b[K" + text).c_str(), stderr); }
+void replace_line(const std::string& text) {
+  std::fputs(("\r\x1b[K" + text).c_str(), stderr);
+  std::fflush(stderr);
+}
 
 }  // namespace
 

@@ -57,7 +57,7 @@ def download(file: str, sha256: str, folder: Path) -> None:
     client = rattler.Client.default_client()
     data = asyncio.run(package_streaming.download_bytes(client, f"{channel_url()}/{file}"))
     if hashlib.sha256(data).hexdigest() != sha256:
-        sys.exit(f"{file} does not have the SHA-256 that cmake/conda-forge.txt pins.")
+        raise ValueError(f"{file} does not have the SHA-256 that cmake/conda-forge.txt pins.")
 
     # The folder gets its name last, so that a download that was cut short is never taken for whole.
     archive = folder.with_name(Path(file).name)
@@ -76,7 +76,7 @@ def main() -> None:
     pins = read_pins()
     for name in sys.argv[2:]:
         if name not in pins:
-            sys.exit(f"No download is pinned for {name}.")
+            raise ValueError(f"No download is pinned for {name}.")
         file, sha256 = pins[name]
         if not (downloads / name / sha256).exists():
             print(f"-- Downloading {file} from conda-forge", flush=True)
@@ -85,4 +85,11 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    status = 0
+    try:
+        main()
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
+        status = 1
+    # A thread of the client's may still want the interpreter, and would crash its shutdown.
+    os._exit(status)

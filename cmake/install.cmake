@@ -1,7 +1,12 @@
 # An installation is one program, in bin/ or among a Python environment's scripts.
 
+include(CheckLinkerFlag)
 if(SCRIPTLINT_STANDALONE AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT SCRIPTLINT_ZIG_TARGET)
-  target_link_options(scriptlint PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  # Fedora and its kin have libstdc++.a only in a package of its own.
+  check_linker_flag(CXX -static-libstdc++ HAVE_STATIC_LIBSTDCXX)
+  if(HAVE_STATIC_LIBSTDCXX)
+    target_link_options(scriptlint PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  endif()
 elseif(WIN32)
   # The main thread gets the stack that it has elsewhere.
   target_link_options(scriptlint PRIVATE -static LINKER:--stack,8388608)

@@ -101,6 +101,8 @@ UINT code_page_of(std::string name) {
 
 std::vector<std::string> start(int /*argc*/, const char* const* /*argv*/) {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+  // A console must get each character's bytes in one write. Our writers flush.
+  for (std::FILE* stream : {stdout, stderr}) std::setvbuf(stream, nullptr, _IOFBF, 1U << 16U);
   // The console outlives us, and keeps what we set.
   static const UINT usual_page = GetConsoleOutputCP();
   if (SetConsoleOutputCP(CP_UTF8)) std::atexit([] { SetConsoleOutputCP(usual_page); });
