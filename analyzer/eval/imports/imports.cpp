@@ -135,6 +135,8 @@ bool is_exported(Interpreter& in, SourceModule& module, std::string_view name) {
 
 Value exported_by(Interpreter& in, Value source, std::string_view name) {
   if (source->is<External>()) {
+    // `typing` has two classes that are named like modules, and leaves them out of `__all__`.
+    if ((name == "io" || name == "re") && source->as<External>()->name == "typing") return nullptr;
     Value value = name.starts_with('_') ? nullptr : submodule(in, source, name);
     const auto* const external = value ? value->as<External>() : nullptr;
     return external && !is_known_to_exist(*external) ? nullptr : value;
