@@ -88,6 +88,8 @@ std::vector<Note> why_typed(const Typed& value) {
       return {{"in TorchScript a shape is a List[int], not a tuple", elsewhere}};
     case Kind::Dtype:
       return {{"in TorchScript a dtype is an int", elsewhere}};
+    case Kind::Rounded:
+      return {{"in TorchScript `round` gives a float", elsewhere}};
   }
   return {};
 }

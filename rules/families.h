@@ -7,6 +7,7 @@
 /// Each function gives the rules of one file in `families/`.
 namespace scriptlint::rules {
 
+std::vector<Rule> after_rules();
 std::vector<Rule> call_rules();
 std::vector<Rule> compile_rules();
 std::vector<Rule> export_rules();

@@ -19,8 +19,8 @@ const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> rules = [] {
     std::vector<Rule> all;
     for (const auto family :
-         {call_rules, export_rules, hazard_rules, mobile_rules, module_rules, name_rules,
-          syntax_rules, trace_rules, compile_rules, tvm_rules, type_rules}) {
+         {after_rules, call_rules, export_rules, hazard_rules, mobile_rules, module_rules,
+          name_rules, syntax_rules, trace_rules, compile_rules, tvm_rules, type_rules}) {
       std::ranges::copy(family(), std::back_inserter(all));
     }
     return all;

@@ -258,7 +258,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
     ++in.path().modules_made;
     if (is_later_stage(call.stage)) {
       for (Sighting& sighting : std::span(runs.sightings).subspan(first))
-        note_later_stage(sighting.subject, call);
+        note_later_stage(in, sighting.subject, call);
       return;
     }
     // A whole program may change a model between two calls.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
@@ -77,6 +78,23 @@ script::ScriptResult compile(script::Compiler& compiler, const eval::CompilerCal
   return result;
 }
 
+/// Lets the evaluator know what the scripted module has, if all of its code was understood.
+void tell_members(eval::Interpreter& in, const eval::CompilerCall& call,
+                  script::ScriptResult& result) {
+  eval::Compiled* const record = eval::compiled_record(in, *call.result);
+  if (record && call.stage == Stage::Script && verdict_of(result.outcome) == Verdict::Compiles)
+    record->members = std::move(result.members);
+}
+
+/// False where `--target` has given the subject to another compiler than the program does.
+bool is_judged_as_compiled(eval::Interpreter& in, const Subject& subject) {
+  const eval::Compiled* const record = eval::compiled_record(in, *subject.compiled);
+  if (record == nullptr) return false;
+  if (record->is_traced()) return subject.target == Target::Trace;
+  return subject.target == Target::Script || subject.target == Target::Lite ||
+         subject.target == Target::Android;
+}
+
 /// Code that we could not follow may have mended or replaced a module, so its refusals are not
 /// certain.
 void doubt_escaped_modules(Value subject, Outcome& outcome) {
@@ -134,6 +152,8 @@ void trace(eval::Interpreter& in, const eval::CompilerCall& call, Subject& subje
   targets::TraceResult traced = targets::check_trace(in, request_for(call, Target::Trace));
   subject.result.outcome = std::move(traced.outcome);
   subject.when_saved = std::move(traced.when_saved);
+  if (eval::Compiled* record = eval::compiled_record(in, *call.result); record && traced.signature)
+    record->traced_signature = std::move(traced.signature);
   eval::Instance* const root = eval::as_module(call.subject);
   if (root == nullptr || call.api == eval::CompilerCall::Api::Onnx) return;
   for (eval::Instance* module : eval::modules_in(*root))
@@ -164,6 +184,7 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
   Subject subject{name_of(call.subject), call.span};
   subject.target = target;
   subject.compiled = call.result;
+  subject.history = after::begin_history(in, call.span);
   subject.classes = classes_in(call.subject);
   subject.is_raised =
       call.subject->is<eval::Unknown>() && call.subject->as<eval::Unknown>()->is_raised;
@@ -187,6 +208,7 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
     case Target::Lite:
     case Target::Android:
       subject.result = compile(compiler, call);
+      tell_members(in, call, subject.result);
       break;
     case Target::Export:
       subject.result.outcome = targets::check_export(in, request_for(call, target));
@@ -207,14 +229,15 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
   return subject;
 }
 
-void note_later_stage(Subject& subject, const eval::CompilerCall& call) {
+void note_later_stage(eval::Interpreter& in, Subject& subject, const eval::CompilerCall& call) {
   if (call.subject != subject.compiled) return;
   if (call.stage == Stage::SaveForLite) subject.later.saved_for_lite = call.span;
   if (call.stage == Stage::OptimizeForMobile) subject.later.optimized_for_mobile = call.span;
   if (call.stage == Stage::Freeze) subject.later.frozen = call.span;
+  if (is_judged_as_compiled(in, subject))
+    after::judge_stage(in, call, subject.result, subject.history);
   if (subject.target != Target::Trace) return;
   std::vector<Finding>& findings = subject.result.outcome.findings;
-  if (call.stage == Stage::ReadField) findings.push_back({targets::FieldLost{}, call.span});
   if (call.stage != Stage::Save && call.stage != Stage::SaveForLite) return;
   for (Finding& finding : std::exchange(subject.when_saved, {})) {
     std::any_cast<targets::PythonFunctionSaved&>(finding.facts).saved_at = call.span;

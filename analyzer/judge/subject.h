@@ -6,6 +6,7 @@
 
 #include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/judge/judge.h"
+#include "analyzer/targets/after/after.h"
 
 /// Judging one subject, on one path, for its target.
 namespace scriptlint::judging {
@@ -23,6 +24,7 @@ struct Subject {
   Target target = Target::Script;
   script::ScriptResult result;
   LaterStages later;
+  after::History history;
   /// What the compiler call returned, by which the later stages are recognised.
   eval::Value compiled = nullptr;
   /// The headers of the user's classes that were compiled with it.
@@ -47,8 +49,8 @@ std::vector<Target> targets_for(eval::CompilerCall::Stage stage, const JudgeOpti
 Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
                       const eval::CompilerCall& call, Target target, const JudgeOptions& options);
 
-/// Records a later stage if it was given this subject.
-void note_later_stage(Subject& subject, const eval::CompilerCall& call);
+/// Records and judges a later stage if it was given this subject.
+void note_later_stage(eval::Interpreter& in, Subject& subject, const eval::CompilerCall& call);
 
 /// Settles the target and judges the later stages, once the run has ended and all are known.
 void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& options);

@@ -31,6 +31,8 @@ struct Finding {
   bool precedes_choices = false;
   /// The refusal is one of `torch.jit.frontend`'s exceptions, which are no `RuntimeError`.
   bool is_from_frontend = false;
+  /// What fails is not the compiler call, but something that the program then does with its result.
+  bool follows_compiling = false;
 
   bool is_certain_refusal() const { return is_refusal && condition.empty(); }
   bool is_same_as(const Finding& other) const {

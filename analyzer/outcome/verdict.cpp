@@ -97,6 +97,10 @@ Conclusion conclude(std::span<const PathOutcome* const> all, const std::optional
         finding.condition = "on every path that was tried";
     }
   }
+  // The entry compiles all the same, so such a failure is no doubt if it is not certain.
+  for (Finding& finding : outcome.findings) {
+    if (finding.follows_compiling && !finding.condition.empty()) finding.is_refusal = false;
+  }
   const Verdict verdict = verdict_of(outcome);
   for (const Finding& finding : outcome.findings) {
     if (verdict != Verdict::Undetermined || !finding.is_refusal) continue;

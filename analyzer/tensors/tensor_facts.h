@@ -31,6 +31,8 @@ struct Sources {
     Size = 128,
     /// We lost track.
     Unseen = 256,
+    /// An operation that a policy has marked, to learn whether its result is used.
+    Marked = 512,
   };
 
   uint16_t bits = 0;

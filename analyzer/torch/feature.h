@@ -31,6 +31,7 @@ enum class Feature : uint8_t {
   TypeIgnoreComment,
   TypeIgnoreCode,
   CommentAtColumnZero,
+  InterfaceBody,
 
   // Types and annotations that a release accepts.
   Enum,
@@ -47,6 +48,16 @@ enum class Feature : uint8_t {
   ResultAnnotationAsHint,
   LocalNameInAnnotation,
   WiderDictValues,
+  TypeAlias,
+  QuotedAnnotation,
+  TypingPrefix,
+  TypingFinal,
+  DeviceAnnotation,
+  DtypeAnnotation,
+  ListUnderOptional,
+  EmptyUnderOptional,
+  DictComprehensionAsAny,
+  UnknownCommentTypeIsNone,
 
   // Expressions that a release accepts.
   PercentFormat,
@@ -63,6 +74,7 @@ enum class Feature : uint8_t {
   EmptyListArgument,
   BoolAsNumber,
   AutogradFunctionApply,
+  ContainerTruth,
 
   // Modules and decorators that a release accepts.
   ModuleInstance,
@@ -73,6 +85,13 @@ enum class Feature : uint8_t {
   TorchUnderNoGradDecorator,
   WarningsUnderNoGradDecorator,
   FunctionUnderAutocastDecorator,
+  NamesUnderDecorator,
+  ModuleListIndex,
+  ModuleListSlice,
+  ModuleListInterfaceIndex,
+  OperatorAttribute,
+  StaticMethodOfModule,
+  AnnotatedIgnoredMethod,
 
   // What a release compiles, and what it drops unread.
   CompilesCallees,
@@ -80,12 +99,20 @@ enum class Feature : uint8_t {
   CompilesHooks,
   ParsesInitSource,
   ReadsTrailingComments,
+  IgnoresForElse,
+  DropsByIsScripting,
+  DropsByOneOperand,
+  DropsAfterReturn,
   DropsLiteralBranch,
   DropsConditionalExpressionArm,
   DropsAfterRaise,
+
+  // What a release does with a saved module.
+  ArchiveInTorchLoad,
+  ReloadsOptimizedConvolution,
 };
 
-inline constexpr int feature_count = static_cast<int>(Feature::DropsAfterRaise) + 1;
+inline constexpr int feature_count = static_cast<int>(Feature::ReloadsOptimizedConvolution) + 1;
 
 /// As it is spelled above, which is also its key in the data.
 std::string_view name_of(Feature feature);

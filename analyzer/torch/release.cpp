@@ -14,7 +14,7 @@
 namespace scriptlint::torch {
 namespace {
 
-/// `torch.jit.script` takes module instances from here on, though we have no data before 1.6.
+/// `torch.jit.script` takes module instances from here on, though we have no data before 1.4.
 constexpr Version first_to_script_modules{1, 2};
 
 /// The facts in torch's own table or, failing that, in the one that all releases share.
@@ -31,6 +31,10 @@ std::optional<std::string_view> tensor_fact(std::string_view name, std::string_v
     if (take_until(fact, ' ') == word) return fact;
   }
   return std::nullopt;
+}
+
+bool has_fact(std::string_view file, std::string_view key, std::string_view fact, Version version) {
+  return std::ranges::count(Table::embedded(file).facts(key, version), fact) > 0;
 }
 
 }  // namespace
@@ -153,6 +157,14 @@ std::string_view Release::tensor_cast(std::string_view name) const {
 bool Release::is_eager_tensor_attribute(std::string_view name) const {
   return decoded_->eager_attributes.get(
       name, [&] { return tensor_fact(name, "eager", version_).has_value(); });
+}
+
+bool Release::is_refused_when_scripted(std::string_view method) const {
+  return has_fact("scripted.txt", method, "refused", version_);
+}
+
+bool Release::is_reserved_word(std::string_view name) const {
+  return has_fact("scripted.txt", name, "reserved", version_);
 }
 
 std::span<const Release* const> known_releases() {

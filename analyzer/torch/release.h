@@ -127,6 +127,11 @@ class Release {
   /// Whether `torch.Tensor` has this attribute in Python, whether or not it compiles.
   bool is_eager_tensor_attribute(std::string_view name) const;
 
+  /// Whether this method of `nn.Module` only raises once the module is scripted.
+  bool is_refused_when_scripted(std::string_view method) const;
+  /// Whether a saved module with a member of this name cannot be loaded.
+  bool is_reserved_word(std::string_view name) const;
+
  private:
   struct Decoded;
 

@@ -179,6 +179,7 @@ void record(Run& run, const Step& step, Tensor& result) {
   facts.raw_alias = {};
   result.fingerprint = graph_of(run, step);
   if (!run.symbols.empty()) pass_sizes(run, step, result);
+  run.policy->on_result(result);
 }
 
 void record_change(Run& run, const Step& step, Tensor& target) {

@@ -66,14 +66,6 @@ Value stand_in(Run& run, Value sample, int depth = 0) {
   return copy;
 }
 
-/// Those that a caller fills.
-std::span<const ast::Parameter> parameters_for(Value subject) {
-  const eval::Function* const function = function_of(subject);
-  if (function == nullptr) return {};
-  const auto all = eval::parameters_of(eval::unwrapped(*function));
-  return all.subspan(subject->is<eval::Function>() || all.empty() ? 0 : 1);
-}
-
 /// A value of the annotated type. A tracer fixes a number to its sample, so it is merely open.
 Value input_of_type(Run& run, std::string_view name, Value type, int depth = 0) {
   eval::Interpreter& in = run.in;
@@ -191,6 +183,13 @@ const eval::Function* function_of(Value subject) {
   const eval::Instance* const module = eval::as_module(subject);
   const eval::Member* const forward = module ? module->cls->find("forward") : nullptr;
   return (forward ? forward->value : subject)->as<eval::Function>();
+}
+
+std::span<const ast::Parameter> parameters_for(Value subject) {
+  const eval::Function* const function = function_of(subject);
+  if (function == nullptr) return {};
+  const auto all = eval::parameters_of(eval::unwrapped(*function));
+  return all.subspan(subject->is<eval::Function>() || all.empty() ? 0 : 1);
 }
 
 Arguments traced_inputs(Run& run) {

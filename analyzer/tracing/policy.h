@@ -124,6 +124,8 @@ class Policy {
   virtual Value on_call(Value /*callee*/, const eval::Arguments& /*arguments*/) { return nullptr; }
   /// An operator is recorded with this tensor among its operands.
   virtual void on_operand(eval::Tensor& /*operand*/) {}
+  /// An operator has made this tensor.
+  virtual void on_result(eval::Tensor& /*result*/) {}
   /// A tensor is part of an index. `is_read` is false for a slice's bound, and in an assignment.
   virtual void on_index(const eval::Tensor& /*index*/, bool /*is_read*/) {}
   virtual void on_attribute(Value /*object*/, std::string_view /*name*/) {}

@@ -113,6 +113,8 @@ std::vector<StateChange> lasting_changes(const Run& run);
 
 /// The `forward` of a module, or the function itself. Null if it is not the user's.
 const eval::Function* function_of(Value subject);
+/// Those of that function which a caller fills.
+std::span<const ast::Parameter> parameters_for(Value subject);
 /// Stand-ins for the samples, or else inputs that fit the signature. Each argument's span is that
 /// of its parameter, if it has one.
 eval::Arguments traced_inputs(Run& run);

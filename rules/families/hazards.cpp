@@ -33,6 +33,7 @@ Wording number_for_tensor(const NumberForTensor& facts, const Context&) {
 Wording python_call_blocks_save(const PythonCallBlocksSave& facts, const Context&) {
   return {.message = fmt::format(
               "`{}` calls back into Python, so the scripted model cannot be saved", facts.callee),
+          .notes = {note_at(facts.saved_at, "the model is saved here")},
           .help = facts.is_ignored_function
                       ? "remove `@torch.jit.ignore`; if the saved model never needs the call, use "
                         "`@torch.jit.unused`"
@@ -135,6 +136,19 @@ Wording different_result(const DifferentResult& facts, const Context&) {
                   "an exception from compiled code reaches Python as `torch.jit.Error`, "
                   "whatever its class",
               .help = "catch `torch.jit.Error` too"};
+    case ForElseDropped:
+      return {.message = "this release of torch drops the `else` of a `for` without a word",
+              .help = "set a flag in the loop, and test it afterwards",
+              .changes_result = true};
+    case RoundedAsFloat:
+      return {.message = "in TorchScript `round` gives a float, so Python gets no int here",
+              .help = "wrap it in `int(...)`"};
+    case SwappedTensors:
+      return {.message =
+                  "TorchScript can lose this write, as the loop swaps the Tensor among its "
+                  "variables",
+              .help = "make a new Tensor in each round, in place of writing into one",
+              .changes_result = true};
   }
   return {};
 }

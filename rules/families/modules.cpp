@@ -297,6 +297,9 @@ Wording unscriptable_module(const UnscriptableModule& facts, const Context&) {
       return {.message = fmt::format(
                   "`{}` is a module's class, but only an instance can be scripted", name),
               .help = fmt::format("write `torch.jit.script({}(...))`", name)};
+    case Compiled:
+      return {.message = "what `torch.compile` gives cannot be scripted",
+              .help = "script the module that was given to `torch.compile`"};
     case NoForward:
       return {.message = fmt::format("`{}` is called, but has no `forward`", name),
               .help = name.starts_with("Module")

@@ -55,6 +55,8 @@ Refused describe(UnsupportedSyntax::Construct construct) {
       return {"bytes", "use a str, or a List[int]"};
     case HugeInteger:
       return {"an integer beyond 64 bits", "write it as a float"};
+    case InterfaceBody:
+      return {"an interface's method without `pass`", "make `pass` its whole body"};
     case LoopElse:
       return {"`else` on a loop", "set a flag before `break`, and test it after the loop"};
     case ComprehensionFilter:
@@ -280,6 +282,35 @@ Refused describe(torch::Feature feature) {
       return {"a module's property", "make it a method"};
     case ParameterContainer:
       return {"a ParameterList or ParameterDict", "keep each parameter in an attribute of its own"};
+    case TypeAlias:
+      return {"an alias of a type", "write the type out"};
+    case QuotedAnnotation:
+      return {"an annotation in quotes", "remove the quotes"};
+    case TypingPrefix:
+      return {"a type such as `typing.List[int]`", "import `List` and its kin by name"};
+    case DeviceAnnotation:
+      return {"`torch.device` as a type", "pass a Tensor, and read its `device`"};
+    case DtypeAnnotation:
+      return {"`torch.dtype` as a type", "annotate it as `int`"};
+    case ListUnderOptional:
+    case EmptyUnderOptional:
+      return {"this literal under an `Optional` annotation",
+              "build it in a variable of its own type first"};
+    case DictComprehensionAsAny:
+      return {"a dict comprehension under `Any`",
+              "assign it to a variable with no annotation first"};
+    case ContainerTruth:
+      return {"a list, dict or str as a condition", "test `len(...) > 0`"};
+    case ModuleListIndex:
+    case ModuleListSlice:
+    case ModuleListInterfaceIndex:
+      return {"this subscript of a ModuleList or Sequential",
+              "loop over all of it, and count the rounds"};
+    case OperatorAttribute:
+      return {"one of torch's operators as an attribute",
+              "hold a layer instead, such as `nn.Tanh()`"};
+    case AnnotatedIgnoredMethod:
+      return {"an ignored method with annotations", "give its types in a `# type:` comment"};
     case FunctionUnderAutocastDecorator:
       return {"`autocast` as a function's decorator",
               "use `with torch.autocast(...):` in the body"};

@@ -36,7 +36,9 @@ def test_merging_keeps_each_releases_facts_in_order(seed: int) -> None:
 def test_every_release_has_every_part_as_the_generator_writes_it(part: str) -> None:
     path = DATA / f"{part}.txt"
     by_release = tables.read(path, tables.read_releases(DATA / "releases.txt"))
-    assert all(by_release.values())
+    # torch 1.1 scripts no module instance.
+    lacking = [release for release, table in by_release.items() if not table]
+    assert lacking == (["1.1"] if part == "scripted" else [])
     assert tables.merge(by_release) == path.read_text()
 
 

@@ -52,10 +52,10 @@ TEST_CASE("a release without data is judged by its neighbours") {
   CHECK(releases_judging({0, 4}) == std::vector{known_releases().front()});
   CHECK(releases_judging({99, 0}) == std::vector{known_releases().back()});
 
-  const std::vector<const Release*> between = releases_judging({1, 4});
+  const std::vector<const Release*> between = releases_judging({1, 3});
   REQUIRE(between.size() == 2);
   CHECK(between[0]->version() == Version{1, 1});
-  CHECK(between[1]->version() == Version{1, 6});
+  CHECK(between[1]->version() == Version{1, 4});
   CHECK(between[0]->has(Feature::ModuleInstance));
   CHECK_FALSE(between[0]->has(Feature::FString));
   CHECK_FALSE(release({1, 1}).has(Feature::ModuleInstance));
@@ -68,6 +68,14 @@ TEST_CASE("features and operators come and go") {
   CHECK_FALSE(release().has(Feature::AutogradFunctionApply));
   CHECK_FALSE(release({1, 6}).overloads("aten::rfft").empty());
   CHECK(release({1, 8}).overloads("aten::rfft").empty());
+}
+
+TEST_CASE("a scripted module's refused methods and reserved words are known") {
+  CHECK(release().is_refused_when_scripted("register_forward_hook"));
+  CHECK_FALSE(release().is_refused_when_scripted("eval"));
+  CHECK(release().is_reserved_word("with"));
+  CHECK_FALSE(release({1, 5}).is_reserved_word("with"));
+  CHECK_FALSE(release().is_reserved_word("lambda"));
 }
 
 TEST_CASE("the compiler's own overloads follow the registered ones") {

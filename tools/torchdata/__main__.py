@@ -19,7 +19,7 @@ from . import tables
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "analyzer" / "torch" / "data"
-PARTS = ["operators", "symbols", "tensor", "features", "layers"]
+PARTS = ["operators", "symbols", "tensor", "features", "layers", "scripted"]
 # Only asked for by name: `torch.compile` is judged for the releases that have it, and no others.
 OPTIONAL_PARTS = ["dynamo"]
 # For these, one installation's answer stands for every release.

@@ -13,6 +13,7 @@
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/python/records.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/torch/layer.h"
@@ -71,7 +72,9 @@ Value bound(Interpreter& in, Found found, Value self, Class& cls) {
   bool is_method = found.is_handler;
   if (const auto* function = member->as<Function>()) {
     if (function->binding == Function::Binding::Class) return bind_method(in, member, &cls);
-    is_method = function->binding == Function::Binding::Instance;
+    // A `ScriptFunction` is no descriptor.
+    is_method = function->binding == Function::Binding::Instance &&
+                !(function->is_scripted && compiled_record(in, *function));
   } else if (const auto* property = member->as<Property>()) {
     return self && property->getter ? call(in, property->getter, {self}) : member;
   } else if (const auto* handler = member->as<External>()) {
@@ -316,11 +319,13 @@ Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
 
 Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view name) {
   Class& cls = *instance.cls;
+  const bool is_compiled = is_compiled_instance(instance);
+  if (const auto seen = is_compiled ? compiled_attribute(in, instance, name) : std::nullopt)
+    return *seen;
   if (Value own = stored_value(in, instance, name)) return own;
   if (name == "__dict__") return instance_dict(in, instance);
   if (name == "__class__") return type_of(in, &instance);
   if (Value member = class_member(in, cls, name, &instance)) return member;
-  const bool is_compiled = instance.is_scripted || instance.is_traced;
   if (Value method = is_compiled ? compiled_method(in, &instance, name) : nullptr) return method;
   if (name == "__module__" || name == "__doc__") return class_attribute(in, cls, name);
   if (name == "__annotations__") {
@@ -380,6 +385,7 @@ Value get_attribute(Interpreter& in, Value object, std::string_view name) {
   if (Value value = find_attribute(in, object, name)) {
     return observer_of(in) ? observer_of(in)->attribute(object, name, value) : value;
   }
+  blame_missing_attribute(in, object, name);
   const std::string owner =
       object->is<Module>()
           ? object->as<Module>()->name

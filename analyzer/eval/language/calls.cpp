@@ -13,6 +13,7 @@
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 
@@ -194,9 +195,15 @@ Value call(Interpreter& in, Value callee, const Arguments& arguments) {
 
 Value call_unobserved(Interpreter& in, Value callee, const Arguments& arguments) {
   const Nesting nesting(in);
-  if (auto* function = callee->as<Function>()) return call_function(in, *function, arguments);
+  if (auto* function = callee->as<Function>()) {
+    const auto run = [&] { return call_function(in, *function, arguments); };
+    return function->is_scripted ? call_compiled(in, function, {}, arguments, run) : run();
+  }
   if (const auto* method = callee->as<BoundMethod>()) {
-    return call(in, method->function, arguments.with_first(method->self));
+    const auto run = [&] { return call(in, method->function, arguments.with_first(method->self)); };
+    const auto* const own = method->function->as<Function>();
+    const bool is_compiled = own && is_compiled_instance(*method->self);
+    return is_compiled ? call_compiled(in, method->self, own->name, arguments, run) : run();
   }
   if (auto* cls = callee->as<Class>()) return instantiate(in, *cls, arguments);
   if (const auto* external = callee->as<External>()) return call_external(in, *external, arguments);

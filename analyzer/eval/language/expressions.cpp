@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/syntax/walk.h"
@@ -136,7 +137,8 @@ Arguments blank_arguments(Interpreter& in, Span call) {
 Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) {
   Value callee = evaluate_callee(in, scope, *expression.callee);
   // A method's `self` goes in at once, which spares a copy of the arguments.
-  const auto* const method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
+  const auto* method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
+  if (method && is_compiled_instance(*method->self)) method = nullptr;
   Arguments arguments = blank_arguments(in, expression.span);
   if (method) arguments.positional.push_back({method->self, method->self->origin, {}});
   for (const ast::Expr* argument : expression.arguments) {

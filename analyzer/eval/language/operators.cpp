@@ -256,6 +256,9 @@ Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   if (left->assumption || right->assumption) {
     return derived(in, Kind::Unknown, spelling(op), {left, right});
   }
+  const auto is_complex = [](Value value) { return python_type_name(*value) == "complex"; };
+  if ((is_complex(left) || is_number(left)) && (is_complex(right) || is_number(right)))
+    return in.opaque("complex");
   const std::string operation =
       fmt::format("`{} {} {}`", python_type_name(*left), spelling(op), python_type_name(*right));
   // A library's object that we do not model may well take None.

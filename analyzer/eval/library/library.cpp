@@ -204,7 +204,8 @@ const Library& library() {
                                   add_tensors,
                                   add_modules,
                                   add_module_containers,
-                                  add_jit}) {
+                                  add_jit,
+                                  add_archives}) {
       add_family(filled);
     }
     for (const auto* table : {&filled.functions, &filled.attributes}) {

@@ -89,6 +89,7 @@ void add_module_changes(Library& library);
 void add_custom_operators(Library& library);
 void add_module_containers(Library& library);
 void add_jit(Library& library);
+void add_archives(Library& library);
 
 /// Whether a top-level module is one that is never read from source.
 bool is_modelled_package(std::string_view name);

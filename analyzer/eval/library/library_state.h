@@ -14,7 +14,27 @@
 
 namespace scriptlint::eval {
 
+struct Compiled;
 struct GraphValue;
+
+/// A call from Python into compiled or traced code.
+struct CompiledCall {
+  /// That of the call stack when it began.
+  size_t depth = 0;
+  bool is_script = false;
+  /// The code has called `torch.jit.is_scripting`.
+  bool has_asked_mode = false;
+};
+
+/// A file or buffer that a compiled module was written to.
+struct SavedFile {
+  Value name = nullptr;
+  /// Null once something else has replaced it.
+  Value module = nullptr;
+  /// Otherwise it holds only the module's state dict.
+  bool is_archive = false;
+  Span saved_at;
+};
 
 /// What the models of libraries keep for one interpreter.
 struct LibraryState {
@@ -63,6 +83,13 @@ struct LibraryState {
   std::function<void(const CompilerCall&)> on_compiler_call;
   /// The roots of what imports have scripted or traced. A run's own are in its `Path`.
   std::vector<Instance*> compiled_by_imports;
+  /// See torch/compiled.h.
+  std::unordered_map<const Object*, std::shared_ptr<Compiled>> compiled_records;
+  /// Null while Python's own code runs.
+  CompiledCall* compiled_call = nullptr;
+  std::vector<SavedFile> saved_files;
+  /// Those that were registered with `persistent=False`, by module and name.
+  std::set<std::pair<const Object*, std::string>> transient_buffers;
   /// Every call into TensorFlow or TVM so far.
   std::vector<const GraphValue*> graph_calls;
 };

@@ -23,13 +23,23 @@ struct Body : Context {
 
   /// The iterable of the innermost loop, if that loop is unrolled.
   Span unrolled_loop;
-  int loop_depth = 0;
+  /// The innermost, or null.
+  const ast::Stmt* loop = nullptr;
   /// Set in the `__init__` of a script class, whose assignments declare the attributes.
   ClassType* initialised_class = nullptr;
   /// Some run may have returned before it gets here.
   bool may_have_returned = false;
   /// Counts the calls so far that may change something, or that draw random numbers.
   size_t effects = 0;
+
+  /// Whether every call of the function gets here.
+  bool is_always_reached() const {
+    return locals.is_top_level() && !may_have_returned && !is_speculative;
+  }
+  /// The code here raises at `place`, which may be nowhere.
+  void note_raise(Span place) {
+    if (place && !unit.certain_raise && is_always_reached()) unit.certain_raise = place;
+  }
 };
 
 }  // namespace scriptlint::script

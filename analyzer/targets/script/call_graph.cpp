@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/source/override.h"
+
 namespace scriptlint::script {
 namespace {
 
@@ -61,9 +63,14 @@ class Walk {
     enter(unit, from);
     for (const Report& report : unit.reports) take(unit, report, is_certain);
     for (const Doubt& doubt : unit.doubts) add_doubt(doubt);
+    for (const Pitfall& pitfall : unit.pitfalls) {
+      const bool is_of_running = pitfall.kind >= Pitfall::Kind::TensorAsInt;
+      if (is_certain && (is_of_running || !may_be_folded_)) result_.pitfalls.push_back(pitfall);
+    }
 
     for (const Unit::Edge& edge : unit.edges) {
       if (edge.is_certain) {
+        const Override folded(may_be_folded_, may_be_folded_ || edge.may_be_folded);
         visit(*edge.target, edge.span, is_certain);
       } else {
         uncertain_.push_back(edge.target);
@@ -101,6 +108,7 @@ class Walk {
   const std::vector<const Unit*>& entry_points_;
   ScriptResult& result_;
   UnitSet seen_;
+  bool may_be_folded_ = false;
   std::vector<const Unit*> uncertain_;
   std::vector<Link> chain_;
   std::vector<Reached> reached_;

@@ -29,10 +29,28 @@ void check_init_source(Context& context, const eval::Class& cls) {
     refuse(context, line, UnindentedLine{"__init__"});
 }
 
+eval::CompiledMembers members_of(const Program& program, const ModuleType& module) {
+  eval::CompiledMembers members;
+  for (const auto& [name, unit] : module.methods) members.methods.push_back(name);
+  for (const Attribute& attribute : module.attributes) {
+    if (attribute.kind == Attribute::Kind::Constant) members.constants.push_back(attribute.name);
+    if (attribute.kind == Attribute::Kind::Untyped) members.untyped.push_back(attribute.name);
+  }
+  for (const auto& [cls, types] : program.module_types) {
+    for (const auto& type : types) members.keeps_state |= !type->assigned_attribute.empty();
+  }
+  return members;
+}
+
 std::vector<const Unit*> script_module(Context& context, eval::Instance& instance, Span call) {
   if (!instance.cls->derives_from("torch.jit.ScriptModule") &&
       !require(context, torch::Feature::ModuleInstance, call))
     return {};
+  if (is_compile_wrapper(*instance.cls)) {
+    refuse(context, call,
+           UnscriptableModule{instance.cls->name, UnscriptableModule::Why::Compiled});
+    return {};
+  }
   const DeclaredModule declared = declare_module(context.program, instance);
   check_init_source(context, *instance.cls);
   compile_modules(context.program, instance);
@@ -113,8 +131,11 @@ ScriptResult Compiler::script(eval::Object& subject, Span call) {
   collect_findings(context.unit, called, result);
   for (const Unit* unit : called) {
     for (const Signature& signature : unit->signatures)
-      result.entry_points.push_back({signature, unit->header});
+      result.entry_points.push_back({signature, unit->header, unit->certain_raise});
   }
+  const auto declared = program.instances.find(subject.as<eval::Instance>());
+  if (declared != program.instances.end() && declared->second.type)
+    result.members = members_of(program, *declared->second.type);
   program.patches = interpreter_.patches;
   result.typed_names = std::move(program.typed_names);
   return result;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "analyzer/eval/library/torch/compiled_members.h"
 #include "analyzer/outcome/outcome.h"
 #include "analyzer/types/signature.h"
 
@@ -32,11 +34,22 @@ struct Use {
   std::vector<Frame> chain;
 };
 
+/// A construct that compiles, and that fails if the model is saved, loaded or given certain values.
+struct Pitfall {
+  enum class Kind { PythonCall, NoneDefault, NonAsciiName, TensorAsInt, TensorAsNumber };
+  Kind kind = Kind::PythonCall;
+  Span span;
+  /// That of the callee, parameter or function.
+  std::string name;
+};
+
 /// A function, or a method of the top module, that callers of the compiled model can call.
 struct EntryPoint {
   Signature signature;
   /// The header of its definition.
   Span span;
+  /// A `raise`, or a call of an `@unused` function, that every call reaches.
+  Span certain_raise;
 };
 
 struct TypedName {
@@ -49,6 +62,10 @@ struct ScriptResult {
   std::vector<Use> uses;
   std::vector<EntryPoint> entry_points;
   std::vector<TypedName> typed_names;
+  /// Only those in code that is certainly kept.
+  std::vector<Pitfall> pitfalls;
+  /// Set for a module.
+  std::optional<eval::CompiledMembers> members;
 };
 
 struct Program;

@@ -111,10 +111,23 @@ void note_use(Context& context, Use::Kind kind, Span span) {
   if (!context.is_speculative) context.unit.uses.push_back({kind, clipped(span)});
 }
 
+void note_pitfall(Context& context, Pitfall::Kind kind, Span span, std::string_view name) {
+  if (!context.is_speculative && !(context.may_be_folded && kind == Pitfall::Kind::PythonCall))
+    context.unit.pitfalls.push_back({kind, clipped(span), std::string(name)});
+}
+
+void note_conversion(Context& context, const Typed& value, const Type& target) {
+  if (!value.type.is(TypeKind::Tensor)) return;
+  const TypeKind kind = target.is(TypeKind::Optional) ? target.element().kind() : target.kind();
+  if (kind == TypeKind::Int) note_pitfall(context, Pitfall::Kind::TensorAsInt, value.span);
+  if (kind == TypeKind::Float || kind == TypeKind::Scalar)
+    note_pitfall(context, Pitfall::Kind::TensorAsNumber, value.span);
+}
+
 void reach(Context& context, const Unit& target, Span span) {
   meet_again(context.program, target);
-  context.unit.edges.push_back(
-      {&target, clipped(span), !context.is_speculative, context.unit.reports.size()});
+  context.unit.edges.push_back({&target, clipped(span), !context.is_speculative,
+                                context.unit.reports.size(), context.may_be_folded});
 }
 
 bool is_refused(const Unit& unit) {

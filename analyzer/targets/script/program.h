@@ -52,6 +52,7 @@ struct Unit {
     bool is_certain = true;
     /// How many reports the unit had made by then.
     size_t reports_before = SIZE_MAX;
+    bool may_be_folded = false;
   };
 
   /// Its place in `Program::units`.
@@ -70,6 +71,8 @@ struct Unit {
   std::vector<std::string> none_defaults;
   bool has_result_annotation = false;
   Origin result_origin;
+  /// See `EntryPoint`.
+  Span certain_raise;
   bool is_finished = false;
   /// A module's roots only get their defaults once they are all compiled.
   bool lacks_defaults = false;
@@ -77,6 +80,7 @@ struct Unit {
   std::list<Report> reports;
   std::vector<Doubt> doubts;
   std::vector<Use> uses;
+  std::vector<Pitfall> pitfalls;
   std::vector<Edge> edges;
   /// The exception classes that its `raise` statements name.
   std::vector<const eval::Object*> raised;
@@ -162,6 +166,10 @@ struct Context {
   Unit& unit;
   /// The compiler may drop the code at hand unread, so a refusal in it is only a doubt.
   bool is_speculative = false;
+  /// It is compiled, but folding constants may then remove it.
+  bool may_be_folded = false;
+  /// The annotations at hand are those that Python has evaluated, and not their source.
+  bool has_evaluated_annotations = false;
 
   bool has(torch::Feature feature) const;
   Conversions conversions() const;
@@ -200,6 +208,9 @@ void doubt(Context& context, std::string reason, Span span);
 void doubt(Context& context, const eval::Unknown& value, Span place);
 
 void note_use(Context& context, Use::Kind kind, Span span);
+void note_pitfall(Context& context, Pitfall::Kind kind, Span span, std::string_view name = {});
+/// Notes a pitfall if the value is a Tensor, and the compiler converts it to this type.
+void note_conversion(Context& context, const Typed& value, const Type& target);
 /// The code at `span` makes the compiler compile `target`.
 void reach(Context& context, const Unit& target, Span span);
 /// Whether the unit, or one that it certainly reaches, has a refusal.

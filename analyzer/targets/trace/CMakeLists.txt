@@ -1,1 +1,1 @@
-scriptlint_library(trace PUBLIC outcome PRIVATE tracing fmt::fmt)
+scriptlint_library(trace PUBLIC outcome types PRIVATE tracing fmt::fmt)

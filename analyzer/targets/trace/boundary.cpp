@@ -60,7 +60,30 @@ struct Flattening {
   }
 };
 
+Type traced_type(const Run& run, Value value, int depth = 0) {
+  constexpr int deepest = 4;
+  if (value->is<eval::Tensor>() || symbol_of(run, value)) return Type(TypeKind::Tensor);
+  const std::vector<Value>* const items = depth < deepest ? eval::sequence_of(value) : nullptr;
+  if (items == nullptr || items->empty()) return {};
+  std::vector<Type> parts;
+  for (Value item : *items) parts.push_back(traced_type(run, item, depth + 1));
+  return value->is<eval::List>() ? Type::list(parts.front()) : Type::tuple(std::move(parts));
+}
+
 }  // namespace
+
+Signature traced_signature(const Run& run, const eval::Arguments& inputs, Value result) {
+  Signature signature{.name = "forward", .result = traced_type(run, result)};
+  const auto parameters = parameters_for(run.request.subject);
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const bool is_named =
+        index < parameters.size() && parameters[index].kind != ast::Parameter::Kind::VarArgs;
+    signature.parameters.push_back({is_named ? std::string(parameters[index].name.text)
+                                             : fmt::format("argument_{}", index + 1),
+                                    traced_type(run, inputs[index])});
+  }
+  return signature;
+}
 
 void check_traced_modules(Run& run, const std::vector<eval::Instance*>& modules) {
   using enum UntraceableSubject::Kind;

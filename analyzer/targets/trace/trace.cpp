@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/torch.h"
+#include "analyzer/outcome/verdict.h"
 #include "analyzer/project/locations.h"
 #include "analyzer/source/override.h"
 #include "analyzer/source/word_list.h"
@@ -49,8 +50,11 @@ bool is_in_check(const Run& run, Span span) {
 
 class TracePolicy final : public Policy {
  public:
-  TracePolicy(Run& traced, std::vector<Finding>& when_saved)
-      : Policy(traced), when_saved_(when_saved), is_for_onnx_(run.request.api == Api::Onnx) {
+  TracePolicy(Run& traced, std::vector<Finding>& when_saved, std::vector<Signature>& signatures)
+      : Policy(traced),
+        when_saved_(when_saved),
+        signatures_(signatures),
+        is_for_onnx_(run.request.api == Api::Onnx) {
     run.manner = {.sizes_are_tensors = true, .is_for_onnx = is_for_onnx_};
   }
 
@@ -69,6 +73,7 @@ class TracePolicy final : public Policy {
     if (!is_for_onnx_) check_traced_inputs(run, inputs);
     Value result = call_traced(run, subject, inputs);
     if (is_for_onnx_) return;
+    signatures_.push_back(traced_signature(run, inputs, result));
     // Without a call of the tracer, a function is one step of a model, and may give anything.
     if (root || run.request.options)
       check_traced_result(run, result, option(6, "strict"), has_lost_sizes_);
@@ -327,6 +332,8 @@ class TracePolicy final : public Policy {
   }
 
   std::vector<Finding>& when_saved_;
+  /// One for each path that has come to its end.
+  std::vector<Signature>& signatures_;
   bool is_for_onnx_;
   eval::Instance* root_ = nullptr;
   /// The tracer does not look into the code that is running.
@@ -339,6 +346,26 @@ class TracePolicy final : public Policy {
   std::vector<Frame> last_type_test_chain_;
 };
 
+/// Whether the graph's inputs are exactly the samples that we see.
+bool has_plain_samples(const Request& request) {
+  const eval::Arguments* const samples = request.samples;
+  return request.options && request.api == Api::Plain && samples && samples->keywords.empty() &&
+         std::ranges::none_of(samples->positional, &eval::Object::is<eval::Unknown>,
+                              &eval::Argument::value);
+}
+
+std::optional<Signature> agreed_signature(const std::vector<Signature>& signatures) {
+  if (signatures.empty()) return std::nullopt;
+  for (const Signature& signature : signatures) {
+    if (signature.result != signatures[0].result || signature.result.contains(TypeKind::Unknown))
+      return std::nullopt;
+  }
+  for (const Parameter& parameter : signatures[0].parameters) {
+    if (parameter.type.contains(TypeKind::Unknown)) return std::nullopt;
+  }
+  return signatures[0];
+}
+
 }  // namespace
 
 TraceResult check_trace(eval::Interpreter& in, const Request& request) {
@@ -347,8 +374,12 @@ TraceResult check_trace(eval::Interpreter& in, const Request& request) {
   const eval::Instance* const module = eval::as_module(request.subject);
   if (module && (module->is_scripted || module->is_traced)) return result;
   if (request.subject->is<eval::Class>() && request.options == nullptr) return result;
-  result.outcome = follow_paths(
-      in, request, [&](Run& run) { return std::make_unique<TracePolicy>(run, result.when_saved); });
+  std::vector<Signature> signatures;
+  result.outcome = follow_paths(in, request, [&](Run& run) {
+    return std::make_unique<TracePolicy>(run, result.when_saved, signatures);
+  });
+  if (has_plain_samples(request) && verdict_of(result.outcome) == Verdict::Compiles)
+    result.signature = agreed_signature(signatures);
   if (in.version() < first_confirmed_tracer) {
     const std::string release = first_confirmed_tracer.str();
     result.outcome.doubts.push_back(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from . import features, layers, operators, symbols, tensor
+from . import features, layers, operators, scripted, symbols, tensor
 from .isolation import in_child
 
 PROBES = {
@@ -19,6 +19,7 @@ PROBES = {
     "tensor": tensor.probe,
     "features": features.probe,
     "layers": layers.probe,
+    "scripted": scripted.probe,
     "python": symbols.probe_python,
     "torchvision": operators.probe_torchvision,
     # These need a recent torch, even to be imported.

@@ -41,6 +41,13 @@ _PROPERTY = "    @property\n    def gain(self) -> float:\n        return 2.0\n"
 _HOOK = "def hook(self, inputs: Tuple[Tensor]) -> None:\n    print({})\n"
 _HOOKED = _module("self.register_forward_pre_hook(hook)", "return x")
 _NO_GRAD = "@script\n@torch.no_grad()\ndef f(x):\n    {}\n    return x\n"
+_LAYERS = "self.layers = nn.ModuleList([nn.ReLU(), nn.Tanh()])"
+_INTERFACE = "@torch.jit.interface\nclass Layer(nn.Module):\n" + (
+    "    def forward(self, input: Tensor) -> Tensor:\n        {}\n        pass\n"
+)
+_ARCHIVE = "import io\narchive = io.BytesIO()\ntorch.jit.save({}, archive)\narchive.seek(0)\n"
+_CONVOLUTION = "script(nn.Sequential(nn.Conv2d(3, 8, 3)).eval())"
+_COMMENTED = "@torch.jit.ignore\ndef g(x):\n    # type" + ": (Tensor) -> {}\n    return x\n"
 _CALLEE = "def g(x):\n    return {}\n"
 
 # A release has the feature when it compiles the program.
@@ -113,6 +120,44 @@ ACCEPTED = {
     "TorchUnderNoGradDecorator": _NO_GRAD.format("x = torch.relu(x)"),
     "WarningsUnderNoGradDecorator": _NO_GRAD.format("warnings.warn('slow')"),
     "FunctionUnderAutocastDecorator": "@script\n@torch.cuda.amp.autocast()\ndef f(x):\n    pass\n",
+    "NamesUnderDecorator": "import warnings as notes\n" + _NO_GRAD.format("notes.warn('slow')"),
+    "IgnoresForElse": _function("n: int", "for i in range(n):", "    pass", "else:", "    no()"),
+    "InterfaceBody": _INTERFACE.format("output = input"),
+    "TypeAlias": "Pair = Tuple[int, int]\n" + _function("pair: Pair", "return pair"),
+    "QuotedAnnotation": _function("n: 'Optional[int]'", "return n"),
+    "TypingPrefix": "import typing\n" + _function("ns: typing.List[int]", "return ns"),
+    "DeviceAnnotation": _function("device: torch.device", "return device"),
+    "DtypeAnnotation": _function("dtype: torch.dtype", "return dtype"),
+    # Before Python 3.8, `typing` has no `Final` to tell from torch's own.
+    "TypingFinal": "Final = globals().get('Final') or torch.jit.Final\n"
+    + _module("pass", "return x * self.gain", members="    gain: Final[int] = 2\n"),
+    "ListUnderOptional": _function("n: int", "return torch.jit.annotate(Optional[List[int]], [n])"),
+    "EmptyUnderOptional": _function("", "return torch.jit.annotate(Optional[List[int]], [])"),
+    "DictComprehensionAsAny": _function("ns: List[int]", "return {n: n for n in ns}", result="Any"),
+    "AnnotatedIgnoredMethod": _module(
+        "pass",
+        "return self.g(x)",
+        members="    @torch.jit.ignore\n    def g(self, x: Tensor) -> Tensor:\n        return x\n",
+    ),
+    "ContainerTruth": _function("ns: List[int]", "return 1 if ns else 0"),
+    "OperatorAttribute": _module("self.act = torch.tanh", "return self.act(x)"),
+    "StaticMethodOfModule": _module(
+        "pass", "return self.g(x)", members="    @staticmethod\n    def g(x):\n        return x\n"
+    ),
+    "ModuleListIndex": _module(_LAYERS, "return self.layers[0](x)"),
+    "ModuleListSlice": _module(
+        _LAYERS, "for layer in self.layers[:1]:", "    x = layer.forward(x)", "return x"
+    ),
+    "ModuleListInterfaceIndex": _INTERFACE.format("")
+    + _module(_LAYERS, "layer: Layer = self.layers[x.dim()]", "return layer.forward(x)"),
+    "DropsAfterReturn": _function("x", "if isinstance(x, Tensor):", "    return x", "return no"),
+    "DropsByIsScripting": _function("x", "if not torch.jit.is_scripting():", "    no()"),
+    "DropsByOneOperand": _function("x, on: bool", "if on and isinstance(x, int):", "    no()"),
+    "ArchiveInTorchLoad": _ARCHIVE.format(_CONVOLUTION) + "torch.load(archive)\n",
+    "ReloadsOptimizedConvolution": _ARCHIVE.format(
+        f"torch.jit.optimize_for_inference(torch.jit.freeze({_CONVOLUTION}))"
+    )
+    + "torch.jit.load(archive)\n",
     "DropsLiteralBranch": _function("x", "if False:", "    x = x.numpy()", "return x"),
     "DropsConditionalExpressionArm": _function("x", "return x if isinstance(x, Tensor) else x.no"),
     "DropsAfterRaise": _function(
@@ -132,6 +177,10 @@ REFUSED = {
     ),
     "CompilesHooks": (_HOOK.format("1") + _HOOKED, _HOOK.format("missing") + _HOOKED),
     "ParsesInitSource": (_module("pass", "return x"), _module("'''\nnote'''", "return x")),
+    "UnknownCommentTypeIsNone": (
+        _COMMENTED.format("Tensor") + _function("x", "return g(x).sum()"),
+        _COMMENTED.format("Missing") + _function("x", "return g(x).sum()"),
+    ),
     "ReadsTrailingComments": (
         _function("x", "return x", "# note"),
         _function("x", "return x", "# type" + ": note"),

@@ -7,6 +7,7 @@
 #include "analyzer/eval/library/files/data_files.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/wildcard.h"
@@ -99,6 +100,7 @@ Value replace_file(Interpreter& in, const Arguments& arguments) {
 }
 
 Value load_weights(Interpreter& in, const Arguments& arguments) {
+  if (Value saved = load_saved(in, arguments)) return saved;
   return unread_file(in, path_text(in, arguments[0]), "is a checkpoint, and those are not read");
 }
 

@@ -6,7 +6,13 @@
 #include <span>
 #include "analyzer/eval/interpreter.h"
 
+namespace scriptlint {
+struct Finding;
+}
+
 namespace scriptlint::eval {
+
+struct Compiled;
 
 /// The moment at which running code hands something to a compiler, or to a stage after one.
 struct CompilerCall {
@@ -24,8 +30,11 @@ struct CompilerCall {
     OptimizeForMobile,
     Freeze,
     Save,
-    /// A field is read from what a traced module has returned.
-    ReadField,
+    Load,
+    /// Python calls it, or one of its methods.
+    Call,
+    /// The program does with it what torch certainly refuses.
+    Fail,
   };
   /// Which of a tracer's ways in was taken.
   enum class Api : uint8_t { Plain, TraceModule, Onnx };
@@ -47,10 +56,20 @@ struct CompilerCall {
   Api api = Api::Plain;
   /// The samples come with a later call that has the same `result`, if the program makes one.
   bool awaits_samples = false;
+
+  /// For a later stage: what has become of the subject by now, if that is known. For `Save`, `Load`
+  /// and `Call`, `result` is the object in that state.
+  const Compiled* held = nullptr;
+  /// For `Call`. Empty for a function.
+  std::string_view method;
+  /// For `Fail`.
+  const Finding* failure = nullptr;
 };
 
 /// Tells whoever judges the run. Gives the call's `result`.
 Value announce(Interpreter& in, const CompilerCall& compiler_call);
+/// The same for a later stage, whose first argument is the compiled object.
+void announce_later_stage(Interpreter& in, CompilerCall::Stage stage, const Arguments& arguments);
 /// Remembers that torch has made a type for this module's class.
 void note_compiled(Interpreter& in, Value subject);
 

@@ -13,6 +13,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/library/torch/tracers.h"
 #include "analyzer/eval/values/open_values.h"
@@ -62,6 +63,8 @@ Value scripted_form(Interpreter& in, Value subject) {
   return subject;
 }
 
+/// With `is_deferred`, Python goes on calling the original, as after `script_if_tracing`.
+template <bool is_deferred = false>
 Value script(Interpreter& in, const Arguments& arguments) {
   CompilerCall compiler_call{.subject = arguments[0], .span = in.here, .arguments = &arguments};
   if (in.version() >= torch::Version{1, 8}) {
@@ -72,7 +75,14 @@ Value script(Interpreter& in, const Arguments& arguments) {
       compiler_call.raised = raised;
     }
   }
-  compiler_call.result = scripted_form(in, compiler_call.subject);
+  Value subject = compiler_call.subject;
+  Value result = compiler_call.result = scripted_form(in, subject);
+  const Instance* const module = as_module(subject);
+  const auto* const function = subject->as<Function>();
+  const bool is_new = module ? !is_compiled_instance(*module) : function && !function->is_scripted;
+  // Example inputs may give the parameters other types than we see.
+  if (is_new && !is_deferred && is_absent(arguments.keyword("example_inputs")))
+    note_compiled_form(in, result, {.first = result, .source = subject});
   return announce(in, compiler_call);
 }
 
@@ -87,14 +97,27 @@ Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
     call_method(in, arguments[0], "eval");
     return trace_call(in, passed);
   }
-  return script(in, arguments);
+  Value scripted = script(in, arguments);
+  // Lightning scripts in eval mode, and then restores the mode of the original.
+  Instance* const module = as_module(scripted);
+  if (module && module->attributes.find("training"))
+    modify(in, *module).attributes.find("training")->value = in.boolean(false);
+  return scripted;
 }
 
 template <Stage stage>
 Value later_stage(Interpreter& in, const Arguments& arguments) {
-  Value result = arguments[0];
-  if (stage == Stage::SaveForLite || stage == Stage::Save) result = in.none();
-  return announce(in, {stage, arguments[0], result, in.here, false, &arguments});
+  announce_later_stage(in, stage, arguments);
+  if (stage == Stage::SaveForLite) return in.none();
+  // What is left of an optimized module is not followed.
+  const Instance* const module = as_module(arguments[0]);
+  const Compiled* const record = module ? compiled_record(in, *module) : nullptr;
+  if (record == nullptr) return arguments[0];
+  Compiled optimized = *record;
+  optimized.frozen_at = in.here;
+  Instance* const copy = shallow_copy(in, *module);
+  note_compiled_form(in, copy, std::move(optimized));
+  return copy;
 }
 
 template <Marking marking>
@@ -202,8 +225,19 @@ Value announce(Interpreter& in, const CompilerCall& compiler_call) {
   return compiler_call.result;
 }
 
+void announce_later_stage(Interpreter& in, Stage stage, const Arguments& arguments) {
+  const Compiled* const record = compiled_record(in, *arguments[0]);
+  announce(in, {.stage = stage,
+                .subject = record && !record->is_part ? record->first : arguments[0],
+                .result = arguments[0],
+                .span = in.here,
+                .arguments = &arguments,
+                .held = record});
+}
+
 void script_constructed(Interpreter& in, Instance& module) {
   if (is_library_class(*module.cls)) return;
+  note_compiled_form(in, &module, {Compiled::Form::Legacy, &module, &module});
   announce(in, {.subject = &module, .result = &module, .span = in.here, .is_construction = true});
   module.is_scripted = true;
 }
@@ -211,9 +245,9 @@ void script_constructed(Interpreter& in, Instance& module) {
 std::span<const EntryCall> entry_calls() {
   using enum EntryCall::Form;
   static constexpr std::array rows = std::to_array<EntryCall>({
-      {"torch.jit.script", Stage::Script, Function, script},
-      {"torch.jit.script_if_tracing", Stage::Script, Function, script},
-      {"torch.jit._script_if_tracing", Stage::Script, Function, script},
+      {"torch.jit.script", Stage::Script, Function, script<>},
+      {"torch.jit.script_if_tracing", Stage::Script, Function, script<true>},
+      {"torch.jit._script_if_tracing", Stage::Script, Function, script<true>},
       {"torch.jit.ScriptModule", Stage::Script, BaseClass},
       {"lightning.LightningModule.to_torchscript", Stage::Script, Method, script_lightning_module},
       {"torch.export.export", Stage::Export, Function, export_call},
@@ -241,7 +275,6 @@ void add_jit(Library& library) {
                "torch.utils._pytree.register_constant", "torch.utils._pytree.register_pytree_node",
                "torch.utils._pytree._register_pytree_node"},
               register_pytree_node);
-  library.add({"torch.jit.freeze", "torch.jit.optimize_for_inference"}, later_stage<Stage::Freeze>);
   library.add({"torch.jit.ScriptModule._save_for_lite_interpreter",
                "torch.jit.ScriptModule._save_to_buffer_for_lite_interpreter"},
               later_stage<Stage::SaveForLite>);
@@ -250,11 +283,10 @@ void add_jit(Library& library) {
       gradient_mode);
   library.add({"torch.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"}, autocast);
   library.add(
-      {"torch.jit.is_scripting", "torch.jit.is_tracing", "torch._C._get_tracing_state",
-       "torch.onnx.is_in_onnx_export", "torch.compiler.is_compiling", "torch.compiler.is_exporting",
+      {"torch.jit.is_tracing", "torch._C._get_tracing_state", "torch.onnx.is_in_onnx_export",
+       "torch.compiler.is_compiling", "torch.compiler.is_exporting",
        "torch.compiler.is_dynamo_compiling", "torch.distributed.is_initialized"},
       always_false);
-  library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, later_stage<Stage::Save>);
   library.add(
       {"torch.fx.wrap", "torch.compiler.allow_in_graph", "torch.compiler.assume_constant_result",
        "torch._jit_internal._copy_to_script_wrapper",
@@ -271,8 +303,7 @@ void add_jit(Library& library) {
       {"torch.jit.interface", interface},
       {"torch.jit.Attribute", attribute},
       {"torch.jit.annotate", [](In, Args a) { return a[1]; }},
-      {"torch.jit.load",
-       [](In in, Args) -> Value { return in.unknown("what `torch.jit.load` reads is not known"); }},
+      {"torch.jit.is_scripting", is_scripting},
       {"torch.utils.mobile_optimizer.optimize_for_mobile", later_stage<Stage::OptimizeForMobile>},
       {"lightning.LightningModule.load_from_checkpoint", load_from_checkpoint},
   });

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -17,6 +18,12 @@ namespace {
 using Role = Member::Role;
 
 Instance& container(const Arguments& arguments) { return need_instance(arguments[0]); }
+
+/// For an operation that not every compiled container has.
+Instance& opened_container(Interpreter& in, const Arguments& arguments) {
+  check_container(in, container(arguments));
+  return container(arguments);
+}
 
 Role item_role(const Instance& container) {
   const bool holds_parameters = container.cls->derives_from("torch.nn.ParameterList") ||
@@ -160,7 +167,7 @@ Value as_list(Interpreter& in, std::string_view method, const Arguments& argumen
 }
 
 Value child_at(Interpreter& in, const Arguments& arguments) {
-  Instance& whole = container(arguments);
+  Instance& whole = opened_container(in, arguments);
   const auto* const slice = opaque_as<Slice>(arguments[1]);
   const Items all = children(in, whole);
   const auto positions =
@@ -218,8 +225,9 @@ Value run_in_order(Interpreter& in, const Arguments& arguments) {
 
 /// Does to the children what this method of `dict` would.
 Value as_dict(Interpreter& in, std::string_view method, const Arguments& arguments) {
-  return call(in, get_attribute(in, contents(in, container(arguments)), method),
-              arguments.without_first());
+  Instance& whole =
+      method == "__getitem__" ? opened_container(in, arguments) : container(arguments);
+  return call(in, get_attribute(in, contents(in, whole), method), arguments.without_first());
 }
 
 /// Lists a method under several classes. The names live as long as the table.
@@ -254,7 +262,9 @@ void add_module_containers(Library& library) {
           {"__setitem__", set_child_at},
           {"__delitem__", delete_child_at},
           {"__iter__",
-           [](In in, Args a) -> Value { return make_iterator(in, children(in, container(a))); }},
+           [](In in, Args a) -> Value {
+             return make_iterator(in, children(in, opened_container(in, a)));
+           }},
           {"__len__",
            [](In in, Args a) { return length_of(in, list_of(in, children(in, container(a)))); }},
       });

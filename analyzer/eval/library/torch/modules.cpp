@@ -12,10 +12,11 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensors/tensors.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
-#include "analyzer/eval/library/torch/tracers.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -43,6 +44,14 @@ Value register_as(Interpreter& in, const Arguments& arguments) {
     raise(in, "TypeError", "a submodule is no module");
   if (const std::string* name = text_of(arguments[1])) {
     register_member(in, module, *name, arguments[2], role);
+    if (role != Role::Buffer) return in.none();
+    Value persistent = arguments.get(3, "persistent");
+    auto& transient = in.libraries().transient_buffers;
+    if (persistent && int_of(persistent) == 0) {
+      transient.emplace(&module, *name);
+    } else if (!transient.empty()) {
+      transient.erase({&module, *name});
+    }
     return in.none();
   }
   register_member(in, module, fmt::format("<{}>", module.attributes.all.size()), arguments[2],
@@ -214,14 +223,12 @@ bool may_change_when_called(const Instance& module) {
 }
 
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
-Value call_module(Interpreter& in, const Arguments& arguments) {
-  Instance& module = need_instance(arguments[0]);
+Value try_forward(Interpreter& in, Instance& module, const Arguments& inputs) {
   ++in.path().modules_called;
   try {
     const Override speculating(in.path().is_speculating, true);
     const Override inside(in.frames().is_in_forward, true);
-    Value result = run_module(in, module, arguments.without_first());
-    return module.is_traced ? result_of_traced(in, module, result) : result;
+    return run_module(in, module, inputs);
   } catch (const Undecided&) {
     commit(in);
   } catch (const Raised&) {
@@ -235,6 +242,14 @@ Value call_module(Interpreter& in, const Arguments& arguments) {
     if (may_change_when_called(*part) && !part->doubt) modify(in, *part).doubt = result->doubt;
   }
   return result;
+}
+
+Value call_module(Interpreter& in, const Arguments& arguments) {
+  Instance& module = need_instance(arguments[0]);
+  const Arguments inputs = arguments.without_first();
+  if (!is_compiled_instance(module)) return try_forward(in, module, inputs);
+  return call_compiled(in, &module, "forward", inputs,
+                       [&] { return try_forward(in, module, inputs); });
 }
 
 }  // namespace
@@ -302,8 +317,6 @@ void add_modules(Library& library) {
        "torch.nn.Module.register_load_state_dict_pre_hook",
        "lightning.LightningModule.save_hyperparameters", "lightning.LightningModule.freeze"},
       return_none);
-  library.add({"torch.nn.Module.state_dict", "torch.nn.Module.load_state_dict"},
-              [](In in, Args) -> Value { return in.unknown("a module's weights are not known"); });
   library.add({
       {"torch.nn.Module.__call__", call_module},
       {"torch.nn.Module.register_parameter", register_as<Role::Parameter>},

@@ -25,7 +25,7 @@ Value value_of_result(Interpreter& in, const Type& result) {
   std::vector<Value> names;
   for (const std::string& field : result.fields()) names.push_back(in.string(field));
   Value cls = call(in, handler_value(in, "collections.namedtuple"),
-                   {in.string("return_types"), in.list(names)});
+                   {in.string(std::string(operator_result_class)), in.list(names)});
   return call(in, cls, need_items(in, value));
 }
 
@@ -254,8 +254,8 @@ void add_tensors(Library& library) {
   library.add({"torch.range"}, plain_tensor);
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
-               "torch.save", "torch._assert", "torch._C._log_api_usage_once",
-               "torch.set_num_threads", "torch.testing.assert_close"},
+               "torch._assert", "torch._C._log_api_usage_once", "torch.set_num_threads",
+               "torch.testing.assert_close"},
               return_none);
   library.add({
       {"torch.Tensor", [](In in, Args a) { return legacy_tensor(in, {Element::Float}, a); }},

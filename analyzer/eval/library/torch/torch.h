@@ -33,6 +33,9 @@ Value call_numpy(Interpreter& in, std::string_view name, const Arguments& argume
 
 // tensors.cpp
 
+/// The name of each named tuple that one of torch's operators gives.
+inline constexpr std::string_view operator_result_class = "return_types";
+
 /// A value of which only the TorchScript type is known.
 Value value_of_type(Interpreter& in, const Type& type);
 /// Calls a function or method of torch that has no handler, going by its signatures. May be null.

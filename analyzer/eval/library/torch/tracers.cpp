@@ -2,14 +2,15 @@
 
 #include "analyzer/eval/library/torch/tracers.h"
 
-#include <algorithm>
-#include <utility>
+#include <optional>
+#include <vector>
 
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -57,10 +58,23 @@ Value module_for_forward(Value subject) {
 
 Value traced_form(Interpreter& in, Value subject) {
   const Instance* const module = as_module(subject);
-  if (module == nullptr) return in.unknown("the signature of a traced function is not known");
+  if (module == nullptr) {
+    Value traced = in.unknown("the signature of a traced function is not known");
+    const auto* const function = subject->as<Function>();
+    if (function && !function->is_scripted)
+      note_compiled_form(in, traced, {Compiled::Form::Traced, traced, subject});
+    return traced;
+  }
   note_compiled(in, subject);
   Instance* const traced = shallow_copy(in, *module);
   traced->is_traced = !traced->is_scripted;
+  if (!is_compiled_instance(*module)) {
+    note_compiled_form(in, traced,
+                       {.form = traced_form_of(*module),
+                        .first = traced,
+                        .source = subject,
+                        .members = CompiledMembers{}});
+  }
   return traced;
 }
 
@@ -125,9 +139,12 @@ Value trace_module_call(Interpreter& in, const Arguments& arguments) {
                     .arguments = &arguments,
                     .api = Api::TraceModule};
   const std::optional<Arguments> methods = samples_in(nullptr, arguments.get(1, "inputs"));
+  Compiled* const record = compiled_record(in, *call.result);
+  if (record && !methods) record->members.reset();
   if (!methods) return announce_with(in, call, std::nullopt);
   const bool is_by_name = flag(in, arguments.keyword("example_inputs_is_kwarg"), false);
   for (const Argument& method : methods->keywords) {
+    if (record && record->members) record->members->methods.emplace_back(method.name);
     call.subject = method.name == "forward" ? module : get_attribute(in, module, method.name);
     announce_with(
         in, call,
@@ -192,25 +209,6 @@ Value compile_method_call(Interpreter& in, const Arguments& arguments) {
   options.call = in.here;
   if (!flag(in, options.keyword("disable"), false)) compiled_form(in, arguments[0], options);
   return in.none();
-}
-
-Value result_of_traced(Interpreter& in, Instance& module, Value result) {
-  const auto* const tuple = result->as<Tuple>();
-  if (tuple == nullptr || tuple->cls == nullptr || !tuple->cls->is_named_tuple) return result;
-  Class* const cls = shallow_copy(in, *tuple->cls);
-  cls->mro.front() = cls;
-  for (const Member& field : std::exchange(cls->fields, {}).all) {
-    const auto read = [&in, &module](const Arguments&) -> Value {
-      announce(in, {CompilerCall::Stage::ReadField, &module, nullptr, in.here});
-      raise(in, "AttributeError", "a traced module gives a plain tuple");
-    };
-    Native* const descriptor = make_native(in, "property");
-    descriptor->attributes.set({"__get__", make_native(in, "method", read)});
-    cls->members.set({field.name, descriptor});
-  }
-  Tuple* const plain = in.tuple(tuple->items);
-  plain->cls = cls;
-  return plain;
 }
 
 }  // namespace scriptlint::eval

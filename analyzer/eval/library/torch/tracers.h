@@ -13,7 +13,4 @@ Value compile_call(Interpreter& in, const Arguments& arguments);
 /// `Module.compile`.
 Value compile_method_call(Interpreter& in, const Arguments& arguments);
 
-/// What a traced module gives where its `forward` gives this. A named tuple loses its fields.
-Value result_of_traced(Interpreter& in, Instance& module, Value result);
-
 }  // namespace scriptlint::eval

@@ -68,6 +68,8 @@ Value call_as_operator(Body& body, const OperatorBuiltin& builtin, const ast::Ca
   Data result = call_special(body, builtin.special_method, builtin.operator_name, call);
   if (builtin.cast != Unknown) result.type = Type(builtin.cast);
   if (builtin.name == "len") result.type = Type(Int);
+  if (builtin.name == "round" && only && result.type.is(Float))
+    result.origin = {Origin::Kind::Rounded, {}, node.span};
   return result;
 }
 

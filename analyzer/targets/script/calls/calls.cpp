@@ -61,10 +61,11 @@ void warn_of_operator(Body& body, const Callable& callee, const Call& call) {
 }
 
 /// What the compiler knows of some operators' results beyond their types.
-void describe_result(std::string_view name, Data& result) {
+void describe_result(const Body& body, std::string_view name, Data& result) {
   if (name == "aten::size" && result.type.is(List))
     result.origin = {Origin::Kind::Shape, {}, result.span};
-  if (name == "aten::is_scripting" || name == "aten::has_torch_function") {
+  if ((name == "aten::is_scripting" && body.has(torch::Feature::DropsByIsScripting)) ||
+      name == "aten::has_torch_function") {
     result.is_constant = true;
     result.constant = name == "aten::is_scripting";
   }
@@ -82,12 +83,13 @@ Data call_callable(Body& body, const Callable& callee, const Call& call) {
   if (is_operator) {
     warn_of_operator(body, callee, call);
     if (has_effect(callee.signatures.front().name)) ++body.effects;
-    describe_result(callee.signatures.front().name, result);
+    describe_result(body, callee.signatures.front().name, result);
   }
-  if (callee.role == Callable::Role::Unused && body.locals.is_top_level() &&
-      !body.may_have_returned) {
+  if (callee.role == Callable::Role::Unused && body.is_always_reached()) {
     warn_python_callers(body, call.span, UnusedFunctionCalled{call.callee_name()});
+    body.note_raise(call.span);
   }
+  if (callee.unit) body.note_raise(callee.unit->certain_raise);
   return result;
 }
 
@@ -198,6 +200,8 @@ Value call_value(Body& body, const Value& callee, const Call& call) {
   if (const ModuleRef* module = callee.as<ModuleRef>()) {
     Data result = call_module(body, *module->type, call);
     if (!module->type->assigned_attribute.empty()) ++body.effects;
+    const auto forward = module->type->methods.find("forward");
+    if (forward != module->type->methods.end()) body.note_raise(forward->second->certain_raise);
     return result;
   }
   if (const ModuleView* view = callee.as<ModuleView>()) return view->result;

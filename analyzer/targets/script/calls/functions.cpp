@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/source/override.h"
 #include "analyzer/targets/script/body.h"
 #include "analyzer/targets/script/calls/signatures.h"
 #include "analyzer/targets/script/expressions/variables.h"
@@ -111,6 +112,25 @@ void take_defaults(Signature& signature, const ast::FunctionDef& implementation)
   }
 }
 
+/// A saved model holds its code as text, whose parser reads only ASCII.
+void note_non_ascii_name(Context& context, const ast::Identifier& name) {
+  if (std::ranges::any_of(name.text, [](unsigned char byte) { return byte > 0x7F; }))
+    note_pitfall(context, Pitfall::Kind::NonAsciiName, name.span, name.text);
+}
+
+/// Only where the compiler's own choice of a branch leads there. A body that does nothing but raise
+/// is meant to, and a None default has a warning of its own.
+void warn_of_certain_raise(Context& context, const ast::FunctionDef& definition) {
+  const Span raise = context.unit.certain_raise;
+  if (!raise || !context.unit.none_defaults.empty()) return;
+  const bool is_reported = std::ranges::any_of(
+      context.unit.reports, [&](const Report& report) { return report.finding.span == raise; });
+  for (const ast::Stmt* statement : definition.body) {
+    if (statement->is<ast::If>() && statement->span.contains(raise) && !is_reported)
+      warn_python_callers(context, raise, AlwaysRaises{});
+  }
+}
+
 void compile_definition(Context& context, const FunctionSource& source, const Value* self) {
   const ast::FunctionDef& definition = *source.inner.definition;
   if (source.marking() == Marking::Unused) return compile_stub(context, source, self != nullptr);
@@ -124,10 +144,14 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
     warn(context, source.wrapping_decorator(), DecoratorDropped{std::string(definition.name.text)},
          {source.wrapping_decorator()});
   }
+  note_non_ascii_name(context, definition.name);
+  for (const ast::Parameter& parameter : definition.parameters)
+    note_non_ascii_name(context, parameter.name);
   if (source.outer.overloads.empty()) {
     compile_body(context, source, read_signature(context, source, definition, comments, self),
                  self);
-    return check_defaults(context, source, context.unit.signatures.front());
+    check_defaults(context, source, context.unit.signatures.front());
+    return warn_of_certain_raise(context, definition);
   }
   for (const eval::Function* overload : source.outer.overloads) {
     const TypeComments own = find_type_comments(source_read(context, *overload->definition));
@@ -135,6 +159,7 @@ void compile_definition(Context& context, const FunctionSource& source, const Va
     if (!self) take_defaults(declared.signature, definition);
     compile_body(context, source, std::move(declared), self);
   }
+  context.unit.certain_raise = {};
 }
 
 }  // namespace
@@ -179,8 +204,11 @@ void declare_into(Program& program, Unit& unit, const eval::Function& method) {
   Context context{program, unit};
   if (const ast::FunctionDef* definition = source.inner.definition) {
     unit.header = definition->header;
-    if (!definition->body.back()->is<ast::Pass>())
-      doubt(context, "torch wants an interface's method to end in `pass`", unit.header);
+    if (std::ranges::none_of(definition->body, &ast::Stmt::is<ast::Pass>)) {
+      refuse(context, unit.header, UnsupportedSyntax{UnsupportedSyntax::Construct::InterfaceBody});
+    } else if (definition->body.size() > 1 && !context.has(torch::Feature::InterfaceBody)) {
+      doubt(context, "this release may want only `pass` in an interface's method", unit.header);
+    }
     unit.signatures = {
         read_signature(context, source, *definition, check_syntax(context, *definition), true)
             .signature};
@@ -222,6 +250,9 @@ Callable python_function(Context& context, const eval::Function& function, bool 
            {definition->header});
     return {};
   }
+  if (is_annotated && is_method && context.has(torch::Feature::ModuleInstance) &&
+      !require(context, torch::Feature::AnnotatedIgnoredMethod, place))
+    return {};
   TypeComments comments =
       is_annotated ? TypeComments() : find_type_comments(source_read(context, *definition));
   if (!comments.strays.empty())
@@ -232,8 +263,9 @@ Callable python_function(Context& context, const eval::Function& function, bool 
     std::string& result = comments.signature->result;
     const bool is_name = result.find_first_of(".[") == std::string::npos;
     if (is_name && result != "Tensor" && !find_global(context.program, source, result))
-      result = "None";
+      result = context.has(torch::Feature::UnknownCommentTypeIsNone) ? "None" : "Tensor";
   }
+  const Override evaluated(context.has_evaluated_annotations, true);
   Declared declared = read_signature(context, source, *definition, comments, is_method);
 
   Signature& signature = context.program.signatures.emplace_back(std::move(declared.signature));

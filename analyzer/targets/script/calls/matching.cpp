@@ -74,9 +74,9 @@ bool blame_release(Context& context, std::span<const Signature> signatures, cons
     return match_overloads(signatures, arguments.types, rules).mismatches.empty();
   };
   const MatchRules own = rules_of(context);
-  if (!own.bool_as_number && accepts({true, own.input_names_self}))
+  if (!own.bool_as_number && accepts({true, own.input_names_self, own.wider_dict_values}))
     return !require(context, Feature::BoolAsNumber, call.span);
-  if (!own.input_names_self && accepts({own.bool_as_number, true}))
+  if (!own.input_names_self && accepts({own.bool_as_number, true, own.wider_dict_values}))
     return !require(context, Feature::InputKeyword, call.span);
   if (context.has(Feature::EmptyListArgument)) return false;
   for (size_t i = 0; i < arguments.types.size(); ++i)
@@ -219,7 +219,28 @@ void note_call(Context& context, const Callable& callee, const Call& call) {
   if (callee.role == Role::Interface) note_use(context, Use::Kind::InterfaceCall, call.span);
   if (callee.role != Role::Ignored && callee.role != Role::PythonObject) return;
   note_use(context, Use::Kind::PythonCall, call.span);
+  note_pitfall(context, Pitfall::Kind::PythonCall, call.span, call.callee_name());
   warn(context, call.span, PythonCallBlocksSave{call.callee_name(), callee.role == Role::Ignored});
+}
+
+/// Notes the Tensors that the accepted overload takes as numbers.
+void note_conversions(Context& context, const Arguments& arguments, const Signature& accepted) {
+  const std::vector<Parameter>& parameters = accepted.parameters;
+  const bool is_in_order = arguments.types.empty() || !arguments.types[0].is_receiver ||
+                           (!parameters.empty() && parameters[0].name == "self");
+  // An argument of unknown type may have led to another overload than the compiler takes.
+  const auto is_unknown = [](const Argument& argument) { return argument.type.is_unknown(); };
+  for (size_t i = 0; is_in_order && i < arguments.types.size(); ++i) {
+    if (!arguments.types[i].type.is(TypeKind::Tensor)) continue;
+    const std::string_view keyword = arguments.types[i].keyword;
+    const auto parameter =
+        keyword.empty()
+            ? parameters.begin() + static_cast<ptrdiff_t>(std::min(i, parameters.size()))
+            : std::ranges::find(parameters, keyword, &Parameter::name);
+    if (parameter != parameters.end() && !parameter->type.is(TypeKind::Tensor) &&
+        std::ranges::none_of(arguments.types, is_unknown))
+      note_conversion(context, arguments.passed[i]->data, parameter->type);
+  }
 }
 
 Type tensors_for(size_t targets) {
@@ -260,6 +281,7 @@ Data call_signatures(Context& context, const Callable& callee, const Call& call)
     return data(report_mismatch(context, callee, signatures, call, arguments, found), call.span);
   check_accepted(context, callee, call, found);
   note_call(context, callee, call);
+  if (found.signature) note_conversions(context, arguments, *found.signature);
   return data(callee.result_follows_targets ? tensors_for(call.targets) : found.result, call.span,
               callee.unit ? callee.unit->result_origin : Origin());
 }

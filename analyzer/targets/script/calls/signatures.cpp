@@ -54,13 +54,14 @@ void check_default(Context& context, const Parameter& parameter, const eval::Obj
   if (value.is<eval::None>() && parameter.type.is(TypeKind::Tensor)) {
     if (!require(context, Feature::UnannotatedNoneDefault, place)) return;
     context.unit.none_defaults.push_back(parameter.name);
+    note_pitfall(context, Pitfall::Kind::NoneDefault, parameter.span, parameter.name);
     warn_python_callers(context, parameter.span, NoneDefault{parameter.name});
     return;
   }
-  doubt_tensor_conversion(context, value, parameter.type, parameter.span);
   const bool is_repeated =
       parameter.broadcast_size > 0 && (value.is<eval::Int>() || value.is<eval::Float>());
-  if (is_repeated || !find_misfit(context.program, value, parameter.type)) return;
+  if (is_repeated || !find_misfit(&context.program, value, parameter.type))
+    return doubt_tensor_conversion(context, value, parameter.type, parameter.span);
   if (parameter.is_inferred) {
     const std::optional<Data> constant = constant_of(value, {}, false);
     refuse(context, place,

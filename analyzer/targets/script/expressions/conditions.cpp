@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/override.h"
 #include "analyzer/targets/script/calls/builtins.h"
 #include "analyzer/targets/script/calls/calls.h"
 #include "analyzer/targets/script/expressions/attributes.h"
@@ -44,6 +45,14 @@ Refinements either(Refinements first, const Refinements& second) {
   return first;
 }
 
+/// Whether the value is certainly not known until the code runs.
+bool is_dynamic(const ast::Expr& node, const Data& value) {
+  const Origin::Kind origin = value.origin.kind;
+  // A variable keeps the origin of a constant attribute, but forgets that it is one.
+  return value.type.is(Tensor) || origin == Origin::Kind::AnnotatedParameter ||
+         (origin == Origin::Kind::Attribute && node.is<ast::Attribute>() && !value.is_constant);
+}
+
 Condition negated(Condition condition) {
   if (condition.fixed) condition.fixed = !*condition.fixed;
   std::swap(condition.if_true, condition.if_false);
@@ -53,7 +62,8 @@ Condition negated(Condition condition) {
 Condition conjunction(const Condition& left, const Condition& right) {
   Condition result{.if_true = both(left.if_true, right.if_true),
                    .if_false = either(left.if_false, right.if_false),
-                   .is_bool = left.is_bool && right.is_bool};
+                   .is_bool = left.is_bool && right.is_bool,
+                   .is_dynamic = left.is_dynamic && right.is_dynamic};
   if (left.fixed == false || right.fixed == false) {
     result.fixed = false;
   } else if (left.fixed && right.fixed) {
@@ -66,12 +76,16 @@ Condition conjunction(const Condition& left, const Condition& right) {
 /// Both operands are typed, even when the left one decides.
 Condition check_bool_op(Body& body, const ast::BoolOp& node) {
   const Condition left = check_condition(body, *node.left);
+  const Override folded(body.may_be_folded, body.may_be_folded || !left.is_dynamic);
   body.locals.push();
   refine(body, node.is_and ? left.if_true : left.if_false);
   const Condition right = check_condition(body, *node.right);
   body.locals.pop();
-  return node.is_and ? conjunction(left, right)
-                     : negated(conjunction(negated(left), negated(right)));
+  Condition result =
+      node.is_and ? conjunction(left, right) : negated(conjunction(negated(left), negated(right)));
+  if (!(left.fixed && right.fixed) && !body.has(torch::Feature::DropsByOneOperand))
+    result.fixed.reset();
+  return result;
 }
 
 Condition check_identity(const ast::Expr& left_node, const Data& left, const ast::Expr& right_node,
@@ -105,7 +119,9 @@ Condition check_truth(Body& body, const Data& value, bool may_be_constant) {
     // The user will make it a test for None, which may drop an arm or narrow the name.
     return {.may_be_fixed = true, .if_true = {{value.span.text(), without_none(value.type)}}};
   }
-  return {.is_bool = false};
+  if (value.type.is(List) || value.type.is(Dict) || value.type.is(Str))
+    require(body, torch::Feature::ContainerTruth, value.span);
+  return {.is_bool = false, .is_dynamic = value.type.is(Tensor)};
 }
 
 Condition check_comparison(Body& body, const ast::Compare& node) {
@@ -129,6 +145,8 @@ Condition check_comparison(Body& body, const ast::Compare& node) {
       link = check_identity(*node.operands[i], left, *node.operands[i + 1], right);
       if (op == ast::CompareOp::IsNot || op == ast::CompareOp::NotEq) link = negated(link);
     }
+    link.is_dynamic =
+        is_dynamic(*node.operands[i], left) || is_dynamic(*node.operands[i + 1], right);
     result = result ? conjunction(*result, link) : link;
     left = right;
   }
@@ -174,9 +192,10 @@ Condition check_condition(Body& body, const ast::Expr& test) {
     result.is_bool = true;
     return result;
   }
-  Condition result = check_truth(body, check_data(body, test), test.is<ast::Attribute>());
-  if (result.fixed && !body.has(torch::Feature::DropsLiteralBranch) && test.is<ast::BoolLiteral>())
-    result.fixed.reset();
+  const Data value = check_data(body, test);
+  Condition result = check_truth(body, value, test.is<ast::Attribute>());
+  if (!body.has(torch::Feature::DropsLiteralBranch)) result.fixed.reset();
+  result.is_dynamic = is_dynamic(test, value);
   return result;
 }
 

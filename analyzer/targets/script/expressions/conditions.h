@@ -22,6 +22,8 @@ struct Condition {
   std::vector<Refinement> if_false;
   /// In Python, too, its value is a bool.
   bool is_bool = true;
+  /// Folding constants cannot decide it either.
+  bool is_dynamic = false;
 };
 
 Condition check_condition(Body& body, const ast::Expr& test);

@@ -56,6 +56,10 @@ std::vector<Type> allowed_by(const Type& hint, TypeKind kind) {
 Data fit_to_hint(Body& body, const Data& found, bool is_empty, const Type& hint) {
   if (hint.is_unknown()) return unknown(found.span);
   if (hint.is(Any) && found.type.is(Dict)) return found;
+  if (hint.is(Optional) && (is_empty || found.type.is(List))) {
+    using enum torch::Feature;
+    require(body, is_empty ? EmptyUnderOptional : ListUnderOptional, found.span);
+  }
   const std::vector<Type> allowed = allowed_by(hint, found.type.kind());
   const bool fits =
       is_empty ? allowed.size() == 1 : std::ranges::any_of(allowed, [&](const Type& type) {
@@ -137,6 +141,8 @@ Data check_comprehension(Body& body, const ast::Comprehension& node, const Type*
     items.push_back(check_data(body, *node.element));
   });
   body.locals.pop();
+  if (node.key && hint && hint->is(Any) && body.has(torch::Feature::DictComprehension))
+    require(body, torch::Feature::DictComprehensionAsAny, node.span);
   if (!hint) check_same_as_first(body, items, node.span);
   if (!hint && !items.empty()) items.resize(1);
   Data result = node.key ? make_dict(body, keys, items, hint, node.span)

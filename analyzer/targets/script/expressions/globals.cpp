@@ -32,7 +32,7 @@ bool is_imported_by_wrapper(const torch::Release& release, const FunctionSource&
 eval::Value resolve(Program& program, const FunctionSource& source, eval::Scope* scope,
                     std::string_view name) {
   eval::Value found = nullptr;
-  if (source.outer.wrapper_module.empty()) {
+  if (source.outer.wrapper_module.empty() || program.release.has(Feature::NamesUnderDecorator)) {
     if (scope) found = eval::look_up(program.interpreter, *scope, name);
   } else if (is_imported_by_wrapper(program.release, source, name)) {
     found = eval::library_value(program.interpreter, name);
@@ -95,7 +95,10 @@ eval::Value find_in_annotation(Program& program, const FunctionSource& source,
   if (is_nested && has_only_closure(program, source) &&
       !ast::mentions(source.outer.definition->body, name))
     scope = scope->module->globals;
-  return resolve(program, source, scope, name);
+  const eval::Value found = resolve(program, source, scope, name);
+  // An interface is compiled before Python binds its name.
+  const eval::Class* owner = source.inner.owner;
+  return owner && owner->is_interface && found == owner ? nullptr : found;
 }
 
 eval::Class* find_own_class(const FunctionSource& source, std::string_view name) {

@@ -246,6 +246,8 @@ Value class_attribute(Context& context, eval::Class& cls, Span owner_span, std::
 
 Value python_value(Context& context, eval::Object& object, Span place) {
   if (const auto* unknown_value = object.as<eval::Unknown>()) {
+    if (const Signature* traced = traced_signature(context.program, object))
+      return Callable{{traced, 1}};
     doubt(context, *unknown_value, place);
     return unknown(place);
   }

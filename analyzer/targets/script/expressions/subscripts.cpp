@@ -64,6 +64,7 @@ void check_bound_types(Body& body, const Data& object, const Bounds& bounds, Spa
     const Type wanted = &bound == &bounds.back() ? Type(Int) : Type::optional(Type(Int));
     if (!converts_to(bound.type, wanted, body.conversions()))
       invalid(body, place, Problem::IndexType, object, bound);
+    note_conversion(body, bound, wanted);
   }
 }
 
@@ -211,6 +212,7 @@ Data slice_modules(Body& body, const ModuleType& module, const ast::Subscript& n
   const Bounds bounds = check_bounds(body, node.index->to<ast::Slice>());
   const bool is_list =
       module.container == Container::List || module.container == Container::Sequential;
+  if (is_list) require(body, torch::Feature::ModuleListSlice, node.span);
   const Data whole = is_list && !module.doubt()
                          ? as_data(body, *items_of(body, module, node.span), node.value->span)
                          : data(module.doubt() ? Type() : module.type, node.value->span);

@@ -71,6 +71,7 @@ Type assign_outer(Body& body, const ast::Identifier& name, const Typed& outer, c
   }
   if (value.type.is(TypeKind::Tensor) && !converted.is(TypeKind::Tensor)) {
     warn(body, name.span, TensorBecomesNumber{std::string(name.text), outer});
+    note_conversion(body, value, outer.type);
   }
   return converted;
 }

@@ -23,11 +23,19 @@ struct NumberForTensor {
 struct PythonCallBlocksSave {
   std::string callee;
   bool is_ignored_function = false;
+  /// Where the program saves it, if it does.
+  Span saved_at;
 };
 
 /// Every run reaches a call to an `@unused` function, which raises.
 struct UnusedFunctionCalled {
   std::string callee;
+};
+
+/// Every run reaches this `raise`.
+struct AlwaysRaises {
+  /// Where the program calls the compiled code, if it does.
+  Span called_at;
 };
 
 /// The compiler reads the function under a decorator, so the decorator does nothing.
@@ -85,6 +93,12 @@ struct DifferentResult {
     MixedTensorData,
     /// An `except ValueError` around the compiled code does not catch its `raise ValueError`.
     ExceptionType,
+    /// The `else` of a `for` never runs.
+    ForElseDropped,
+    /// What `round` gives reaches Python as a float.
+    RoundedAsFloat,
+    /// A loop swaps Tensors among its variables, and writes into one of them.
+    SwappedTensors,
   };
   Kind kind;
 };

@@ -134,6 +134,8 @@ struct UnscriptableModule {
     ClassGiven,
     /// It is called, and has no `forward`.
     NoForward,
+    /// It is what `torch.compile` has wrapped a module in.
+    Compiled,
   };
   std::string name;
   Why why = Why::Refused;

@@ -29,6 +29,8 @@ struct Origin {
     Shape,
     /// `span` is `x.dtype` or a name such as `torch.int32`.
     Dtype,
+    /// `span` is `round(...)`, which in Python gives an int.
+    Rounded,
   };
 
   Kind kind = Kind::Unstated;

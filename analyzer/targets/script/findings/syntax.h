@@ -25,6 +25,8 @@ struct UnsupportedSyntax {
     Bytes,
     HugeInteger,
     LoopElse,
+    /// A method of an interface has no `pass`.
+    InterfaceBody,
     ComprehensionFilter,
     NestedComprehension,
     FormatSpec,

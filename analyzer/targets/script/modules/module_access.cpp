@@ -37,7 +37,8 @@ Data key_of(std::string_view name, Span place) {
 bool is_unscriptable_alone(const eval::Object& value) {
   if (const auto* function = value.as<eval::Function>())
     return function->lambda || !function->overloads.empty();
-  const torch::Symbol* symbol = value.as<eval::External>()->symbol;
+  const auto* external = value.as<eval::External>();
+  const torch::Symbol* symbol = external ? external->symbol : nullptr;
   return symbol && symbol->kind == torch::Symbol::Kind::Function &&
          (symbol->function.signatures.size() > 1 || !symbol->function.refusal.empty());
 }
@@ -49,6 +50,10 @@ Value value_of(Context& context, const Attribute& attribute, Span place) {
     // An attribute is scripted even if it is marked to be ignored.
     const auto* function = attribute.value->as<eval::Function>();
     if (function) return callable_for(context, compile_function(context.program, *function), place);
+    const auto* external = attribute.value->as<eval::External>();
+    if (external && external->symbol && external->symbol->kind == torch::Symbol::Kind::Operator &&
+        context.has(Feature::ModuleInstance))
+      require(context, Feature::OperatorAttribute, place);
     return python_value(context, *attribute.value, place);
   }
   if (const eval::Object* culprit = attribute.inferred.culprit) {
@@ -190,6 +195,10 @@ Value index_by_interface(Context& context, const ModuleType& module, const Type&
 std::optional<Value> find_attribute(Context& context, ModuleType& module, std::string_view name,
                                     Span place) {
   const Attribute* attribute = module.methods.contains(name) ? nullptr : module.find(name);
+  if (const Signature* traced = module.instance.is_traced && name == "forward"
+                                    ? traced_signature(context.program, module.instance)
+                                    : nullptr)
+    return Callable{{traced, 1}};
   // Code that we could not follow may have set or changed any plain attribute.
   if (module.instance.is_traced ||
       (module.doubt() && attribute && attribute->role == Role::Plain)) {
@@ -288,10 +297,14 @@ Value index_module(Context& context, ModuleType& module, Span container, const D
                             data(module.type, container), index});
     return unknown(place);
   }
-  if (is_dict(module) && !require(context, Feature::ModuleDictIndex, place)) return unknown(place);
+  if (!require(context, is_dict(module) ? Feature::ModuleDictIndex : Feature::ModuleListIndex,
+               place))
+    return unknown(place);
   if (item_role(module) == Role::Parameter && !require(context, Feature::ParameterContainer, place))
     return unknown(place);
   if (hint && hint->is(TypeKind::Interface) && !(is_dict(module) && index.is_constant)) {
+    if (!is_dict(module) && !index.is_constant)
+      require(context, Feature::ModuleListInterfaceIndex, place);
     return index_by_interface(context, module, *hint, place);
   }
   const auto fail = [&](Problem problem) -> Value {

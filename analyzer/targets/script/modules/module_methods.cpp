@@ -354,8 +354,11 @@ std::optional<Value> find_method(Context& context, ModuleType& module, std::stri
   if (!definition.member) return std::nullopt;
   auto* function = definition.member->value->as<eval::Function>();
   if (!function) return other_class_member(context, *definition.member, place);
-  if (function->binding == eval::Function::Binding::Static && !is_exported(module, *function))
-    return python_value(context, *function, place);
+  // The first releases to compile a module's methods took a static one for any other.
+  const bool is_static =
+      function->binding == eval::Function::Binding::Static &&
+      (context.has(Feature::StaticMethodOfModule) || !context.has(Feature::CompilesCallees));
+  if (is_static && !is_exported(module, *function)) return python_value(context, *function, place);
   if (FunctionSource(*function).is_ignored())
     return python_function(context, *function, true, place);
   const Unit& unit = compile_as(context.program, module, std::string(name), *function);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/targets/script/expressions/globals.h"
 #include "analyzer/targets/script/findings/types.h"
@@ -147,6 +148,7 @@ class Declaration {
     const std::vector<std::string_view> constants = constant_names(instance_, annotated_);
     const std::vector<std::string_view> ignored =
         listed_names(own_or_shared(instance_, "__jit_ignored_attributes__"));
+    if (annotated_ && !context_.has(torch::Feature::TypingFinal)) doubt_final_annotations();
     attributes_.reserve(instance_.attributes.all.size());
     for (const eval::Member& member : instance_.attributes.all) {
       if (member.name.starts_with("__") || std::ranges::count(ignored, member.name) > 0) continue;
@@ -175,6 +177,14 @@ class Declaration {
     attribute.value = member.value;
     attribute.assigned_at = member.assigned_at;
     return attribute;
+  }
+
+  void doubt_final_annotations() {
+    for (const eval::Member& annotation : annotated_->annotations.all) {
+      if (is_final(*annotation.value))
+        doubt(context_, "this release knows `Final` only if it is not the one of `typing`",
+              annotation.assigned_at);
+    }
   }
 
   /// The compiler asks the instance for `__constants__` and for their values, so a `__getattr__`
@@ -233,7 +243,8 @@ class Declaration {
         annotated_ ? annotated_->annotations.find(member.name) : nullptr;
     auto* child = member.value->as<eval::Instance>();
     if (child && member.role == Role::Submodule) return add_submodule(member, *child, annotation);
-    if (is_function(*member.value)) {
+    if (is_function(*member.value) ||
+        (member.value->is<eval::Unknown>() && traced_signature(context_.program, *member.value))) {
       start(member, Attribute::Kind::Function);
       return;
     }
@@ -258,12 +269,13 @@ class Declaration {
 
   void declare(Attribute& attribute, const Type& type, Span annotation) {
     attribute.data.type = type;
-    doubt_tensor_conversion(context_, *attribute.value, type, attribute.assigned_at);
-    if (const auto misfit = find_misfit(context_.program, *attribute.value, type)) {
+    if (const auto misfit = find_misfit(&context_.program, *attribute.value, type)) {
       refuse(context_, attribute.assigned_at,
              AttributeValue{instance_.cls->name, std::string(attribute.name), misfit->expected,
                             eval::python_type_name(*misfit->value),
                             misfit->declared_at ? misfit->declared_at : annotation});
+    } else {
+      doubt_tensor_conversion(context_, *attribute.value, type, attribute.assigned_at);
     }
   }
 
@@ -283,6 +295,12 @@ class Declaration {
 
   void add_submodule(const eval::Member& member, eval::Instance& child,
                      const eval::Member* annotation) {
+    if (is_compile_wrapper(*child.cls)) {
+      refuse(context_, member.assigned_at,
+             UnscriptableModule{child.cls->name, UnscriptableModule::Why::Compiled});
+      start(member, Attribute::Kind::Data);
+      return;
+    }
     if (annotation) {
       const auto* cls = annotation->value->as<eval::Class>();
       if (cls && !cls->is_interface && is_module_class(*cls)) {
@@ -356,7 +374,7 @@ bool is_same_type(const ModuleType& first, const ModuleType& second) {
   const eval::Instance& a = first.instance;
   const eval::Instance& b = second.instance;
   return first.digest == second.digest && a.doubt == b.doubt &&
-         a.has_assumed_length == b.has_assumed_length && a.is_traced == b.is_traced &&
+         a.has_assumed_length == b.has_assumed_length && !a.is_traced && !b.is_traced &&
          std::ranges::equal(a.hooks, b.hooks, {}, &eval::Instance::Hook::callable,
                             &eval::Instance::Hook::callable) &&
          std::ranges::equal(first.attributes, second.attributes,
@@ -379,6 +397,15 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance) {
 
 bool is_module_class(const eval::Class& cls) {
   return cls.layer || cls.derives_from("torch.nn.Module");
+}
+
+bool is_compile_wrapper(const eval::Class& cls) {
+  return cls.derives_from("torch._dynamo.eval_frame.OptimizedModule");
+}
+
+const Signature* traced_signature(Program& program, const eval::Object& traced) {
+  const eval::Compiled* record = eval::compiled_record(program.interpreter, traced);
+  return record && record->traced_signature ? &*record->traced_signature : nullptr;
 }
 
 const ModuleType* first_type_of(Program& program, const eval::Class& cls) {

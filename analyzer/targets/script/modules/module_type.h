@@ -66,6 +66,9 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance);
 bool is_same_type(const ModuleType& first, const ModuleType& second);
 
 bool is_module_class(const eval::Class& cls);
+bool is_compile_wrapper(const eval::Class& cls);
+/// That of a traced function, or of a traced module's `forward`. Null if it is not known.
+const Signature* traced_signature(Program& program, const eval::Object& traced);
 /// Null when no instance of the class has been declared.
 const ModuleType* first_type_of(Program& program, const eval::Class& cls);
 /// Null for any other type.

@@ -110,6 +110,49 @@ void warn_of_augmented(Body& body, const ast::AugAssign& statement, const Data& 
   }
 }
 
+/// Where a loop writes into the Tensor of this name: `a[0] = ...`, `a += ...` or `a.add_(...)`.
+Span write_into(const ast::Stmt& loop, std::string_view name) {
+  const auto is_it = [&](const ast::Expr* node) { return ast::dotted_name(*node) == name; };
+  const auto is_item = [&](const ast::Expr* node) {
+    return node->is<ast::Subscript>() && is_it(node->to<ast::Subscript>().value);
+  };
+  Span found;
+  const auto in_statement = [&](const ast::Stmt& statement) {
+    const auto* update = statement.as<ast::AugAssign>();
+    const auto* plain = statement.as<ast::Assign>();
+    if (update ? is_it(update->target) || is_item(update->target)
+               : plain && is_item(plain->targets[0]))
+      found = statement.span;
+    return true;
+  };
+  const auto in_expression = [&](const ast::Expr& node) {
+    const auto* method = node.as<ast::Attribute>();
+    if (method && is_it(method->value) && method->name.text.ends_with('_')) found = node.span;
+    return true;
+  };
+  ast::walk(loop, {in_statement, in_expression});
+  return found;
+}
+
+/// The compiler loses track of `a, b = b, a` from one round to the next.
+void warn_of_swap(Body& body, const ast::Assign& statement, const ast::Tuple& targets) {
+  const auto* values = statement.value->as<ast::Tuple>();
+  if (!values || !body.loop || body.unrolled_loop) return;
+  Span write;
+  for (const ast::Expr* target : targets.items) {
+    const auto* name = target->as<ast::Name>();
+    const Local* variable = name ? body.locals.find(name->id) : nullptr;
+    const auto is_same = [&](const ast::Expr* value) {
+      return ast::dotted_name(*value) == name->id;
+    };
+    if (!variable || !variable->typed->type.is(Tensor) ||
+        std::ranges::none_of(values->items, is_same))
+      return;
+    if (!write) write = write_into(*body.loop, name->id);
+  }
+  if (write) warn(body, write, DifferentResult{DifferentResult::Kind::SwappedTensors});
+}
+
 }  // namespace
 
 void check_assign(Body& body, const ast::Assign& statement) {
@@ -119,6 +162,7 @@ void check_assign(Body& body, const ast::Assign& statement) {
                                        {.targets = several ? count_plain(several->items) : 1});
   for (const ast::Expr* target : statement.targets)
     assign(body, *target, value, statement.value->span);
+  if (several) warn_of_swap(body, statement, *several);
 }
 
 void check_annotated_assign(Body& body, const ast::AnnAssign& statement) {

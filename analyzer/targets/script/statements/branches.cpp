@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "analyzer/source/override.h"
 #include "analyzer/targets/script/expressions/conditions.h"
 #include "analyzer/targets/script/expressions/expressions.h"
 #include "analyzer/targets/script/expressions/variables.h"
@@ -123,9 +124,13 @@ void check_arms(Body& body, const Condition& condition, Span header, const Arm& 
   } else if (condition.may_be_fixed) {
     check_undecidable(body, condition, then, otherwise);
   } else {
+    const bool was_foldable = body.may_be_folded;
+    body.may_be_folded |= !condition.is_dynamic;
     const Block first = check_arm(body, condition.if_true, then);
     const Block second = check_arm(body, condition.if_false, otherwise);
     join(body, first, second, header);
+    // What follows an arm that returns is in effect the other arm.
+    if (!body.may_have_returned) body.may_be_folded = was_foldable;
   }
 }
 
@@ -143,6 +148,7 @@ void check_assert(Body& body, const ast::Assert& statement) {
       [&] {
         if (statement.message && body.has(torch::Feature::CompilesRaiseMessages))
           check_data(body, *statement.message);
+        body.note_raise(statement.span);
         body.locals.innermost().exits = true;
       });
 }
@@ -153,6 +159,7 @@ Data check_conditional(Body& body, const ast::Conditional& node, const Type* hin
     return check_data(body, *condition.fixed ? *node.then : *node.otherwise, hint);
   }
   const Speculation speculation(body, condition.may_be_fixed);
+  const Override folded(body.may_be_folded, body.may_be_folded || !condition.is_dynamic);
   Data first;
   Data second;
   check_arm(body, condition.if_true, [&] { first = check_data(body, *node.then, hint); });

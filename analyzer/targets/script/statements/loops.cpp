@@ -105,7 +105,7 @@ void for_each(Body& body, const ast::Expr& target, const ast::Expr& iterable,
 void check_for(Body& body, const ast::For& statement) {
   for_each(body, *statement.target, *statement.iterable,
            [&] { check_block(body, statement.body); });
-  check_refused_block(body, statement.otherwise);
+  if (!body.has(torch::Feature::IgnoresForElse)) check_refused_block(body, statement.otherwise);
 }
 
 void check_while(Body& body, const ast::While& statement) {

@@ -1,5 +1,6 @@
 #include "analyzer/targets/script/statements/statements.h"
 
+#include "analyzer/source/override.h"
 #include "analyzer/targets/script/calls/matching.h"
 #include "analyzer/targets/script/expressions/expressions.h"
 #include "analyzer/targets/script/expressions/python_objects.h"
@@ -73,6 +74,8 @@ void warn_of_converted_result(Body& body, const Data& value) {
     warn_python_callers(body, value.span, DifferentResult{DifferentResult::Kind::ShapeAsList});
   } else if (value.origin.kind == Origin::Kind::Dtype) {
     warn_python_callers(body, value.span, DifferentResult{DifferentResult::Kind::DtypeAsInt});
+  } else if (value.origin.kind == Origin::Kind::Rounded && !body.declared_result) {
+    warn_python_callers(body, value.span, DifferentResult{DifferentResult::Kind::RoundedAsFloat});
   }
 }
 
@@ -81,7 +84,7 @@ void check_return(Body& body, const ast::Return& statement) {
   const Type* hint = has_hint ? &*body.declared_result : nullptr;
   const Data value = statement.value ? check_data(body, *statement.value, hint)
                                      : data(TypeKind::None, statement.span);
-  if (body.loop_depth > 0) require(body, Feature::ReturnInLoop, statement.span);
+  if (body.loop) require(body, Feature::ReturnInLoop, statement.span);
   warn_of_converted_result(body, value);
   add_return(body, value, statement.span);
 }
@@ -100,6 +103,7 @@ void check_raise(Body& body, const ast::Raise& statement) {
       refuse(body, statement.span, WrongKindOfObject{WrongKindOfObject::Needed::Exception, value});
     }
   }
+  body.note_raise(statement.span);
   body.locals.innermost().exits = true;
 }
 
@@ -210,6 +214,13 @@ void check_autocast_decorator(Body& body) {
     require(body, Feature::FunctionUnderAutocastDecorator, body.source.wrapping_decorator());
 }
 
+/// Where a type comment gives the result, the compiler names the line of the first decorator.
+Span header_as_named(const Body& body) {
+  const ast::FunctionDef& definition = body.definition;
+  if (definition.returns || definition.decorators.empty()) return definition.header;
+  return definition.decorators.front()->span.through(definition.header);
+}
+
 void check_statement(Body& body, const ast::Stmt& statement) {
   using enum ast::StmtKind;
   switch (statement.kind) {
@@ -270,19 +281,24 @@ void check_function_body(Body& body) {
   if (!body.declared_result || body.declared_result->is(TypeKind::None)) {
     add_return(body, data(TypeKind::None, header), header);
   } else if (!body.declared_result->is_unknown()) {
-    refuse(body, header, MissingReturn{body.unit.name, *body.declared_result});
+    refuse(body, header_as_named(body), MissingReturn{body.unit.name, *body.declared_result});
   }
 }
 
 void check_block(Body& body, ast::Block block) {
   for (const ast::Stmt* statement : block) {
     const Nesting nesting(body.program, statement->header);
-    const bool is_loop = statement->is<ast::For>() || statement->is<ast::While>();
-    body.loop_depth += is_loop ? 1 : 0;
-    check_statement(body, *statement);
-    body.loop_depth -= is_loop ? 1 : 0;
-    const bool reads_on = statement->is<ast::Raise>() && !body.has(Feature::DropsAfterRaise);
-    if (body.locals.innermost().exits && !reads_on) return;
+    if (statement->is<ast::For>() || statement->is<ast::While>()) {
+      const Override loop(body.loop, statement);
+      // It may turn out to have no rounds.
+      const Override folded(body.may_be_folded, true);
+      check_statement(body, *statement);
+    } else {
+      check_statement(body, *statement);
+    }
+    const Feature drops =
+        statement->is<ast::Raise>() ? Feature::DropsAfterRaise : Feature::DropsAfterReturn;
+    if (body.locals.innermost().exits && body.has(drops)) return;
   }
 }
 

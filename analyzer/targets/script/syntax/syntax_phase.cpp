@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/syntax/walk.h"
+#include "analyzer/targets/script/findings/hazards.h"
 #include "analyzer/targets/script/syntax/source_text.h"
 
 namespace scriptlint::script {
@@ -101,8 +102,12 @@ bool check_statement(Context& context, const ast::Stmt& statement, bool is_in_in
       break;
     case For:
       if (statement.to<ast::For>().is_async) unsupported(context, header, Construct::Async);
-      if (!statement.to<ast::For>().otherwise.empty())
+      if (statement.to<ast::For>().otherwise.empty()) break;
+      if (context.has(torch::Feature::IgnoresForElse)) {
+        warn(context, header, DifferentResult{DifferentResult::Kind::ForElseDropped});
+      } else {
         unsupported(context, header, Construct::LoopElse);
+      }
       break;
     case Raise:
       if (!statement.to<ast::Raise>().exception) unsupported(context, header, Construct::BareRaise);

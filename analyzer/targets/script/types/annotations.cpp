@@ -22,6 +22,11 @@ Type invalid(Context& context, Span place, Problem problem, std::string_view det
   return {};
 }
 
+/// For a way of writing a type that only the compiler's own parser may lack.
+void require_in_source(Context& context, Feature feature, Span place) {
+  if (!context.has_evaluated_annotations) require(context, feature, place);
+}
+
 std::string_view last_part(std::string_view dotted) { return dotted.substr(dotted.rfind('.') + 1); }
 
 bool is_tensor_subclass(std::string_view name) {
@@ -29,6 +34,14 @@ bool is_tensor_subclass(std::string_view name) {
                                         "IntTensor",  "ShortTensor", "HalfTensor",
                                         "CharTensor", "ByteTensor",  "BoolTensor"};
   return std::ranges::find(names, name) != std::end(names);
+}
+
+int digit(char c) { return c >= '1' && c <= '9' ? c - '0' : 0; }
+
+/// `_size_2_t` and its kin.
+bool is_size_alias(std::string_view name) {
+  return name.size() == 9 && name.starts_with("_size_") && name.ends_with("_t") &&
+         digit(name[6]) > 0;
 }
 
 struct PlainType {
@@ -186,7 +199,16 @@ Type resolve_name(Context& context, const FunctionSource& source, const ast::Exp
   if (!value || value->is<eval::Unknown>() || name == "list" || name == "tuple") {
     type = type_by_spelling(context, name, node.span);
   }
-  if (!type && value) type = type_of_annotation(context, *value, node.span);
+  if (!type && value) {
+    const std::string_view meant = library_name(*value);
+    if (meant == "torch.device") require_in_source(context, Feature::DeviceAnnotation, node.span);
+    if (meant == "torch.dtype") require_in_source(context, Feature::DtypeAnnotation, node.span);
+    // Where an alias means nothing to the compiler, its spelling still may.
+    const bool is_alias = value->is<eval::Generic>();
+    if (is_alias && !context.has(Feature::Union)) type = type_by_spelling(context, name, node.span);
+    if (is_alias && !type) require_in_source(context, Feature::TypeAlias, node.span);
+    if (!type) type = type_of_annotation(context, *value, node.span);
+  }
   if (!type) type = type_by_spelling(context, name, node.span);
   if (type) return *type;
   const std::string head = name.substr(0, name.find('.'));
@@ -212,6 +234,7 @@ Type resolve_subscript(Context& context, const FunctionSource& source, const ast
     }
     name = head ? last_part(library_name(*head)) : "";
     if (!is_constructor(name)) return invalid(context, node.span, Problem::UnknownType, spelling);
+    require_in_source(context, Feature::TypingPrefix, node.span);
   }
   std::vector<Type> parts;
   for (const ast::Expr* item : ast::indices_of(node)) {
@@ -242,6 +265,13 @@ Type resolve_annotation(Context& context, const FunctionSource& source,
   if (const auto* subscript = annotation.as<ast::Subscript>())
     return resolve_subscript(context, source, *subscript);
   if (const auto* text = annotation.as<ast::StringLiteral>()) {
+    require_in_source(context, Feature::QuotedAnnotation, text->span);
+    if (is_size_alias(text->value)) {
+      // Only the bare name is a list of sizes. In quotes it is Python's `Union`.
+      const eval::Value alias = find_in_annotation(context.program, source, text->value);
+      return alias ? resolve_annotation(context, *alias, text->span)
+                   : invalid(context, text->span, Problem::UnknownType, text->value);
+    }
     return resolve_annotation(context, source, std::string(text->value), text->span);
   }
   if (const auto* either = annotation.as<ast::Binary>();
@@ -279,11 +309,8 @@ Type resolve_annotation(Context& context, eval::Object& annotation, Span place) 
 }
 
 int broadcast_size(const ast::Expr& annotation) {
-  const auto digit = [](char c) { return c >= '1' && c <= '9' ? c - '0' : 0; };
-  if (const auto* name = annotation.as<ast::Name>()) {
-    const std::string_view id = name->id;
-    return id.size() == 9 && id.starts_with("_size_") && id.ends_with("_t") ? digit(id[6]) : 0;
-  }
+  if (const auto* name = annotation.as<ast::Name>())
+    return is_size_alias(name->id) ? digit(name->id[6]) : 0;
   const auto* subscript = annotation.as<ast::Subscript>();
   const std::string head = subscript ? ast::dotted_name(*subscript->value) : "";
   if (head == "Optional") return broadcast_size(*subscript->index);

@@ -199,7 +199,21 @@ bool scalar_fits(const eval::Object& value, const Type& type) {
   }
 }
 
-std::optional<Misfit> misfit(Program& program, const eval::Object& value, const Type& type) {
+/// Whether what is neither a list nor a tuple may yet be read as one of this type, item by item.
+bool may_be_iterated(const eval::Object& value, const Type& type) {
+  if (value.is<eval::Opaque>()) return true;
+  const TypeKind first = type.parts().empty() ? Unknown : type.element().kind();
+  if (value.is<eval::Str>()) return first == Str;
+  // These lists are converted as a whole, and only from a sequence.
+  if (type.is(List) && (first == Int || first == Float || first == Tensor)) return false;
+  const auto* tensor = value.as<eval::Tensor>();
+  if (!tensor) return value.is<eval::Dict>();
+  const auto& shape = tensor->contents.shape;
+  const auto rows = shape && !shape->empty() ? eval::int_of(shape->front()) : std::nullopt;
+  return type.is(List) || !rows || *rows == std::ssize(type.parts());
+}
+
+std::optional<Misfit> misfit(Program* program, const eval::Object& value, const Type& type) {
   if (value.is<eval::Unknown>()) return std::nullopt;
   const Misfit whole{&value, type};
   const std::vector<eval::Value>* items = items_of(value);
@@ -217,9 +231,7 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
                  : std::nullopt;
     case List:
     case Tuple:
-      if (!items)
-        return value.is<eval::Opaque>() || value.is<eval::Tensor>() ? std::nullopt
-                                                                    : std::optional(whole);
+      if (!items) return may_be_iterated(value, type) ? std::nullopt : std::optional(whole);
       if (type.is(Tuple) && !is_complete(value)) return std::nullopt;
       if (type.is(Tuple) && items->size() != type.parts().size()) return whole;
       for (size_t i = 0; i < items->size(); ++i) {
@@ -228,6 +240,8 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
       }
       return std::nullopt;
     case Dict:
+      // Python's `dict` takes a sequence of pairs too.
+      if (items && (items->empty() || items_of(*items->front()))) return std::nullopt;
       if (!value.is<eval::Dict>()) return whole;
       for (const eval::Dict::Item& item : value.as<eval::Dict>()->items) {
         if (auto found = misfit(program, *item.key, type.parts()[0])) return found;
@@ -235,7 +249,7 @@ std::optional<Misfit> misfit(Program& program, const eval::Object& value, const 
       }
       return std::nullopt;
     case Class: {
-      const ClassType* cls = class_of(program, type);
+      const ClassType* cls = program ? class_of(*program, type) : nullptr;
       if (!cls) return std::nullopt;
       if (!instance) return whole;
       for (const auto& [name, field] : cls->attributes) {
@@ -276,7 +290,7 @@ Inferred infer_type(Context& context, const eval::Object& value, Span place) {
                               : Inferred{.culprit = &value};
 }
 
-std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, const Type& type) {
+std::optional<Misfit> find_misfit(Program* program, const eval::Object& value, const Type& type) {
   return is_surveyable(value) ? misfit(program, value, type) : std::nullopt;
 }
 

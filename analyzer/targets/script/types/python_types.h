@@ -29,8 +29,9 @@ struct Misfit {
   Span declared_at;
 };
 
-/// Empty when the value converts to the type, or when we cannot tell.
-std::optional<Misfit> find_misfit(Program& program, const eval::Object& value, const Type& type);
+/// Empty when the value converts to the type, or when we cannot tell. Without a program, any value
+/// fits a class.
+std::optional<Misfit> find_misfit(Program* program, const eval::Object& value, const Type& type);
 
 /// Whether a Tensor converts to a number, list or tuple hangs on its shape, so that is a doubt.
 void doubt_tensor_conversion(Context& context, const eval::Object& value, const Type& type,

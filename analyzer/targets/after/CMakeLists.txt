@@ -1,0 +1,1 @@
+scriptlint_library(after PUBLIC script PRIVATE tracing fmt::fmt)
