@@ -86,6 +86,7 @@ Worded word(const EntryResult& result, rules::Index& index, torch::Version versi
   Worded worded{{result.name, result.span, result.target, result.verdict}};
   ReportedEntry& entry = worded.entry;
   entry.assumptions = result.assumptions;
+  entry.java = result.java;
   for (const Doubt& doubt : result.outcome.doubts) {
     if (std::ranges::find(entry.reasons, doubt) == entry.reasons.end()) {
       entry.reasons.push_back(doubt);

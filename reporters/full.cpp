@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reporters/excerpt.h"
+#include "reporters/java_calls.h"
 #include "reporters/reporters.h"
 #include "reporters/verdict_table.h"
 
@@ -49,6 +50,7 @@ std::string full(const Report& report, const Presentation& presentation) {
   for (const Diagnostic& diagnostic : report.diagnostics) {
     out += in_full(diagnostic, presentation) + '\n';
   }
+  out += java_calls(report, presentation);
   out += next_steps(report, presentation);
   constexpr size_t fits_on_a_screen = 10;
   if (report.diagnostics.size() > fits_on_a_screen) out += rule_counts(report, presentation) + '\n';

@@ -58,6 +58,18 @@ std::string_view kind_name(Doubt::Kind kind) {
   return names.at(static_cast<size_t>(kind));
 }
 
+Json java_methods(const ReportedEntry& entry) {
+  Json methods = Json::array();
+  for (const JavaMethod& method : entry.java) {
+    Json arguments = Json::array();
+    for (const auto& [name, value, may_be_left_out] : method.arguments)
+      arguments.push_back({{"name", name}, {"value", value}, {"optional", may_be_left_out}});
+    methods.push_back(
+        {{"method", method.name}, {"arguments", std::move(arguments)}, {"result", method.result}});
+  }
+  return methods;
+}
+
 Json entry_object(const ReportedEntry& entry, const Presentation& presentation) {
   Json reasons = Json::array();
   for (const Doubt& doubt : entry.reasons) {
@@ -76,6 +88,7 @@ Json entry_object(const ReportedEntry& entry, const Presentation& presentation) 
               {"diagnostics", entry.diagnostics},
               {"reasons", std::move(reasons)},
               {"assumptions", entry.assumptions}};
+  if (!entry.java.empty()) object["java"] = java_methods(entry);
   add_cell(object, span);
   return object;
 }

@@ -21,6 +21,7 @@ struct ReportedEntry {
   std::vector<size_t> diagnostics;
   std::vector<Doubt> reasons;
   std::vector<std::string> assumptions;
+  std::vector<JavaMethod> java;
 };
 
 /// A part of the run that could not be done as asked, such as reading a file.

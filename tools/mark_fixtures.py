@@ -49,7 +49,10 @@ def find_cases(paths: list[Path]) -> Iterator[Path]:
 def runs_of(case: Path, sources: dict[str, Path]) -> list[list[str]]:
     table = case.parent / "verdicts.json"
     recorded = json.loads(table.read_bytes()).get(case.name, {}) if table.exists() else {}
-    releases = [["--torch-version", release] for release in recorded]
+    releases = [
+        ["--tvm-version" if judge.startswith("tvm ") else "--torch-version", judge.split()[-1]]
+        for judge in recorded
+    ]
     options = [
         line.decode().split()
         for source in sources.values()
@@ -99,6 +102,8 @@ def conditions(runs: list[list[str]], is_found: list[bool]) -> Iterator[str]:
         span = list(group)
         bounds = [f"{tool}>={span[0]}"] if span[0] != releases[0] else []
         bounds += [f"{tool}<={span[-1]}"] if span[-1] != releases[-1] else []
+        if len(bounds) == 2 and len(span) == 1:
+            bounds = [f"{tool}=={span[0]}"]
         if found:
             yield f" ({', '.join(bounds)})"
 

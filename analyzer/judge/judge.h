@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzer/outcome/verdict.h"
+#include "analyzer/targets/mobile/java_method.h"
 #include "analyzer/targets/script/compiler.h"
 #include "analyzer/torch/release.h"
 
@@ -57,6 +58,8 @@ struct EntryResult {
   Verdict verdict = Verdict::Undetermined;
   Outcome outcome;
   std::vector<std::string> assumptions;
+  /// Only for a model that goes to a phone.
+  std::vector<JavaMethod> java;
 };
 
 struct Judgement {

@@ -25,6 +25,7 @@ Entry merge_sightings(const SightingGroup& group, const std::optional<Doubt>& un
     const Subject& subject = sighting->subject;
     if (entry.result.name.empty()) entry.result.name = subject.name;
     if (entry.result.target == Target::Script) entry.result.target = subject.target;
+    if (entry.result.java.empty()) entry.result.java = subject.java;
     if (entry.typed_names.empty()) entry.typed_names = subject.result.typed_names;
     for (const Span header : subject.classes) {
       if (std::ranges::count(entry.classes, header) == 0) entry.classes.push_back(header);

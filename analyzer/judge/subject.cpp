@@ -24,9 +24,6 @@ namespace {
 using eval::Value;
 using Stage = eval::CompilerCall::Stage;
 
-/// Android apps ran the full interpreter before this release.
-constexpr torch::Version first_with_lite_on_android{1, 9};
-
 std::string name_of(Value subject) {
   if (const auto* function = subject->as<eval::Function>()) return function->name;
   if (const auto* method = subject->as<eval::BoundMethod>()) return name_of(method->function);
@@ -154,10 +151,28 @@ void trace(eval::Interpreter& in, const eval::CompilerCall& call, Subject& subje
   subject.when_saved = std::move(traced.when_saved);
   if (eval::Compiled* record = eval::compiled_record(in, *call.result); record && traced.signature)
     record->traced_signature = std::move(traced.signature);
+  if (call.stage == Stage::Trace && call.api == eval::CompilerCall::Api::Plain) {
+    subject.later.traced = call.subject;
+    if (call.samples) subject.later.samples = *call.samples;
+  }
   eval::Instance* const root = eval::as_module(call.subject);
   if (root == nullptr || call.api == eval::CompilerCall::Api::Onnx) return;
   for (eval::Instance* module : eval::modules_in(*root))
     script_exported_methods(in, *module, call.span, subject.result.outcome);
+}
+
+/// Judges the subject for a phone, if the program or the options send it to one.
+void ship(eval::Interpreter& in, Subject& subject, const JudgeOptions& options) {
+  using targets::MobileChecks;
+  if (subject.later.is_for_lite() && !options.target && subject.target == Target::Script)
+    subject.target = Target::Lite;
+  MobileChecks checks = subject.target == Target::Lite ? MobileChecks::Lite : MobileChecks::None;
+  if (subject.target == Target::Android ||
+      (subject.later.traced && options.target == Target::Android))
+    checks = MobileChecks::Android;
+  if (checks == MobileChecks::None && !subject.later.is_for_mobile()) return;
+  subject.java = targets::check_mobile(in, *subject.compiled, subject.span, subject.later, checks,
+                                       subject.result);
 }
 
 }  // namespace
@@ -231,9 +246,7 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
 
 void note_later_stage(eval::Interpreter& in, Subject& subject, const eval::CompilerCall& call) {
   if (call.subject != subject.compiled) return;
-  if (call.stage == Stage::SaveForLite) subject.later.saved_for_lite = call.span;
-  if (call.stage == Stage::OptimizeForMobile) subject.later.optimized_for_mobile = call.span;
-  if (call.stage == Stage::Freeze) subject.later.frozen = call.span;
+  subject.later.note(call);
   if (is_judged_as_compiled(in, subject))
     after::judge_stage(in, call, subject.result, subject.history);
   if (subject.target != Target::Trace) return;
@@ -253,16 +266,7 @@ void conclude(eval::Interpreter& in, Subject& subject, const JudgeOptions& optio
     script::Compiler compiler(in, {options.custom_operators});
     subject.result = judge_subject(in, compiler, call, subject.target, options).result;
   }
-  const bool is_for_mobile = subject.later.saved_for_lite || subject.later.optimized_for_mobile;
-  if (is_for_mobile && !options.target && subject.target == Target::Script)
-    subject.target = Target::Lite;
-  const bool is_android = subject.target == Target::Android;
-  if (subject.target == Target::Lite ||
-      (is_android && (is_for_mobile || in.version() >= first_with_lite_on_android))) {
-    const bool is_frozen = subject.later.frozen || subject.later.optimized_for_mobile;
-    targets::check_lite(in, *subject.compiled, is_frozen, subject.result);
-  }
-  if (is_android) targets::check_java_boundary(in, *subject.compiled, subject.result);
+  ship(in, subject, options);
   subject.compiled = nullptr;
 }
 

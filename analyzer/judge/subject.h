@@ -7,28 +7,23 @@
 #include "analyzer/eval/library/torch/compiler_call.h"
 #include "analyzer/judge/judge.h"
 #include "analyzer/targets/after/after.h"
+#include "analyzer/targets/mobile/mobile.h"
 
 /// Judging one subject, on one path, for its target.
 namespace scriptlint::judging {
-
-/// What the program went on to do with a scripted subject. Each is nowhere if it did not.
-struct LaterStages {
-  Span saved_for_lite;
-  Span optimized_for_mobile;
-  Span frozen;
-};
 
 struct Subject {
   std::string name;
   Span span;
   Target target = Target::Script;
   script::ScriptResult result;
-  LaterStages later;
+  targets::Shipment later;
   after::History history;
   /// What the compiler call returned, by which the later stages are recognised.
   eval::Value compiled = nullptr;
   /// The headers of the user's classes that were compiled with it.
   std::vector<Span> classes;
+  std::vector<JavaMethod> java;
 
   /// The refusals that it meets if the program goes on to save it.
   std::vector<Finding> when_saved;

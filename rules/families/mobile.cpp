@@ -12,6 +12,18 @@ using namespace targets;
 // The lite interpreter
 
 Wording lite_unsupported(const LiteConstruct& facts, const Context& context) {
+  if (!facts.keyword_only.empty()) {
+    return {.message = fmt::format(
+                "the keyword-only parameter `{}` cannot be saved for the lite interpreter",
+                facts.keyword_only),
+            .help = "drop the `*`: an app passes its arguments by position"};
+  }
+  if (!facts.named_tuple.empty()) {
+    return {
+        .message = fmt::format("this release's lite interpreter has no named tuple such as `{}`",
+                               facts.named_tuple),
+        .help = "return a plain tuple"};
+  }
   using enum script::Use::Kind;
   switch (facts.kind) {
     case With:
@@ -63,11 +75,23 @@ Wording lite_dropped_hook(const DroppedHook& facts, const Context&) {
 
 // The Java boundary
 
+std::string_view conversion_for(std::string_view element) {
+  if (element == "bool") return ".to(torch.uint8)";
+  if (element == "16-bit int") return ".int()";
+  if (element.starts_with("Complex")) return "torch.view_as_real(...)";
+  return element.starts_with('Q') ? ".dequantize()" : ".float()";
+}
+
 Wording android_no_java_form(const NoJavaForm& facts, const Context&) {
+  if (facts.is_mixed_list) {
+    return {.message = "Java cannot receive a list that holds None beside other values",
+            .notes = {{"the app says \"List must contain items of the same type\"", {}}},
+            .help = "return a tuple, or put an empty tensor or another marker in place of None"};
+  }
   if (!facts.element.empty()) {
     return {.message = fmt::format("Java cannot receive a {} tensor", facts.element),
-            .help = facts.element == "bool" ? "convert it first: `.to(torch.uint8)`"
-                                            : "convert it first: `.float()`"};
+            .notes = {{"it has tensors of uint8, int8, int32, int64, float32 and float64", {}}},
+            .help = fmt::format("convert it first: `{}`", conversion_for(facts.element))};
   }
   return {
       .message = facts.parameter.empty()
@@ -82,6 +106,11 @@ Wording android_no_java_form(const NoJavaForm& facts, const Context&) {
 }
 
 Wording android_argument_type(const JavaTypeDiffers& facts, const Context&) {
+  if (facts.part.is(TypeKind::Union)) {
+    return {.message = fmt::format("this Android runtime cannot check `{}` against {}",
+                                   facts.parameter, facts.part.str()),
+            .help = "give it one type, or make an Optional parameter for each member"};
+  }
   if (facts.part.is(TypeKind::Tuple)) {
     return {
         .message = fmt::format("Java builds only plain tuples, but `{}` needs the named tuple `{}`",
@@ -110,6 +139,19 @@ Wording android_tensor_container(const TensorContainer& facts, const Context&) {
               "or as a `Tensor[]`, which is `List[Tensor]`"};
 }
 
+Wording android_unsupported(const MissingOnAndroid& facts, const Context& context) {
+  if (facts.kind == MissingOnAndroid::Kind::Cuda)
+    return {.message = "a phone has no CUDA", .help = "use the device of an input: `x.device`"};
+  if (facts.kind == MissingOnAndroid::Kind::Enum) {
+    return {.message = fmt::format("this Android runtime cannot load {}, a member of an Enum",
+                                   quoted(context.span, "this value")),
+            .help = "use its `.value`, a plain int or str"};
+  }
+  return {.message = fmt::format("`{}` fails in the Android runtime", facts.name),
+          .notes = {{fmt::format("the app says \"{}\"", facts.message), {}}},
+          .help = "compute it with other operators, before saving, or in the app"};
+}
+
 }  // namespace
 
 std::vector<Rule> mobile_rules() {
@@ -119,6 +161,7 @@ std::vector<Rule> mobile_rules() {
       rule<lite_dropped_hook>("lite-dropped-hook"),
       rule<android_no_java_form>("android-no-java-form"),
       rule<android_argument_type>("android-argument-type"),
+      rule<android_unsupported>("android-unsupported"),
       rule<android_tensor_container>("android-tensor-container"),
   };
 }

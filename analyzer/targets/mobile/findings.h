@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "analyzer/targets/script/compiler.h"
@@ -13,6 +14,9 @@ namespace scriptlint::targets {
 /// Compiled code that the lite interpreter has no instructions for.
 struct LiteConstruct {
   script::Use::Kind kind = script::Use::Kind::With;
+  /// Set in place of `kind` for what an entry point has in its signature.
+  std::string keyword_only;
+  std::string named_tuple;
 };
 
 /// An Enum, or a named tuple inside a container, that is saved and then cannot be loaded.
@@ -34,8 +38,19 @@ struct NoJavaForm {
   std::string parameter;
   /// The part of its type that is at fault.
   Type part;
-  /// "bool" or "half", when that is a Tensor.
+  /// The type of its elements, when that is a Tensor.
   std::string element;
+  /// The result is a list with None among other entries.
+  bool is_mixed_list = false;
+};
+
+/// What works on a desktop, and is left out of the Android library.
+struct MissingOnAndroid {
+  enum class Kind : uint8_t { Operator, Cuda, Enum };
+  Kind kind = Kind::Operator;
+  std::string name;
+  /// What the runtime says.
+  std::string message;
 };
 
 /// Java can build the value, but gives it a type that the model does not take.

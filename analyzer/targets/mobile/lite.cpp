@@ -5,7 +5,7 @@
 #include "analyzer/project/locations.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/targets/mobile/findings.h"
-#include "analyzer/targets/mobile/mobile.h"
+#include "analyzer/targets/mobile/stages.h"
 #include "analyzer/targets/script/findings/hazards.h"
 
 namespace scriptlint::targets {
@@ -14,6 +14,8 @@ namespace {
 using script::Use;
 
 constexpr torch::Version first_with_interface_calls{2, 0};
+constexpr torch::Version first_with_named_tuples{1, 10};
+constexpr torch::Version last_app_with_enums{1, 10};
 constexpr const char* unless_folded = "unless freezing folds it away";
 
 /// Whether some attribute that the expression reads passes the test.
@@ -76,22 +78,31 @@ void check_constructs(eval::Interpreter& in, bool is_frozen, script::ScriptResul
   }
 }
 
-void check_enums(const Project& project, eval::Instance* module, bool is_frozen,
-                 script::ScriptResult& scripted) {
-  std::vector<Finding>& findings = scripted.outcome.findings;
+/// The first member of an Enum in each statement that is saved with one.
+std::vector<const Use*> saved_enums(const Project& project, const script::ScriptResult& scripted) {
+  std::vector<const Use*> saved;
   const ast::Stmt* last = nullptr;
   for (const Use& use : scripted.uses) {
     if (use.kind != Use::Kind::EnumValue) continue;
-    // One report will do for a statement.
     const std::vector<const ast::Stmt*> around = statements_around(project, use.span);
     if (around.empty() || around.back() == last || is_folded_enum(*around.back(), use.span))
       continue;
     last = around.back();
+    saved.push_back(&use);
+  }
+  return saved;
+}
+
+void check_enums(const Project& project, eval::Instance* module, bool is_frozen,
+                 script::ScriptResult& scripted) {
+  std::vector<Finding>& findings = scripted.outcome.findings;
+  const std::vector<const Use*> saved = saved_enums(project, scripted);
+  for (const Use* use : saved) {
     findings.push_back(
-        {UnloadableType{true}, use.span, true, is_frozen ? unless_folded : "", use.chain});
+        {UnloadableType{true}, use->span, true, is_frozen ? unless_folded : "", use->chain});
   }
   // An attribute is saved even if nothing reads it.
-  if (last || is_frozen || module == nullptr) return;
+  if (!saved.empty() || is_frozen || module == nullptr) return;
   for (const eval::Instance* part : eval::modules_in(*module)) {
     for (const eval::Member& member : part->attributes.all) {
       const auto* const value = member.value->as<eval::Instance>();
@@ -121,7 +132,8 @@ const Type* undefined_part(const Type& type, const std::set<std::string>& define
   return nullptr;
 }
 
-void check_signatures(const Project& project, script::ScriptResult& scripted) {
+void check_signatures(eval::Interpreter& in, script::ScriptResult& scripted) {
+  std::vector<Finding>& findings = scripted.outcome.findings;
   std::set<std::string> defined;
   for (const script::EntryPoint& entry : scripted.entry_points) {
     add_defined(entry.signature.result, defined);
@@ -129,16 +141,21 @@ void check_signatures(const Project& project, script::ScriptResult& scripted) {
       add_defined(parameter.type, defined);
   }
   const auto check_type = [&](const Type& type, Span span) {
-    if (const Type* part = undefined_part(type, defined)) {
-      scripted.outcome.findings.push_back(
-          {UnloadableType{part->is(TypeKind::Enum), part->name()}, span});
-    }
+    if (const Type* part = undefined_part(type, defined))
+      findings.push_back({UnloadableType{part->is(TypeKind::Enum), part->name()}, span});
   };
   for (const script::EntryPoint& entry : scripted.entry_points) {
     for (const Parameter& parameter : entry.signature.parameters) {
-      check_type(parameter.type, parameter.span ? parameter.span : entry.span);
+      const Span span = parameter.span ? parameter.span : entry.span;
+      check_type(parameter.type, span);
+      if (parameter.keyword_only)
+        findings.push_back({LiteConstruct{.keyword_only = parameter.name}, span});
     }
-    check_type(entry.signature.result, result_span(project, entry.span));
+    const Type& result = entry.signature.result;
+    const Span returned = result_span(in.project(), entry.span);
+    check_type(result, returned);
+    if (in.version() < first_with_named_tuples && is_named_tuple(result))
+      findings.push_back({LiteConstruct{.named_tuple = result.name()}, returned});
   }
 }
 
@@ -149,11 +166,26 @@ void check_lite(eval::Interpreter& in, eval::Object& subject, bool is_frozen,
   eval::Instance* const module = eval::as_module(&subject);
   check_constructs(in, is_frozen, scripted);
   check_enums(in.project(), module, is_frozen, scripted);
-  check_signatures(in.project(), scripted);
+  check_signatures(in, scripted);
   if (module == nullptr) return;
   for (const eval::Instance::Hook& hook : module->hooks) {
     scripted.outcome.findings.push_back(
         {DroppedHook{module->cls->name}, hook.registered_at, false});
+  }
+}
+
+void check_full(eval::Interpreter& in, bool is_frozen, script::ScriptResult& scripted) {
+  if (in.version() <= last_app_with_enums) return;
+  const char* const on_release =
+      in.version() == torch::Version{1, 13} ? "" : "if the runtime is like that of 1.13";
+  for (const Use* use : saved_enums(in.project(), scripted)) {
+    // A member that is only passed on loads well.
+    const auto* const assignment =
+        statements_around(in.project(), use->span).back()->as<ast::Assign>();
+    const bool is_passed_on = assignment && assignment->value->span == use->span;
+    const char* const condition = is_passed_on ? "if it is compared or returned" : on_release;
+    scripted.outcome.findings.push_back({MissingOnAndroid{MissingOnAndroid::Kind::Enum}, use->span,
+                                         true, is_frozen ? unless_folded : condition, use->chain});
   }
 }
 

@@ -1,0 +1,1 @@
+"""Runs the Java binding of PyTorch for Android on a desktop JVM."""
