@@ -6,12 +6,14 @@
 A case is a Python file, or a folder with a main.py, that scripts something when
 run. With --write, the verdicts are merged into verdicts.json beside each case.
 Runs on Python 3.7 and later, so that it can run under old releases of torch.
+A Python that has TVM and no torch judges the cases that import a TensorFlow graph.
 """
 
 from __future__ import annotations
 
 import argparse
 import gc
+import importlib.util
 import json
 import os
 import re
@@ -87,13 +89,21 @@ def run_case(case: Path) -> tuple[dict[str, Any], bool]:
     return {"accepts": True}, True
 
 
+def import_judge() -> str:
+    """Import torch, or else TVM, and give the key of its verdicts: "2.14" or "tvm 0.19"."""
+    name = "torch" if importlib.util.find_spec("torch") else "tvm"
+    # With TVM first, a TensorFlow session crashes.
+    for module in ("tensorflow", "keras", "tvm.relay") if name == "tvm" else ():
+        importlib.import_module(module)
+    release = ".".join(importlib.import_module(name).__version__.split(".")[:2])
+    return release if name == "torch" else f"{name} {release}"
+
+
 def serve(cases: list[str]) -> None:
     """Import torch once, then run each case in a fork so that none sees another."""
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
-    import torch
-
-    release = ".".join(torch.__version__.split(".")[:2])
+    release = import_judge()
     gc.freeze()  # A collection in a child would copy every page.
     for case in cases:
         reader, writer = os.pipe()
@@ -156,7 +166,7 @@ def main() -> None:
     cases = list(find_cases(options.paths))
     for python in options.python:
         for answer in ask(python, cases):
-            print(f"{answer.case.name}  torch {answer.release}  {describe(answer.verdict)}")
+            print(f"{answer.case.name}  {answer.release}  {describe(answer.verdict)}")
             if options.write:
                 record(answer)
 

@@ -13,6 +13,7 @@
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/python/records.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -345,6 +346,7 @@ Value find_attribute(Interpreter& in, Value object, std::string_view name) {
       if (name == "to_torchscript") {
         return bind_method(in, library_method(in, "lightning.LightningModule", name), object);
       }
+      if (Value cls = graph_library_class(in, object, name)) return cls;
       return derived(in, Kind::Unknown, name, {object});
     case Kind::Class:
       return class_attribute(in, *object->as<Class>(), name);

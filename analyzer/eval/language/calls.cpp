@@ -12,6 +12,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
@@ -218,6 +219,7 @@ Value call_unobserved(Interpreter& in, Value callee, const Arguments& arguments)
   if (Value method = find_special(in, callee, "__call__")) return call(in, method, arguments);
   if (callee->is<None>() && !callee->assumption) raise(in, "TypeError", "None is called");
   if (as_graph_value(callee)) return call_graph_value(in, callee, arguments);
+  if (!in.libraries().graph_calls.empty()) note_unseen_call(in, arguments);
   return call_unknown(in, *callee, arguments);
 }
 

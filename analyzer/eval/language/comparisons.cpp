@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -292,6 +293,9 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   if (op == ast::CompareOp::In) return contains(in, right, left);
   if (op == NotIn) return negated(in, contains(in, right, left));
   if (op == IsNot) return negated(in, compare(in, Is, left, right));
+  if (left->is<Unknown>() || right->is<Unknown>()) {
+    if (Value node = compare_graph_values(in, op, left, right)) return node;
+  }
   if (op == Is) {
     if (const auto known = is_identical(in, left, right)) return in.boolean(known);
     return left->is<Bool>() ? equality(in, left, right)
@@ -333,6 +337,7 @@ std::optional<bool> known_truth(Interpreter& in, Value value) {
   const auto known =
       decides_itself ? own_method_truth(in, value) : own_truth(in, solved(in, unwrap(value)));
   if (known) return known;
+  if (value->is<Unknown>()) derived_graph_value(in, graph_use::tested, {value});
   value->fingerprint = fingerprint_of(value);
   note_use(in, *value);
   return earlier_answer(in, *value);

@@ -6,6 +6,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/scope.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -139,6 +140,7 @@ Value enter_context(Interpreter& in, Value manager) {
     modify(in, *pending).resume = std::move(rest);
     return suspension.yielded();
   }
+  if (Value entered = derived_graph_value(in, graph_use::entered, {manager})) return entered;
   Value enter = find_special(in, manager, "__enter__");
   return enter ? call(in, enter, Arguments{.call = in.here}) : in.unknown_from(*manager);
 }
@@ -154,6 +156,7 @@ bool exit_context(Interpreter& in, Value manager, const Raised* raised) {
     }
     return raised && rest;
   }
+  if (derived_graph_value(in, graph_use::left, {manager})) return false;
   Value exit = find_special(in, manager, "__exit__");
   if (exit == nullptr) return false;
   Value exception = in.none();

@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/override.h"
 #include "analyzer/syntax/walk.h"
@@ -108,6 +109,10 @@ Flow run_with(Interpreter& in, Scope& scope, const ast::With& statement, size_t 
   }
   if (const auto* filter = opaque_as<ExceptionFilter>(context)) {
     run_filtered(in, *filter, [&] { run_body(in.unknown("what was caught here is not known")); });
+    return flow;
+  }
+  if (as_graph_value(context)) {
+    within_graph_value(in, context, [&] { run_body(context); });
     return flow;
   }
   Value enter = context_method(in, context, "__enter__");

@@ -90,7 +90,7 @@ struct LibraryState {
   std::vector<SavedFile> saved_files;
   /// Those that were registered with `persistent=False`, by module and name.
   std::set<std::pair<const Object*, std::string>> transient_buffers;
-  /// Every call into TensorFlow or TVM so far.
+  /// All that has been done so far with TensorFlow or TVM, and with what they gave.
   std::vector<const GraphValue*> graph_calls;
 };
 

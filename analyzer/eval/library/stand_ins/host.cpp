@@ -7,6 +7,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
@@ -87,6 +88,8 @@ void add_host(Library& library) {
          may_raise(in);
          return in.none();
        }},
+      {"_host.graph_library",
+       [](In in, Args) -> Value { return graph_library_value(in, "tensorflow"); }},
       {"_host.is_trying", [](In in, Args) -> Value { return in.boolean(in.frames().is_trying); }},
   });
 }

@@ -104,6 +104,7 @@ constexpr std::array exports = std::to_array<Export>({
     {"tomli.", "toml_model"},
     {"torch.nn.common_types.", "common_types_model"},
     {"weakref.", "weakref_model"},
+    {"_tensorflow.", "tensorflow_model"},
     {"threading.", "threading_model"},
     {"contextvars.ContextVar", "threading_model"},
     {"bisect.", "bisect_model"},

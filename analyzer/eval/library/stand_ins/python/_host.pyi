@@ -39,6 +39,9 @@ def is_trying() -> bool:
 def may_raise() -> None:
     """Raises on one path, if the caller has a handler that would make that matter."""
 
+def graph_library() -> Any:
+    """TensorFlow, whose calls are only written down."""
+
 def known_words(words: object) -> list[str]: ...
 def python_minor() -> tuple[int, int]:
     """The least that it can be, and the number itself."""

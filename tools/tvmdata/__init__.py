@@ -1,0 +1,1 @@
+"""Generates analyzer/targets/tvm/data from real installations of TVM and TensorFlow."""
