@@ -22,8 +22,8 @@ struct CompiledCall {
   /// That of the call stack when it began.
   size_t depth = 0;
   bool is_script = false;
-  /// The code has called `torch.jit.is_scripting`.
-  bool has_asked_mode = false;
+  /// Where the code has called `torch.jit.is_scripting`.
+  std::vector<Span> mode_tests;
 };
 
 /// A file or buffer that a compiled module was written to.

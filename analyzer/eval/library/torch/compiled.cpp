@@ -13,6 +13,7 @@
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/trail.h"
 #include "analyzer/outcome/outcome.h"
+#include "analyzer/project/locations.h"
 #include "analyzer/source/override.h"
 #include "analyzer/torch/layer.h"
 
@@ -138,8 +139,19 @@ Value compiled_part(Interpreter& in, Compiled record, Instance& parent, const Me
   return part;
 }
 
+/// Whether the test decides that the expression runs: it is in an arm, or after one that returns.
+bool picks(Interpreter& in, Span test, Span expression) {
+  const std::vector<const ast::Stmt*> around = statements_around(in.project(), test);
+  if (around.empty()) return false;
+  const auto* const branch = around.back()->as<ast::If>();
+  const ast::FunctionDef* const function = function_around(in.project(), test);
+  const bool may_return = function && branch && branch->body.back()->is<ast::Return>();
+  return (may_return ? function->span : around.back()->span).contains(expression);
+}
+
 /// An operator's named tuple, and any that a traced module gives, arrives as a plain one.
-Value as_python_gets(Interpreter& in, const Compiled& callee, Value result, bool has_asked_mode) {
+Value as_python_gets(Interpreter& in, const Compiled& callee, Value result,
+                     const std::vector<Span>& mode_tests) {
   const auto* const tuple = result->as<Tuple>();
   const bool is_named = tuple && tuple->cls && tuple->cls->is_named_tuple;
   if (is_named && (callee.is_traced() || tuple->cls->name == operator_result_class)) {
@@ -147,7 +159,8 @@ Value as_python_gets(Interpreter& in, const Compiled& callee, Value result, bool
     note_compiled_form(in, plain, {CompiledForm::Result, callee.first, result});
     return plain;
   }
-  if (has_asked_mode && (items_of(*result) || result->is<Dict>()))
+  const auto picks_result = [&](Span test) { return picks(in, test, result->origin); };
+  if ((items_of(*result) || result->is<Dict>()) && std::ranges::any_of(mode_tests, picks_result))
     note_compiled_form(in, result, {CompiledForm::Result, callee.first});
   return result;
 }
@@ -208,7 +221,7 @@ Value call_compiled(Interpreter& in, Value callee, std::string_view method,
   CompiledCall running{in.frames().call_stack.size(), is_script};
   const Override entered(in.libraries().compiled_call, &running);
   Value result = run();
-  return as_python_gets(in, *record, result, running.has_asked_mode);
+  return as_python_gets(in, *record, result, running.mode_tests);
 }
 
 Value is_scripting(Interpreter& in, const Arguments& /*arguments*/) {
@@ -219,7 +232,8 @@ Value is_scripting(Interpreter& in, const Arguments& /*arguments*/) {
   for (const Function* function : std::span(frames.call_stack).subspan(running->depth)) {
     if (function->marking == Function::Marking::Ignore) return in.boolean(false);
   }
-  running->has_asked_mode = true;
+  if (in.here && std::ranges::count(running->mode_tests, in.here) == 0)
+    running->mode_tests.push_back(in.here);
   return in.boolean(true);
 }
 
