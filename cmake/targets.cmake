@@ -22,23 +22,26 @@ if(SCRIPTLINT_UNITY)
   target_compile_options(hot_standard_headers PRIVATE ${hot_options})
 endif()
 
-# Compiles the sources of each folder as one file. Most of a source's cost is the headers that it
-# reads and the templates that it instantiates, which its neighbours share.
-function(_scriptlint_unite target)
+# Compiles a target's sources as one file, and each folder in `apart` as another. Most of a source's
+# cost is the headers that it reads and the templates that it instantiates, which its neighbours share.
+function(_scriptlint_unite target apart)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(${target} PRIVATE ${unity_options})
-  foreach(source IN LISTS ARGN)
-    cmake_path(GET source PARENT_PATH folder)
+  # The `dev` preset gives the warnings.
+  target_compile_options(${target} PRIVATE ${unity_options} $<$<CONFIG:Release>:-w>)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${target})
+  foreach(folder IN LISTS apart)
+    file(GLOB_RECURSE sources ${folder}/*.cpp)
     cmake_path(GET folder FILENAME group)
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 
-# scriptlint_library(NAME [HOT] [PUBLIC libraries...] [PRIVATE libraries...])
+# scriptlint_library(NAME [HOT] [APART folders...] [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes `scriptlint_NAME` from every .cpp file under the current folder but main.cpp.
-# HOT is for a layer in which a run spends much of its time.
+# HOT is for a layer in which a run spends much of its time. APART splits a large layer in a
+# unity build, so that more cores can work on it.
 function(scriptlint_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" "APART;PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(scriptlint_${name} STATIC ${sources})
@@ -48,7 +51,7 @@ function(scriptlint_library name)
     target_compile_options(scriptlint_${name} PRIVATE ${hot_options})
   endif()
   if(SCRIPTLINT_UNITY)
-    _scriptlint_unite(scriptlint_${name} ${sources})
+    _scriptlint_unite(scriptlint_${name} "${arg_APART}" ${sources})
     target_precompile_headers(scriptlint_${name} REUSE_FROM ${headers})
   endif()
   target_include_directories(scriptlint_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -63,7 +66,7 @@ function(scriptlint_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   if(SCRIPTLINT_UNITY)
-    _scriptlint_unite(test_${name} ${sources})
+    _scriptlint_unite(test_${name} "" ${sources})
   endif()
   _scriptlint_link(test_${name} PRIVATE catch_main ${ARGN})
   target_compile_options(test_${name} PRIVATE -O0)  # Optimising assertions costs more than it saves.

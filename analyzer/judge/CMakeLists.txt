@@ -1,1 +1,1 @@
-scriptlint_library(judge PUBLIC script after PRIVATE eval export trace compile mobile tvm fmt::fmt Threads::Threads)
+scriptlint_library(judge PUBLIC targets PRIVATE eval fmt::fmt Threads::Threads)

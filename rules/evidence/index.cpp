@@ -12,26 +12,24 @@
 namespace scriptlint::rules {
 namespace {
 
-using namespace ast;
-
 /// Once for each binding: those that the evaluator lists, and those of `:=`, `except` and `type`.
-std::vector<std::string_view> names_in_scope(Block block) {
+std::vector<std::string_view> names_in_scope(ast::Block block) {
   std::vector<std::string_view> names;
-  for (const Stmt* each : block) {
+  for (const ast::Stmt* each : block) {
     for (const std::string_view name : eval::names_bound_by(*each)) names.push_back(name);
   }
-  const auto note_statement = [&](const Stmt& statement) {
-    if (const auto* alias = statement.as<TypeAlias>()) names.push_back(alias->name.text);
-    if (const auto* attempt = statement.as<Try>()) {
-      for (const Try::Handler& each : attempt->handlers) names.push_back(each.name.text);
+  const auto note_statement = [&](const ast::Stmt& statement) {
+    if (const auto* alias = statement.as<ast::TypeAlias>()) names.push_back(alias->name.text);
+    if (const auto* attempt = statement.as<ast::Try>()) {
+      for (const ast::Try::Handler& each : attempt->handlers) names.push_back(each.name.text);
     }
-    return !statement.is<FunctionDef>() && !statement.is<ClassDef>();
+    return !statement.is<ast::FunctionDef>() && !statement.is<ast::ClassDef>();
   };
-  const auto note_expression = [&](const Expr& expression) {
-    if (const auto* walrus = expression.as<Walrus>()) names.push_back(walrus->target->id);
+  const auto note_expression = [&](const ast::Expr& expression) {
+    if (const auto* walrus = expression.as<ast::Walrus>()) names.push_back(walrus->target->id);
     return true;
   };
-  walk(block, {note_statement, note_expression});
+  ast::walk(block, {note_statement, note_expression});
   return names;
 }
 
@@ -39,29 +37,29 @@ size_t bit_of(std::string_view name) {
   return NameHash{}(name) % decltype(FileIndex::may_use){}.size();
 }
 
-std::string_view name_spelt_by(const Expr& expression) {
-  if (const auto* name = expression.as<Name>()) return name->id;
-  if (const auto* attribute = expression.as<Attribute>()) return attribute->name.text;
-  const auto* string = expression.as<StringLiteral>();
+std::string_view name_spelt_by(const ast::Expr& expression) {
+  if (const auto* name = expression.as<ast::Name>()) return name->id;
+  if (const auto* attribute = expression.as<ast::Attribute>()) return attribute->name.text;
+  const auto* string = expression.as<ast::StringLiteral>();
   return string && string->value.find(' ') == std::string_view::npos ? string->value : "";
 }
 
 }  // namespace
 
-bool binds(Block block, std::string_view name) {
+bool binds(ast::Block block, std::string_view name) {
   return std::ranges::count(names_in_scope(block), name) > 0;
 }
 
 FileIndex index_file(const syntax::Tree& tree) {
   FileIndex index;
-  const auto note_statement = [&](const Stmt& statement) {
-    if (const auto* type = statement.as<ClassDef>()) index.classes.push_back(type);
-    if (const auto* declared = statement.as<Global>()) {
-      for (const Identifier& name : declared->names) index.globals.insert(name.text);
+  const auto note_statement = [&](const ast::Stmt& statement) {
+    if (const auto* type = statement.as<ast::ClassDef>()) index.classes.push_back(type);
+    if (const auto* declared = statement.as<ast::Global>()) {
+      for (const ast::Identifier& name : declared->names) index.globals.insert(name.text);
     }
     return true;
   };
-  const auto note_use = [&](const Expr& expression) {
+  const auto note_use = [&](const ast::Expr& expression) {
     const std::string_view name = name_spelt_by(expression);
     if (name.empty()) return true;
     auto uses = index.uses.find(name);
@@ -72,13 +70,14 @@ FileIndex index_file(const syntax::Tree& tree) {
     uses->second.push_back(&expression);
     return true;
   };
-  walk(tree.body, {note_statement, note_use});
+  ast::walk(tree.body, {note_statement, note_use});
 
-  const auto note_import = [&](const Stmt& statement) {
-    if (statement.is<Import>() || statement.is<ImportFrom>()) index.imports.push_back(&statement);
-    return !statement.is<FunctionDef>() && !statement.is<ClassDef>();
+  const auto note_import = [&](const ast::Stmt& statement) {
+    if (statement.is<ast::Import>() || statement.is<ast::ImportFrom>())
+      index.imports.push_back(&statement);
+    return !statement.is<ast::FunctionDef>() && !statement.is<ast::ClassDef>();
   };
-  walk(tree.body, {note_import, [](const Expr&) { return false; }});
+  ast::walk(tree.body, {note_import, [](const ast::Expr&) { return false; }});
 
   std::map<std::string_view, int> bindings;
   for (const std::string_view name : names_in_scope(tree.body)) ++bindings[name];
@@ -93,9 +92,9 @@ const FileIndex& Index::of(const syntax::Tree& tree) {
   return files_.get(tree.file->path(), [&] { return index_file(tree); });
 }
 
-const std::vector<const Expr*>& Index::uses_of(std::string_view name) {
+const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
   return uses_.get(name, [&] {
-    std::vector<const Expr*> found;
+    std::vector<const ast::Expr*> found;
     std::call_once(is_listed_, [&] {
       listed_ = std::vector<ListedFile>(project_.files().size());
       for (size_t at = 0; at < listed_.size(); ++at)
@@ -119,13 +118,13 @@ const std::vector<const Expr*>& Index::uses_of(std::string_view name) {
   });
 }
 
-std::vector<const Expr*> Index::uses_from(const SourceFile& home, std::string_view name) {
+std::vector<const ast::Expr*> Index::uses_from(const SourceFile& home, std::string_view name) {
   const std::string_view package = eval::package_of(project_.module_name(home.path()));
   const auto& own = project_.find_top_level(package, home.path());
-  std::vector<const Expr*> found;
+  std::vector<const ast::Expr*> found;
   const SourceFile* file = &home;
   bool sees_home = true;
-  for (const Expr* use : uses_of(name)) {
+  for (const ast::Expr* use : uses_of(name)) {
     if (use->span.file != file) {
       file = use->span.file;
       const auto& seen = project_.find_top_level(package, file->path());
@@ -136,14 +135,14 @@ std::vector<const Expr*> Index::uses_from(const SourceFile& home, std::string_vi
   return found;
 }
 
-std::vector<const ClassDef*> Index::subclasses_of(const ClassDef& type) {
-  std::vector<const ClassDef*> found;
-  for (const Expr* use : uses_from(*type.span.file, type.name.text)) {
+std::vector<const ast::ClassDef*> Index::subclasses_of(const ast::ClassDef& type) {
+  std::vector<const ast::ClassDef*> found;
+  for (const ast::Expr* use : uses_from(*type.span.file, type.name.text)) {
     const auto& classes = of(*project_.tree(use->span.file->path())).classes;
     const auto next = std::ranges::upper_bound(
-        classes, use->span.begin, {}, [](const ClassDef* each) { return each->span.begin; });
+        classes, use->span.begin, {}, [](const ast::ClassDef* each) { return each->span.begin; });
     if (next == classes.begin()) continue;
-    const ClassDef* heir = *(next - 1);
+    const ast::ClassDef* heir = *(next - 1);
     if (heir != &type && std::ranges::count(heir->bases, use) > 0) found.push_back(heir);
   }
   return found;

@@ -1,1 +1,1 @@
-scriptlint_test(script script source)
+scriptlint_test(script targets source)

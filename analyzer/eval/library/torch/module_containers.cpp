@@ -135,13 +135,13 @@ Value given_items(const Arguments& arguments) {
   return is_absent(arguments[1]) ? nullptr : arguments[1];
 }
 
-Value extend(Interpreter& in, const Arguments& arguments) {
+Value extend_modules(Interpreter& in, const Arguments& arguments) {
   if (Value items = given_items(arguments))
     append_all(in, container(arguments), iterate(in, items));
   return arguments[0];
 }
 
-Value update(Interpreter& in, const Arguments& arguments) {
+Value update_modules(Interpreter& in, const Arguments& arguments) {
   if (Value items = given_items(arguments)) update_from(in, container(arguments), items);
   return in.none();
 }
@@ -153,7 +153,7 @@ Value initialize(Interpreter& in, const Arguments& arguments) {
   return in.none();
 }
 
-Value append(Interpreter& in, const Arguments& arguments) {
+Value append_module(Interpreter& in, const Arguments& arguments) {
   append_all(in, container(arguments), {{arguments[1]}});
   return arguments[0];
 }
@@ -252,11 +252,11 @@ void add_module_containers(Library& library) {
   add_methods(
       library, {"torch.nn.Sequential", "torch.nn.ModuleList", "torch.nn.ParameterList"},
       {
-          {"append", append},
-          {"extend", extend},
+          {"append", append_module},
+          {"extend", extend_modules},
           {"insert", [](In in, Args a) { return as_list(in, "insert", a); }},
           {"pop", [](In in, Args a) { return as_list(in, "pop", a); }},
-          {"__iadd__", extend},
+          {"__iadd__", extend_modules},
           {"__add__", concatenate},
           {"__getitem__", child_at},
           {"__setitem__", set_child_at},
@@ -273,7 +273,7 @@ void add_module_containers(Library& library) {
   add_methods(library, {"torch.nn.ModuleDict", "torch.nn.ParameterDict"},
               {
                   {"__init__", initialize<update>},
-                  {"update", update},
+                  {"update", update_modules},
                   {"keys", [](In in, Args a) { return as_dict(in, "keys", a); }},
                   {"values", [](In in, Args a) { return as_dict(in, "values", a); }},
                   {"items", [](In in, Args a) { return as_dict(in, "items", a); }},

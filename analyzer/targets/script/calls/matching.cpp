@@ -12,7 +12,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Role = Callable::Role;
+using CallableRole = Callable::Role;
 using torch::Feature;
 
 /// A call's arguments with the receiver first, as the matcher takes them.
@@ -147,7 +147,7 @@ Type report_mismatch(Context& context, const Callable& callee,
   const auto keyword =
       std::ranges::find(failed.mismatches, Mismatch::Kind::UnknownKeyword, &Mismatch::kind);
   const Mismatch& first = keyword == failed.mismatches.end() ? failed.mismatches.front() : *keyword;
-  if (callee.role == Role::PythonObject && !callee.name.empty()) {
+  if (callee.role == CallableRole::PythonObject && !callee.name.empty()) {
     UnsupportedFunction facts{callee.name, UnsupportedFunction::Why::TensorsOnly, {}, call.span};
     for (const Passed* passed : arguments.passed) facts.arguments.push_back(passed->data.type);
     refuse(context, call.callee, std::move(facts));
@@ -216,11 +216,13 @@ void check_accepted(Context& context, const Callable& callee, const Call& call,
 }
 
 void note_call(Context& context, const Callable& callee, const Call& call) {
-  if (callee.role == Role::Interface) note_use(context, Use::Kind::InterfaceCall, call.span);
-  if (callee.role != Role::Ignored && callee.role != Role::PythonObject) return;
+  if (callee.role == CallableRole::Interface)
+    note_use(context, Use::Kind::InterfaceCall, call.span);
+  if (callee.role != CallableRole::Ignored && callee.role != CallableRole::PythonObject) return;
   note_use(context, Use::Kind::PythonCall, call.span);
   note_pitfall(context, Pitfall::Kind::PythonCall, call.span, call.callee_name());
-  warn(context, call.span, PythonCallBlocksSave{call.callee_name(), callee.role == Role::Ignored});
+  warn(context, call.span,
+       PythonCallBlocksSave{call.callee_name(), callee.role == CallableRole::Ignored});
 }
 
 /// Notes the Tensors that the accepted overload takes as numbers.
@@ -291,7 +293,7 @@ Data call_operator(Context& context, std::string_view name, const Call& call) {
   if (overloads.empty())
     doubt(context, "the operator `" + std::string(name) + "` is not known in this release",
           call.span);
-  return call_signatures(context, {overloads, Role::Operator}, call);
+  return call_signatures(context, {overloads, CallableRole::Operator}, call);
 }
 
 bool is_optional_value(const Typed& value) {

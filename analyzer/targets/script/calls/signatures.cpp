@@ -11,11 +11,11 @@
 namespace scriptlint::script {
 namespace {
 
-using Kind = ast::Parameter::Kind;
+using ParameterKind = ast::Parameter::Kind;
 using torch::Feature;
 
 bool is_variadic(const ast::Parameter& parameter) {
-  return parameter.kind == Kind::VarArgs || parameter.kind == Kind::VarKeywords;
+  return parameter.kind == ParameterKind::VarArgs || parameter.kind == ParameterKind::VarKeywords;
 }
 
 /// The comment that gives the types, unless it is refused for their number.
@@ -100,7 +100,7 @@ Declared read_signature(Context& context, const FunctionSource& source,
     }
     Parameter parameter{.name = std::string(node.name.text),
                         .has_default = node.default_value != nullptr,
-                        .keyword_only = node.kind == Kind::KeywordOnly,
+                        .keyword_only = node.kind == ParameterKind::KeywordOnly,
                         .span = node.span};
     if (comment) {
       parameter.type = resolve_annotation(context, source, comment->parameters[i], comment->span);
@@ -134,7 +134,7 @@ void check_defaults(Context& context, const FunctionSource& source, const Signat
     const auto parameter =
         std::ranges::find(signature.parameters, node.name.text, &Parameter::name);
     if (source.inner.defaults[i] && parameter != signature.parameters.end() &&
-        node.kind == Kind::Ordinary) {
+        node.kind == ParameterKind::Ordinary) {
       check_default(context, *parameter, *source.inner.defaults[i], place_of(definition, node));
     }
   }

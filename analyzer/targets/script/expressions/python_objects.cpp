@@ -17,12 +17,12 @@ namespace scriptlint::script {
 namespace {
 
 using SymbolKind = torch::Symbol::Kind;
-using Why = UnsupportedFunction::Why;
+using WhyUnsupported = UnsupportedFunction::Why;
 using torch::Feature;
 
 constexpr std::string_view operators_root = "torch.ops.";
 
-Value refuse_function(Context& context, Span place, std::string_view name, Why why,
+Value refuse_function(Context& context, Span place, std::string_view name, WhyUnsupported why,
                       std::string detail = {}) {
   return RefusedFunction{
       refuse(context, place, UnsupportedFunction{std::string(name), why, std::move(detail)})};
@@ -71,7 +71,7 @@ Value custom_operator(Context& context, std::string_view dotted, Span place) {
 
 Value autograd_apply(Context& context, std::string_view cls, Span place) {
   if (!context.has(Feature::AutogradFunctionApply))
-    return refuse_function(context, place, cls, Why::AutogradFunction);
+    return refuse_function(context, place, cls, WhyUnsupported::AutogradFunction);
   // Its `*args` take anything.
   Signature& signature = context.program.signatures.emplace_back(Signature{.is_variadic = true});
   return Callable{.signatures = {&signature, 1},
@@ -95,16 +95,17 @@ Value library_value(Context& context, eval::Object& object, Span place) {
                       .name = symbol->name};
     case SymbolKind::Function:
       if (!symbol->function.refusal.empty())
-        return refuse_function(context, place, name, Why::Refused, symbol->function.refusal);
+        return refuse_function(context, place, name, WhyUnsupported::Refused,
+                               symbol->function.refusal);
       if (symbol->function.is_python_call) return PythonObject{&object};
       if (symbol->function.signatures.empty()) return not_modelled(context, name, place);
       return Callable{.signatures = symbol->function.signatures,
                       .library = &symbol->function,
                       .name = symbol->name};
     case SymbolKind::NativeFunction:
-      return refuse_function(context, place, name, Why::Native);
+      return refuse_function(context, place, name, WhyUnsupported::Native);
     case SymbolKind::RefusedClass:
-      return refuse_function(context, place, name, Why::Class, symbol->function.refusal);
+      return refuse_function(context, place, name, WhyUnsupported::Class, symbol->function.refusal);
     case SymbolKind::Unknown:
       return not_modelled(context, name, place);
     default:
@@ -128,7 +129,7 @@ Data call_untyped(Context& context, std::string_view name, const Call& call) {
                          call);
 }
 
-Value refuse_call(Context& context, const Call& call, std::string_view name, Why why,
+Value refuse_call(Context& context, const Call& call, std::string_view name, WhyUnsupported why,
                   std::string detail = {}) {
   UnsupportedFunction facts{std::string(name), why, std::move(detail), call.span};
   facts.arguments = call.positional_types();
@@ -170,7 +171,8 @@ bool is_called_in_python(const eval::Instance& instance) {
 Value call_library_object(Context& context, const torch::Symbol& symbol, const Call& call) {
   const torch::Function& function = symbol.function;
   if (!function.refusal.empty()) {
-    return refuse_call(context, call, symbol.name, symbol.is_class ? Why::Class : Why::Refused,
+    return refuse_call(context, call, symbol.name,
+                       symbol.is_class ? WhyUnsupported::Class : WhyUnsupported::Refused,
                        function.refusal);
   }
   if (symbol.kind == SymbolKind::ScriptClass) {
@@ -207,12 +209,13 @@ Value call_class(Context& context, eval::Class& cls, const Call& call) {
   }
   if (cls.is_named_tuple) return construct_named_tuple(context, cls, call);
   if (!is_compilable(cls) || cls.derives_from("enum.Enum"))
-    return refuse_call(context, call, cls.name, Why::Class);
+    return refuse_call(context, call, cls.name, WhyUnsupported::Class);
 
   ClassType& compiled = compile_class(context, cls, call.callee);
   const std::optional<Value> init = find_member(context, compiled, "__init__", call.callee);
   if (!init)
-    return refuse_call(context, call, cls.name, Why::Class, "it has no `__init__` of its own");
+    return refuse_call(context, call, cls.name, WhyUnsupported::Class,
+                       "it has no `__init__` of its own");
   if (const Callable* constructor = init->as<Callable>())
     call_signatures(context, *constructor, call);
   note_use(context, Use::Kind::ClassConstruction, call.span);
@@ -238,7 +241,8 @@ Value class_attribute(Context& context, eval::Class& cls, Span owner_span, std::
     return unknown(place);
   }
   if (!member)
-    return refuse_function(context, place, cls.name + "." + std::string(name), Why::Missing);
+    return refuse_function(context, place, cls.name + "." + std::string(name),
+                           WhyUnsupported::Missing);
   return python_value(context, *member, place);
 }
 
@@ -307,7 +311,8 @@ Value python_attribute(Context& context, eval::Object& owner, Span owner_span,
   if (!member) {
     const std::string module = owner.is<eval::Module>() ? owner.as<eval::Module>()->name
                                                         : std::string(library_name(owner));
-    return refuse_function(context, place, module + "." + std::string(name), Why::Missing);
+    return refuse_function(context, place, module + "." + std::string(name),
+                           WhyUnsupported::Missing);
   }
   // A module's attribute is a constant, where the same value as a global would be refused.
   const std::optional<Data> constant =

@@ -16,7 +16,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Problem = InvalidSubscript::Problem;
+using SubscriptProblem = InvalidSubscript::Problem;
 using enum TypeKind;
 
 /// Start, stop and step. A bound that is left out has no span.
@@ -34,14 +34,15 @@ bool is_slice_object(const Value& value) {
   return transient && transient->what == NotAValue::What::Slice;
 }
 
-Data invalid(Body& body, Span place, Problem problem, const Data& object, const Data& index) {
-  const Data& culprit =
-      problem == Problem::NotSubscriptable || object.origin.kind == Origin::Kind::EmptyContainer
-          ? object
-          : index;
+Data invalid(Body& body, Span place, SubscriptProblem problem, const Data& object,
+             const Data& index) {
+  const Data& culprit = problem == SubscriptProblem::NotSubscriptable ||
+                                object.origin.kind == Origin::Kind::EmptyContainer
+                            ? object
+                            : index;
   if (is_optional_value(culprit) &&
-      (problem == Problem::NotSubscriptable ||
-       (problem == Problem::IndexType && can_hold_none(culprit.type)))) {
+      (problem == SubscriptProblem::NotSubscriptable ||
+       (problem == SubscriptProblem::IndexType && can_hold_none(culprit.type)))) {
     refuse(body, place, OptionalValue{culprit, OptionalValue::Use::Subscript},
            cause_of(body, culprit));
   } else {
@@ -63,7 +64,7 @@ void check_bound_types(Body& body, const Data& object, const Bounds& bounds, Spa
   for (const Data& bound : bounds) {
     const Type wanted = &bound == &bounds.back() ? Type(Int) : Type::optional(Type(Int));
     if (!converts_to(bound.type, wanted, body.conversions()))
-      invalid(body, place, Problem::IndexType, object, bound);
+      invalid(body, place, SubscriptProblem::IndexType, object, bound);
     note_conversion(body, bound, wanted);
   }
 }
@@ -77,7 +78,7 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
   for (const ast::Expr* item : indices) {
     if (is_ellipsis(*item)) {
       if (std::exchange(is_after_ellipsis, true))
-        invalid(body, node.span, Problem::SeveralEllipses, tensor, unknown(item->span));
+        invalid(body, node.span, SubscriptProblem::SeveralEllipses, tensor, unknown(item->span));
       continue;
     }
     if (const auto* slice = item->as<ast::Slice>()) {
@@ -93,9 +94,10 @@ bool check_tensor_indices(Body& body, const Data& tensor, const ast::Subscript& 
       continue;
     // Any list passes here. It is made into a Tensor when the code runs.
     if (!index.type.is(List) && !is_subtype(index.type, Type::optional(Type(Tensor)))) {
-      invalid(body, node.span, Problem::IndexType, tensor, index);
+      invalid(body, node.span, SubscriptProblem::IndexType, tensor, index);
     } else if (is_after_ellipsis) {
-      refuse(body, node.span, InvalidSubscript{Problem::TensorAfterEllipsis, tensor, index});
+      refuse(body, node.span,
+             InvalidSubscript{SubscriptProblem::TensorAfterEllipsis, tensor, index});
     }
     is_advanced = true;
   }
@@ -139,11 +141,11 @@ Data slice_tuple(Body& body, const Data& tuple, const Bounds& bounds, Span place
 Data index_tuple(Body& body, const Data& tuple, const Data& index, Span place) {
   const std::span<const Type> items = tuple.type.parts();
   if (!is_subtype(index.type, Type(Int)))
-    return invalid(body, place, Problem::IndexType, tuple, index);
+    return invalid(body, place, SubscriptProblem::IndexType, tuple, index);
   if (const int64_t* position = std::get_if<int64_t>(&index.constant)) {
     const auto size = static_cast<int64_t>(items.size());
     if (*position < -size || *position >= size)
-      return invalid(body, place, Problem::OutOfRange, tuple, index);
+      return invalid(body, place, SubscriptProblem::OutOfRange, tuple, index);
     return data(items[(*position + size) % size], place,
                 tuple.origin.kind == Origin::Kind::Attribute ? tuple.origin : Origin());
   }
@@ -163,7 +165,7 @@ Data slice_data(Body& body, const Data& object, const Bounds& bounds, Span place
   if (object.type.is(Tuple)) return slice_tuple(body, object, bounds, place);
   if (object.type.is_unknown()) return unknown(place);
   if (!object.type.is(List) && !object.type.is(Str))
-    return invalid(body, place, Problem::NotSubscriptable, object, unknown(place));
+    return invalid(body, place, SubscriptProblem::NotSubscriptable, object, unknown(place));
   check_bound_types(body, object, bounds, place);
   return data(object.type, place, object.origin);
 }
@@ -180,7 +182,7 @@ Type index_type(const Type& container) {
 /// Whether a list, string or dict takes this index.
 bool check_index(Body& body, const Data& object, const Data& index, Span place) {
   if (converts_to(index.type, index_type(object.type), body.conversions())) return true;
-  invalid(body, place, Problem::IndexType, object, index);
+  invalid(body, place, SubscriptProblem::IndexType, object, index);
   return false;
 }
 
@@ -203,7 +205,7 @@ Data index_data(Body& body, const Data& object, const Data& index, Span place) {
                   is_explained ? object.origin : Origin());
     }
     default:
-      return invalid(body, place, Problem::NotSubscriptable, object, index);
+      return invalid(body, place, SubscriptProblem::NotSubscriptable, object, index);
   }
 }
 
@@ -244,7 +246,7 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
     return unknown(node.span);
   }
   if (is_optional_value(object)) {
-    invalid(body, node.span, Problem::NotSubscriptable, object, unknown(node.index->span));
+    invalid(body, node.span, SubscriptProblem::NotSubscriptable, object, unknown(node.index->span));
     return subscript_data(
         body, data(object.type.is(None) ? Type() : without_none(object.type), object.span), node);
   }
@@ -255,7 +257,8 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
     return data(object.type, node.span, is_suspect ? object.origin : Origin());
   }
   if (has_several_indices(node))
-    return invalid(body, node.span, Problem::SeveralIndices, object, unknown(node.index->span));
+    return invalid(body, node.span, SubscriptProblem::SeveralIndices, object,
+                   unknown(node.index->span));
   if (const auto* slice = only_index(node).as<ast::Slice>())
     return slice_data(body, object, check_bounds(body, *slice), node.span);
   const Value index = check_expression(body, only_index(node));
@@ -269,8 +272,9 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
 void store_in_container(Body& body, const Data& object, const ast::Subscript& target,
                         const Data& value) {
   if (has_several_indices(target) || target.index->is<ast::Slice>()) {
-    const Problem problem =
-        target.index->is<ast::Slice>() ? Problem::SliceAssignment : Problem::SeveralIndices;
+    const SubscriptProblem problem = target.index->is<ast::Slice>()
+                                         ? SubscriptProblem::SliceAssignment
+                                         : SubscriptProblem::SeveralIndices;
     refuse(body, target.span, InvalidSubscript{problem, object, unknown(target.index->span)});
     return;
   }
@@ -281,14 +285,14 @@ void store_in_container(Body& body, const Data& object, const ast::Subscript& ta
     call_special(body, "__setitem__", "", call);
   } else if (!object.type.is(List) && !object.type.is(Dict)) {
     invalid(body, target.span,
-            object.type.is(Tuple) || object.type.is(Str) ? Problem::Immutable
-                                                         : Problem::NotSubscriptable,
+            object.type.is(Tuple) || object.type.is(Str) ? SubscriptProblem::Immutable
+                                                         : SubscriptProblem::NotSubscriptable,
             object, index);
   } else if (check_index(body, object, index, target.span)) {
     // The item's type is a type variable, which must unify before any conversion is tried.
     const Type& item = object.type.parts().back();
     if (!unify(item, value.type) || !converts_to(value.type, item, body.conversions()))
-      invalid(body, target.span, Problem::ItemType, object, value);
+      invalid(body, target.span, SubscriptProblem::ItemType, object, value);
     warn_of_copied_argument(body, object, target.span);
   }
 }
@@ -309,14 +313,15 @@ void store_item(Body& body, const ast::Subscript& target, const Data& value) {
   const Data object = check_data(body, *target.value);
   if (object.type.is_unknown()) return check_any_indices(body, target);
   if (is_optional_value(object)) {
-    invalid(body, target.span, Problem::NotSubscriptable, object, unknown(target.index->span));
+    invalid(body, target.span, SubscriptProblem::NotSubscriptable, object,
+            unknown(target.index->span));
   } else if (!object.type.is(Tensor)) {
     store_in_container(body, object, target, value);
   } else {
     check_tensor_indices(body, object, target);
     const Type storable = Type::union_of({Type(Tensor), Type(Scalar), Type(Bool)});
     if (!is_subtype(value.type, storable))
-      invalid(body, target.span, Problem::ItemType, object, value);
+      invalid(body, target.span, SubscriptProblem::ItemType, object, value);
   }
 }
 
@@ -329,9 +334,9 @@ void delete_item(Body& body, const ast::Subscript& target) {
     call_special(body, "__delitem__", "", item_call(object, index, target.span));
   } else if (object.type.is(List) || object.type.is(Dict)) {
     if (!is_subtype(index.type, index_type(object.type)))
-      invalid(body, target.span, Problem::IndexType, object, index);
+      invalid(body, target.span, SubscriptProblem::IndexType, object, index);
   } else if (is_optional_value(object)) {
-    invalid(body, target.span, Problem::NotSubscriptable, object, index);
+    invalid(body, target.span, SubscriptProblem::NotSubscriptable, object, index);
   } else if (!object.type.is_unknown()) {
     refuse(body, target.span, UnknownMember{object, "__delitem__"}, cause_of(body, object));
   }
@@ -352,7 +357,7 @@ void check_augmented_item(Body& body, const ast::AugAssign& statement,
   }
   if (object.type.is(Tuple) || object.type.is(Str) || object.type.is(Class)) {
     refuse(body, target.span,
-           InvalidSubscript{Problem::Immutable, object, unknown(target.index->span)});
+           InvalidSubscript{SubscriptProblem::Immutable, object, unknown(target.index->span)});
     return;
   }
   const Data item = subscript_data(body, object, target);

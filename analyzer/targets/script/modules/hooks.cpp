@@ -7,7 +7,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Problem = InvalidHook::Problem;
+using HookProblem = InvalidHook::Problem;
 
 /// The tuple of `forward`'s parameters, which is what a hook receives.
 Type input_of(const Signature& forward) {
@@ -27,9 +27,9 @@ void check_signature(Context& context, ModuleType& module, const Unit& hook, boo
   const Type output = module.hooked_result.value_or(forward->signatures.front().result);
 
   if (signature.parameters.size() != (is_pre_hook ? 1U : 2U)) {
-    refuse(context, hook.header, InvalidHook{Problem::ParameterCount, hook.name});
+    refuse(context, hook.header, InvalidHook{HookProblem::ParameterCount, hook.name});
   } else if (!may_be_equal(signature.parameters[0].type, input)) {
-    refuse(context, hook.header, InvalidHook{Problem::InputType, hook.name, input});
+    refuse(context, hook.header, InvalidHook{HookProblem::InputType, hook.name, input});
   } else if (is_pre_hook) {
     const bool replaces_only_input = input.parts().size() == 1 &&
                                      !input.element().is(TypeKind::Tuple) &&
@@ -37,10 +37,10 @@ void check_signature(Context& context, ModuleType& module, const Unit& hook, boo
     if (!hook.has_result_annotation ||
         (!signature.result.is(TypeKind::None) && !may_be_equal(signature.result, input) &&
          !replaces_only_input)) {
-      refuse(context, hook.header, InvalidHook{Problem::OutputType, hook.name, input});
+      refuse(context, hook.header, InvalidHook{HookProblem::OutputType, hook.name, input});
     }
   } else if (!may_be_equal(signature.parameters[1].type, output)) {
-    refuse(context, hook.header, InvalidHook{Problem::OutputType, hook.name, output});
+    refuse(context, hook.header, InvalidHook{HookProblem::OutputType, hook.name, output});
   } else if (!signature.result.is(TypeKind::None)) {
     module.hooked_result = signature.result;
   }
@@ -60,7 +60,7 @@ void compile_hooks(Context& context, ModuleType& module) {
       check_signature(context, module, unit, hook.is_pre_hook);
     } else if (callable.is<eval::Opaque>() || callable.is<eval::Instance>()) {
       refuse(context, hook.registered_at,
-             InvalidHook{Problem::NoName, eval::python_type_name(callable)});
+             InvalidHook{HookProblem::NoName, eval::python_type_name(callable)});
     } else {
       doubt(context, "this hook is something that we cannot follow", hook.registered_at);
     }

@@ -9,7 +9,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Why = MissingAttribute::Why;
+using WhyMissing = MissingAttribute::Why;
 
 /// `self.name = ...`, or a call such as `self.register_buffer("name", ...)`.
 bool sets(const ast::Stmt& statement, std::string_view self, std::string_view name) {
@@ -60,11 +60,11 @@ void search_methods(const eval::Class& cls, MissingAttribute& missing) {
     const auto* method = statement->as<ast::FunctionDef>();
     const Assignment found = method ? find_assignment(*method, missing.name) : Assignment();
     const bool is_skipped = found.condition && method->name.text == "__init__";
-    if (!found.statement || (missing.why != Why::NeverSet && !is_skipped)) continue;
+    if (!found.statement || (missing.why != WhyMissing::NeverSet && !is_skipped)) continue;
     if (is_skipped) {
-      missing.why = Why::SkippedInInit;
+      missing.why = WhyMissing::SkippedInInit;
     } else if (method->name.text != "__init__") {
-      missing.why = Why::SetOutsideInit;
+      missing.why = WhyMissing::SetOutsideInit;
     }
     missing.assignment = found.statement;
     missing.condition = found.condition;
@@ -93,16 +93,17 @@ std::optional<MissingAttribute> explain_missing(eval::Instance& instance, std::s
   const eval::Member* shared = cls.find(name);
   if (is_listed(cls.find("__jit_ignored_attributes__"), name) ||
       (shared && shared->value->is<eval::Property>())) {
-    missing.why = Why::Ignored;
+    missing.why = WhyMissing::Ignored;
   } else if (shared) {
-    missing.why = Why::ClassLevel;
+    missing.why = WhyMissing::ClassLevel;
     missing.assignment = shared->assigned_at;
   } else if (const std::optional<bool> is_plain = is_plain_module_method(cls, name)) {
     if (!*is_plain) return std::nullopt;
-    missing.why = Why::ModuleMethod;
+    missing.why = WhyMissing::ModuleMethod;
   } else {
     for (const eval::Class* base : cls.mro) {
-      if (base->definition && missing.why != Why::SkippedInInit) search_methods(*base, missing);
+      if (base->definition && missing.why != WhyMissing::SkippedInInit)
+        search_methods(*base, missing);
     }
   }
   return missing;

@@ -16,7 +16,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Kind = Attribute::Kind;
+using AttributeKind = Attribute::Kind;
 using Role = eval::Member::Role;
 using torch::Feature;
 
@@ -44,9 +44,9 @@ bool is_unscriptable_alone(const eval::Object& value) {
 }
 
 Value value_of(Context& context, const Attribute& attribute, Span place) {
-  if (attribute.kind == Kind::Submodule && !attribute.data.type.is(TypeKind::Interface))
+  if (attribute.kind == AttributeKind::Submodule && !attribute.data.type.is(TypeKind::Interface))
     return ModuleRef{attribute.submodule};
-  if (attribute.kind == Kind::Function) {
+  if (attribute.kind == AttributeKind::Function) {
     // An attribute is scripted even if it is marked to be ignored.
     const auto* function = attribute.value->as<eval::Function>();
     if (function) return callable_for(context, compile_function(context.program, *function), place);
@@ -161,8 +161,8 @@ std::optional<Value> find_added_method(Context& context, const ModuleType& modul
 }
 
 bool is_readable(const Attribute& attribute) {
-  return attribute.kind != Kind::Untyped &&
-         (attribute.kind != Kind::Function || !is_unscriptable_alone(*attribute.value));
+  return attribute.kind != AttributeKind::Untyped &&
+         (attribute.kind != AttributeKind::Function || !is_unscriptable_alone(*attribute.value));
 }
 
 UntypedAttribute untyped(const ModuleType& module, const Attribute& attribute) {
@@ -254,9 +254,10 @@ void write_attribute(Context& context, ModuleType& module, std::string_view name
     call_signatures(
         context, callable_for(context, *setter->second, place),
         {.span = place, .callee = place, .arguments = {{value}}, .label = std::string(name)});
-  } else if (attribute->kind == Kind::Constant) {
+  } else if (attribute->kind == AttributeKind::Constant) {
     fail(Problem::Constant);
-  } else if (attribute->kind == Kind::Untyped || attribute->kind == Kind::Function) {
+  } else if (attribute->kind == AttributeKind::Untyped ||
+             attribute->kind == AttributeKind::Function) {
     fail(Problem::Untyped);
   } else if (!is_subtype(value.type, attribute->data.type)) {
     fail(Problem::WrongType);

@@ -9,7 +9,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Problem = StrayTypeComment::Problem;
+using CommentProblem = StrayTypeComment::Problem;
 
 constexpr std::string_view prefix = "# type:";
 constexpr std::string_view ignore = "# type: ignore";
@@ -93,7 +93,7 @@ Span comment_in(Span line) { return from(line, line.text().find(prefix)); }
 TypeComments::Stray stray(Span line) {
   const Span comment = comment_in(line);
   const bool means_ignore = trim_left(comment.text().substr(prefix.size())).starts_with("ignore");
-  return {comment, means_ignore ? Problem::MalformedIgnore : Problem::NotASignature};
+  return {comment, means_ignore ? CommentProblem::MalformedIgnore : CommentProblem::NotASignature};
 }
 
 /// The form with a comment after each parameter, closed by `# type: (...) -> Result`.
@@ -141,7 +141,7 @@ TypeComments find_type_comments(Span source) {
   if (type_lines.empty()) {
     for (const Span line : lines) {
       const size_t start = find_wrong_prefix(line.text());
-      if (start != npos) found.strays.push_back({from(line, start), Problem::WrongPrefix});
+      if (start != npos) found.strays.push_back({from(line, start), CommentProblem::WrongPrefix});
     }
   } else if (type_lines.size() == 1) {
     found.signature = parse_signature(type_lines[0].text(), comment_in(type_lines[0]));

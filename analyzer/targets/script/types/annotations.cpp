@@ -14,10 +14,10 @@
 namespace scriptlint::script {
 namespace {
 
-using Problem = InvalidAnnotation::Problem;
+using AnnotationProblem = InvalidAnnotation::Problem;
 using torch::Feature;
 
-Type invalid(Context& context, Span place, Problem problem, std::string_view detail) {
+Type invalid(Context& context, Span place, AnnotationProblem problem, std::string_view detail) {
   refuse(context, place, InvalidAnnotation{problem, std::string(detail)});
   return {};
 }
@@ -105,10 +105,10 @@ Type construct(Context& context, std::string_view name, std::vector<Type> parts,
   }
   const bool is_dict = name == "Dict" || name == "dict";
   if (parts.size() != (is_dict ? 2U : 1U))
-    return invalid(context, place, Problem::WrongArguments, name);
+    return invalid(context, place, AnnotationProblem::WrongArguments, name);
   if (is_dict) {
     if (is_valid_dict_key(parts[0])) return Type::dict(parts[0], parts[1]);
-    return invalid(context, place, Problem::DictKey, parts[0].str());
+    return invalid(context, place, AnnotationProblem::DictKey, parts[0].str());
   }
   if (name == "Optional") return parts[0].is_unknown() ? Type() : Type::optional(parts[0]);
   if (name == "Future") return Type::future(parts[0]);
@@ -123,7 +123,7 @@ std::optional<Type> type_of_generic(Context& context, const eval::Generic& gener
   std::vector<Type> parts;
   for (const eval::Value argument : generic.arguments) {
     if (library_name(*argument) == "builtins.Ellipsis")
-      return invalid(context, place, Problem::OpenTuple, "...");
+      return invalid(context, place, AnnotationProblem::OpenTuple, "...");
     if (const auto* tuple = argument->as<eval::Tuple>(); tuple && tuple->items.empty()) continue;
     parts.push_back(resolve_annotation(context, *argument, place));
   }
@@ -151,7 +151,7 @@ std::optional<Type> type_of_library_name(Context& context, std::string_view name
     return type_by_spelling(context, last_part(name), place);
   }
   if (name.starts_with("typing.") && is_constructor(last_part(name))) {
-    return invalid(context, place, Problem::WrongArguments, last_part(name));
+    return invalid(context, place, AnnotationProblem::WrongArguments, last_part(name));
   }
   const torch::Symbol* symbol = context.program.release.find(name);
   if (symbol && symbol->kind == torch::Symbol::Kind::ScriptClass) return symbol->type;
@@ -214,15 +214,15 @@ Type resolve_name(Context& context, const FunctionSource& source, const ast::Exp
   const std::string head = name.substr(0, name.find('.'));
   if (!find_in_annotation(context.program, source, head) &&
       find_global(context.program, source, head))
-    return invalid(context, node.span, Problem::LocalName, head);
-  return invalid(context, node.span, Problem::UnknownType, name);
+    return invalid(context, node.span, AnnotationProblem::LocalName, head);
+  return invalid(context, node.span, AnnotationProblem::UnknownType, name);
 }
 
 Type resolve_subscript(Context& context, const FunctionSource& source, const ast::Subscript& node) {
   const std::string spelling = ast::dotted_name(*node.value);
   if (spelling.starts_with("BroadcastingList")) {
     if (std::isdigit(static_cast<unsigned char>(spelling.back())) == 0)
-      return invalid(context, node.span, Problem::UnknownType, spelling);
+      return invalid(context, node.span, AnnotationProblem::UnknownType, spelling);
     return Type::list(resolve_annotation(context, source, *node.index));
   }
   std::string_view name = spelling;
@@ -233,12 +233,14 @@ Type resolve_subscript(Context& context, const FunctionSource& source, const ast
       return {};
     }
     name = head ? last_part(library_name(*head)) : "";
-    if (!is_constructor(name)) return invalid(context, node.span, Problem::UnknownType, spelling);
+    if (!is_constructor(name))
+      return invalid(context, node.span, AnnotationProblem::UnknownType, spelling);
     require_in_source(context, Feature::TypingPrefix, node.span);
   }
   std::vector<Type> parts;
   for (const ast::Expr* item : ast::indices_of(node)) {
-    if (item->is<ast::Ellipsis>()) return invalid(context, node.span, Problem::OpenTuple, "...");
+    if (item->is<ast::Ellipsis>())
+      return invalid(context, node.span, AnnotationProblem::OpenTuple, "...");
     parts.push_back(resolve_annotation(context, source, *item));
   }
   return construct(context, name, std::move(parts), node.span);
@@ -270,7 +272,7 @@ Type resolve_annotation(Context& context, const FunctionSource& source,
       // Only the bare name is a list of sizes. In quotes it is Python's `Union`.
       const eval::Value alias = find_in_annotation(context.program, source, text->value);
       return alias ? resolve_annotation(context, *alias, text->span)
-                   : invalid(context, text->span, Problem::UnknownType, text->value);
+                   : invalid(context, text->span, AnnotationProblem::UnknownType, text->value);
     }
     return resolve_annotation(context, source, std::string(text->value), text->span);
   }
@@ -282,7 +284,7 @@ Type resolve_annotation(Context& context, const FunctionSource& source,
                      annotation.span);
   }
   if (!ast::dotted_name(annotation).empty()) return resolve_name(context, source, annotation);
-  return invalid(context, annotation.span, Problem::UnknownType, annotation.span.text());
+  return invalid(context, annotation.span, AnnotationProblem::UnknownType, annotation.span.text());
 }
 
 Type resolve_annotation(Context& context, const FunctionSource& source, const std::string& text,
@@ -291,20 +293,20 @@ Type resolve_annotation(Context& context, const FunctionSource& source, const st
   const syntax::Fragment& fragment =
       *context.program.fragments.emplace_back(syntax::parse_fragment(text, place));
   if (!fragment.expression || fragment.expression->is<ast::Ellipsis>()) {
-    return invalid(context, place, Problem::UnknownType, text);
+    return invalid(context, place, AnnotationProblem::UnknownType, text);
   }
   return resolve_annotation(context, source, *fragment.expression);
 }
 
 Type resolve_annotation(Context& context, eval::Object& annotation, Span place) {
   if (const auto* text = annotation.as<eval::Str>()) {
-    return invalid(context, place, Problem::StringOnAttribute, text->value.value_or(""));
+    return invalid(context, place, AnnotationProblem::StringOnAttribute, text->value.value_or(""));
   }
   if (const std::optional<Type> type = type_of_annotation(context, annotation, place)) return *type;
   std::string name(library_name(annotation));
   if (const auto* generic = annotation.as<eval::Generic>()) name = generic->base;
   if (const auto* cls = annotation.as<eval::Class>()) name = cls->name;
-  return invalid(context, place, Problem::UnknownType,
+  return invalid(context, place, AnnotationProblem::UnknownType,
                  name.empty() ? annotation.origin.text() : name);
 }
 
@@ -335,7 +337,7 @@ Type named_tuple_type(Context& context, const eval::Class& cls, Span place) {
         context.program.named_tuples.try_emplace({cls.origin.file, cls.name}, &cls).first->second;
     if (!std::ranges::equal(first->fields.all, cls.fields.all, {}, &eval::Member::name,
                             &eval::Member::name))
-      return invalid(context, place, Problem::SharedName, cls.name);
+      return invalid(context, place, AnnotationProblem::SharedName, cls.name);
   }
   std::vector<std::string> fields;
   std::vector<Type> types;

@@ -12,7 +12,7 @@
 namespace scriptlint::script {
 namespace {
 
-using Why = UntypedAttribute::Why;
+using WhyUntyped = UntypedAttribute::Why;
 using enum TypeKind;
 
 /// The type of a value that has no parts.
@@ -91,7 +91,7 @@ class Inference {
     if (const auto* instance = value.as<eval::Instance>()) return of_instance(*instance);
     const auto* external = value.as<eval::External>();
     if (external && !external->symbol) return {.culprit = &value};
-    return {.failure = Why::PythonType, .culprit = &value};
+    return {.failure = WhyUntyped::PythonType, .culprit = &value};
   }
 
  private:
@@ -118,13 +118,15 @@ class Inference {
     const Inferred key = common_type(dict, keys);
     const Inferred value = common_type(dict, values);
     if (key.culprit || value.culprit) return key.failure || !value.culprit ? key : value;
-    if (!is_valid_dict_key(key.type)) return {.failure = Why::PythonType, .culprit = keys[0]};
+    if (!is_valid_dict_key(key.type))
+      return {.failure = WhyUntyped::PythonType, .culprit = keys[0]};
     return {Type::dict(key.type, value.type)};
   }
 
   Inferred common_type(const eval::Object& container, const std::vector<eval::Value>& items) {
     if (items.empty()) {
-      return {.failure = is_complete(container) ? std::optional(Why::EmptyContainer) : std::nullopt,
+      return {.failure =
+                  is_complete(container) ? std::optional(WhyUntyped::EmptyContainer) : std::nullopt,
               .culprit = &container};
     }
     std::vector<Type> types;
@@ -137,12 +139,13 @@ class Inference {
     }
     if (unsure) return {.culprit = unsure};
     const std::optional<Type> common = unify_all(types);
-    return common ? Inferred{*common} : Inferred{.failure = Why::MixedItems, .culprit = &container};
+    return common ? Inferred{*common}
+                  : Inferred{.failure = WhyUntyped::MixedItems, .culprit = &container};
   }
 
   Inferred of_instance(const eval::Instance& instance) {
     eval::Class& cls = *instance.cls;
-    if (is_module_class(cls)) return {.failure = Why::ModulesInList, .culprit = &instance};
+    if (is_module_class(cls)) return {.failure = WhyUntyped::ModulesInList, .culprit = &instance};
     if (cls.doubt) return {.culprit = &instance};
     // The compiler asks whether it is a number or a string before it asks for its class.
     if (cls.derives_from("builtins.str") || cls.derives_from("enum.StrEnum")) return {Type(Str)};
@@ -163,7 +166,7 @@ class Inference {
       }
     }
     if (instance.payload) return infer(*instance.payload);
-    return {.failure = may_compile ? Why::ClassDoesNotCompile : Why::PythonType,
+    return {.failure = may_compile ? WhyUntyped::ClassDoesNotCompile : WhyUntyped::PythonType,
             .culprit = &instance};
   }
 

@@ -1,1 +1,0 @@
-scriptlint_library(after PUBLIC script PRIVATE tracing fmt::fmt)

@@ -1,1 +1,0 @@
-scriptlint_library(compile PUBLIC outcome PRIVATE tracing fmt::fmt)

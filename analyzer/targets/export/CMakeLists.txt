@@ -1,1 +1,0 @@
-scriptlint_library(export PUBLIC outcome PRIVATE tracing fmt::fmt)

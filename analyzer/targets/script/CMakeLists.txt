@@ -1,1 +1,0 @@
-scriptlint_library(script PUBLIC outcome types PRIVATE eval torch syntax fmt::fmt)

@@ -1,1 +1,0 @@
-scriptlint_library(trace PUBLIC outcome types PRIVATE tracing fmt::fmt)

@@ -1,2 +1,0 @@
-scriptlint_library(tvm PUBLIC outcome torch PRIVATE eval fmt::fmt)
-scriptlint_embed(tvm tvm_data data/*.txt)
