@@ -248,7 +248,7 @@ void add_module_containers(Library& library) {
   add_methods(library, {"torch.nn.Sequential"},
               {{"__init__", initialize_sequential}, {"forward", run_in_order}});
   add_methods(library, {"torch.nn.ModuleList", "torch.nn.ParameterList"},
-              {{"__init__", initialize<extend>}});
+              {{"__init__", initialize<extend_modules>}});
   add_methods(
       library, {"torch.nn.Sequential", "torch.nn.ModuleList", "torch.nn.ParameterList"},
       {
@@ -272,7 +272,7 @@ void add_module_containers(Library& library) {
               {{"get", [](In in, Args a) { return as_dict(in, "get", a); }}});
   add_methods(library, {"torch.nn.ModuleDict", "torch.nn.ParameterDict"},
               {
-                  {"__init__", initialize<update>},
+                  {"__init__", initialize<update_modules>},
                   {"update", update_modules},
                   {"keys", [](In in, Args a) { return as_dict(in, "keys", a); }},
                   {"values", [](In in, Args a) { return as_dict(in, "values", a); }},
