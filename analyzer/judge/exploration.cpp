@@ -7,13 +7,10 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/explorer.h"
 #include "analyzer/eval/imports/module_table.h"
-#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/execute.h"
-#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/values/trail.h"
 #include "analyzer/judge/merging.h"
-#include "analyzer/project/project.h"
 
 namespace scriptlint::judging {
 namespace {
@@ -32,94 +29,6 @@ constexpr size_t most_open_inputs = 5;
 constexpr uint64_t most_steps_without_goal = 1'000'000;
 /// Each costs a round of runs, so past this many no function is cut off early.
 constexpr size_t most_exemptions = 6;
-/// A loop may script far more than anyone would read about.
-constexpr size_t most_sightings_per_site = 200;
-
-bool is_later_stage(eval::CompilerCall::Stage stage) {
-  return stage > eval::CompilerCall::Stage::Graph;
-}
-
-/// The wanted site that a call belongs to, or nowhere.
-Span site_of(eval::Interpreter& in, const eval::CompilerCall& call, const Scenario& scenario) {
-  const auto is_wanted = [&](Span span) {
-    const auto first = std::ranges::lower_bound(scenario.sites, span.begin, {}, &Span::begin);
-    const auto last = std::ranges::upper_bound(scenario.sites, span.begin, {}, &Span::begin);
-    return std::count(first, last, span) > 0;
-  };
-  if (call.is_construction) {
-    for (const eval::Class* cls : call.subject->as<eval::Instance>()->cls->mro) {
-      if (cls->definition && is_wanted(cls->definition->header)) return cls->definition->header;
-    }
-    return {};
-  }
-  if (is_wanted(call.span)) return call.span;
-  if (!call.span) return {};
-  // An installed package makes the call for the project's code that called it.
-  const auto is_own = [&](Span span) {
-    return span && !in.project().is_dependency(span.file->path());
-  };
-  if (!is_own(call.span)) {
-    const auto& calls = in.frames().calls;
-    const auto own = std::find_if(calls.rbegin(), calls.rend(),
-                                  [&](const auto& each) { return is_own(each.span); });
-    return own != calls.rend() && is_wanted(own->span) ? own->span : Span();
-  }
-  const bool is_stray = !scenario.mentions.empty() &&
-                        call.span.file == scenario.mentions.front().file &&
-                        std::ranges::count(scenario.other_sites, call.span) == 0;
-  return is_stray ? scenario.mentions.front() : Span();
-}
-
-bool has_read_selection(eval::Interpreter& in) {
-  const auto is_selected = [&](const std::string& path) { return in.project().is_selected(path); };
-  return std::ranges::any_of(in.modules().all,
-                             [&](const eval::SourceModule* module) {
-                               return module->has_started && !module->location.file.empty() &&
-                                      is_selected(module->location.file);
-                             }) ||
-         std::ranges::any_of(in.libraries().files_read, is_selected);
-}
-
-Sighting sighting_of(eval::Interpreter& in, Subject subject, Span site, size_t ordinal) {
-  std::vector<Doubt> premises = in.path().premises;
-  if (eval::has_skipped_imports(in))
-    premises.push_back({"the imports whose names are not used change nothing that is",
-                        {},
-                        Doubt::Kind::SkippedImport});
-  PathOutcome path{{.doubts = std::move(premises)},
-                   in.path().choices,
-                   in.release().version().str(),
-                   subject.is_raised};
-  return {std::move(subject),           site, ordinal, std::move(path), has_read_selection(in),
-          in.frames().expects_exception};
-}
-
-/// Where a handler may be waiting for it, a refusal is raised as the compiler would raise it.
-void raise_refusal(eval::Interpreter& in, const Sighting& sighting, size_t number) {
-  const std::vector<Finding>& findings = sighting.subject.result.outcome.findings;
-  const auto refusal = std::ranges::find_if(findings, &Finding::is_refusal);
-  if (refusal == findings.end() || !in.frames().is_trying) return;
-  // Export and the others raise many kinds of exception.
-  const bool is_script = sighting.subject.target == Target::Script;
-  throw eval::Raised{
-      .type = refusal->is_from_frontend ? "torch.jit.frontend.NotSupportedError" : "RuntimeError",
-      .message = "the compiler refuses this",
-      .span = sighting.site,
-      .refusal = number,
-      .has_unknown_type = !is_script};
-}
-
-void finish(eval::Interpreter& in, Sighting& sighting, size_t number, const JudgeOptions& options) {
-  conclude(in, sighting.subject, options);
-  Outcome& outcome = sighting.path.outcome;
-  outcome.findings = std::move(sighting.subject.result.outcome.findings);
-  // That held among the paths of one call. The run's own choices came before.
-  for (Finding& finding : outcome.findings) finding.precedes_choices = false;
-  std::ranges::move(sighting.subject.result.outcome.doubts, std::back_inserter(outcome.doubts));
-  sighting.is_caught =
-      std::ranges::count(in.path().caught_refusals, number) > 0 ||
-      (sighting.is_expected_to_raise && verdict_of(outcome) == Verdict::Undetermined);
-}
 
 /// Whether more paths can no longer make an entry `compiles` or `fails`, and enough have been tried
 /// to show its warnings.
@@ -235,17 +144,15 @@ ScenarioRunner::ScenarioRunner(const Project& project, const JudgeOptions& optio
 
 eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Release& release,
                                     eval::Path path, Runs& runs) {
-  const script::ScriptOptions script_options{options_.custom_operators, options_.record_types_in};
   // An import may parse the command line too.
   const bool is_shared = scenario.start != Scenario::Start::Import && !scenario.command_line;
   std::unique_ptr<Session> session = is_shared ? pool_.take(release, path) : nullptr;
   if (!session) {
-    session = std::make_unique<Session>(project_, release, options_.torch_version, script_options);
+    session = std::make_unique<Session>(project_, release, options_.torch_version,
+                                        script_options_of(options_));
     session->interpreter.modules().graph = graph_;
   }
   eval::Interpreter& in = session->interpreter;
-  const size_t first = runs.sightings.size();
-  const size_t expectations = path.expectations.size();
   const uint64_t steps = in.budget().steps;
   in.path() = std::move(path);
   in.budget().step_limit = steps + eval::limits::steps_per_run;
@@ -253,51 +160,8 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   in.libraries().main_script.clear();
   in.libraries().command_line = scenario.command_line;
 
-  std::map<std::pair<uint32_t, uint32_t>, size_t> calls_at;
-  in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) {
-    ++in.path().modules_made;
-    if (is_later_stage(call.stage)) {
-      for (Sighting& sighting : std::span(runs.sightings).subspan(first))
-        note_later_stage(in, sighting.subject, call);
-      return;
-    }
-    // A whole program may change a model between two calls.
-    script::Compiler fresh(in, script_options);
-    script::Compiler& compiler =
-        scenario.start == Scenario::Start::Constructor ? session->compiler : fresh;
-    const auto sight = [&](size_t index, Span site, size_t ordinal, Target target) {
-      Subject subject = judge_subject(in, compiler, call, target, options_);
-      if (call.span.file != site.file && !call.is_construction) subject.span = site;
-      runs.sightings.resize(std::max(runs.sightings.size(), index + 1));
-      runs.sightings[index] = sighting_of(in, std::move(subject), site, ordinal);
-    };
-    std::vector<size_t> judged;
-    for (size_t index = first; index < runs.sightings.size(); ++index) {
-      const Sighting& earlier = runs.sightings[index];
-      if (!earlier.subject.waiting || earlier.subject.compiled != call.result) continue;
-      sight(index, earlier.site, earlier.ordinal, earlier.subject.target);
-      judged.push_back(index);
-    }
-    // A shared import runs only once, so its calls are found by running its own file.
-    const Span site = scenario.start != Scenario::Start::Import && in.is_importing
-                          ? Span()
-                          : site_of(in, call, scenario);
-    if (site && judged.empty()) {
-      for (const Target target : targets_for(call.stage, options_)) {
-        const size_t ordinal = calls_at[{site.begin, site.end}]++;
-        in.path().has_reached_goal = true;
-        // A run that has learnt more about its arguments is repeated, so checking it is wasted.
-        if (ordinal >= most_sightings_per_site || in.path().expectations.size() > expectations)
-          continue;
-        judged.push_back(runs.sightings.size());
-        sight(judged.back(), site, ordinal, target);
-      }
-    }
-    for (const size_t index : judged) {
-      if (judged.size() == 1 || runs.sightings[index].subject.target == target_of(call.stage))
-        raise_refusal(in, runs.sightings[index], index + 1);
-    }
-  };
+  SiteWatch watch(*session, scenario, options_, runs.sightings);
+  in.libraries().on_compiler_call = [&](const eval::CompilerCall& call) { watch.on_call(call); };
   {
     const eval::Checkpoint checkpoint(in);
     const auto run = [&]() -> eval::Value {
@@ -309,8 +173,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
     };
     eval::contained(in, run, eval::limits::steps_per_run);
     in.libraries().on_compiler_call = nullptr;
-    for (size_t index = first; index < runs.sightings.size(); ++index)
-      finish(in, runs.sightings[index], index + 1, options_);
+    watch.finish();
     in.modules().serves_one_run |= checkpoint.is_spoiled();
   }
   path = std::move(in.path());

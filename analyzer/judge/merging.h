@@ -2,25 +2,9 @@
 
 #include <vector>
 
-#include "analyzer/judge/exploration.h"
-#include "analyzer/judge/subject.h"
+#include "analyzer/judge/sightings.h"
 
 namespace scriptlint::judging {
-
-/// A subject as one run saw it.
-struct Sighting {
-  Subject subject;
-  Span site;
-  /// How many calls at this site came before it in its run.
-  size_t ordinal = 0;
-  /// The subject's outcome moves here when the run has ended.
-  PathOutcome path;
-  bool reaches_selection = false;
-  /// A test expects the code around it to raise.
-  bool is_expected_to_raise = false;
-  /// It is refused, or may be, and the program is ready for that. It is then no entry.
-  bool is_caught = false;
-};
 
 /// The sightings of one entry: those of one call, on each of its paths.
 using SightingGroup = std::vector<const Sighting*>;
