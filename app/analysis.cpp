@@ -149,21 +149,11 @@ bool is_needed(const FileProblem& problem, const Project& project, const Report&
   });
 }
 
-/// Whether we have the text of a file that is not there, since the program itself would write it.
-bool is_generated(const std::string& path, const Report& report) {
-  return std::ranges::any_of(report.diagnostics, [&](const Diagnostic& diagnostic) {
-    return std::ranges::any_of(diagnostic.notes, [&](const Note& note) {
-      return note.span && note.span.file->path() == path;
-    });
-  });
-}
-
 void add_problems(const Project& project, const FileSystem& files, Report& report) {
   for (const FileProblem& problem : project.problems()) {
     // A pipe or an unreadable folder is none of the project's files, but was met under the paths.
     const bool is_file = files.kind(problem.path) == FileKind::File;
-    if (is_file ? !is_needed(problem, project, report) : is_generated(problem.path, report))
-      continue;
+    if (is_file && !is_needed(problem, project, report)) continue;
     if (problem.kind == FileProblem::Kind::InvalidPython && problem.span) {
       report.diagnostics.push_back(rules::diagnose(problem));
     } else {

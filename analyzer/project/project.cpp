@@ -116,6 +116,8 @@ struct Project::State {
   void load(const std::string& path, Slot& slot) {
     using enum FileProblem::Kind;
     auto [bytes, error] = files.read(path);
+    // Code that the program generates has a path, but no file.
+    if (error && !own_slots.contains(path) && files.kind(path) == FileKind::Missing) return;
     if (error) return record({error->is_over_limit ? OverLimit : Unreadable, path, error->message});
 
     Decoded decoded = files.is_decoded(path) && !is_notebook(path)

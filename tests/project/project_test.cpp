@@ -139,6 +139,8 @@ TEST_CASE("a bad file is one problem, and its neighbours still parse") {
   for (const std::string& path : project.files()) {
     CHECK((project.tree(path) != nullptr) == (path == "/p/a.py" || path == "/p/d.py"));
   }
+  // What the program would generate is no file of the user's.
+  CHECK(project.source("/tmp/generated.py") == nullptr);
   const std::vector<FileProblem> problems = project.problems();
   REQUIRE(problems.size() == 4);
   CHECK(problems[0].span.text() == "(");
