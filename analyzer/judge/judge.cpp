@@ -35,7 +35,8 @@ constexpr size_t most_tasks_per_batch = 12;
 
 /// Where each run of tasks that share a `ScenarioRunner` starts, and where the last ends.
 std::vector<size_t> batch_bounds(const std::vector<std::optional<size_t>>& patches) {
-  const size_t most_tasks = std::clamp<size_t>(patches.size() / 4, 1, most_tasks_per_batch);
+  // A few tasks still keep two threads busy.
+  const size_t most_tasks = std::min((patches.size() + 1) / 2, most_tasks_per_batch);
   std::vector<size_t> bounds;
   for (size_t index = 0; index < patches.size(); ++index) {
     const bool joins = index > 0 && patches[index] && patches[index] == patches[index - 1] &&
@@ -228,7 +229,10 @@ class Judge {
       if (!survey.mentions_class || !reach_.may_read_selection(survey.file->path())) continue;
       const auto run = [&](ScenarioRunner& runner) {
         const syntax::Tree* const tree = project_.tree(survey.file->path());
-        return tree ? module_entries(runner, *tree, compiled) : TaskResult{};
+        TaskResult result = tree ? module_entries(runner, *tree, compiled) : TaskResult{};
+        // The server would copy them after each edit.
+        std::erase_if(result.entries, [&](const Entry& entry) { return !is_wanted(entry); });
+        return result;
       };
       tasks.push_back(
           {"modules in " + survey.file->path(), run, may_share ? survey.file : nullptr});
