@@ -28,6 +28,14 @@ bool is_automagic(std::string_view code) {
          is_among(word, "cat cd conda cp env load_ext ls mamba matplotlib mkdir mv pip pwd rm run");
 }
 
+/// Whether what follows `%time` may stand after a semicolon. Options and compound statements may
+/// not.
+bool is_simple_statement(std::string_view code) {
+  return !code.empty() && std::string_view("-!%").find(code[0]) == std::string_view::npos &&
+         !is_among(code.substr(0, code.find_first_of(" \t(:")),
+                   "async class def for if try while with");
+}
+
 /// Where the magic starts in `files = !ls` or `best = %timeit -o f()`. Zero in any other line.
 size_t assigned_magic(std::string_view code) {
   const size_t sign = code.find('=');
@@ -66,8 +74,8 @@ std::vector<Replacement> replace_magics(std::string_view cell) {
     } else if (code.empty() || code[0] == '#' || !scanner.is_between_statements()) {
       scanner.read(line);
     } else if (const std::string_view magic = first_word(code);
-               is_among(magic, "%time %timeit %prun") && code.size() > magic.size() &&
-               !trimmed(code.substr(magic.size())).starts_with('-')) {
+               is_among(magic, "%time %timeit %prun") &&
+               is_simple_statement(trimmed(code.substr(magic.size())))) {
       replace(magic, std::string("pass;").append(magic.size() - 5, ' '));
       scanner.read(code.substr(magic.size()));
     } else if (code[0] == '%' || code[0] == '!' || code[0] == '?' || is_automagic(code) ||

@@ -48,6 +48,35 @@ sizes = [1.0 for _ in range(size)]
   CHECK_FALSE(program["sizes"]->as<List>()->is_complete);
 }
 
+TEST_CASE("a form that a model leaves out is not known, and never wrong or empty") {
+  const std::string expression =
+      GENERATE("'abab'.count('a', 1)", "'+1'.zfill(3)", "len(list(zip(*[iter([1, 2])] * 2)))",
+               "len(list(itertools.zip_longest(*[iter([1, 2])] * 2)))",
+               "next(map(str, itertools.count()), None)", "numpy.linspace(0, 1, 2, False)[1]",
+               "numpy.int64(Count())");
+  Program program((R"(
+import itertools, missing, numpy
+class Count:
+    def __int__(self): return missing.count
+value = )" + expression)
+                      .c_str());
+  INFO(expression);
+  CHECK(is_open(*program["value"]));
+}
+
+TEST_CASE("a relative name is imported from the package that is given") {
+  Program program(Files{
+      {"main.py", R"(
+from importlib import import_module
+values = [import_module(name, "zoo.nets").size for name in (".", ".small", "..", "..nets.small")]
+)"},
+      {"zoo/__init__.py", "size = 1"},
+      {"zoo/nets/__init__.py", "size = 2"},
+      {"zoo/nets/small.py", "size = 3"},
+  });
+  CHECK(program.shown("values") == "[2, 3, 1, 3]");
+}
+
 TEST_CASE("what unknown code may have changed is no longer trusted") {
   Program program(R"(
 import missing

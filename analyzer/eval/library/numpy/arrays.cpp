@@ -13,6 +13,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/word_list.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -189,16 +190,17 @@ TensorFacts linspace(Interpreter& in, const Arguments& arguments) {
   const auto start = number_of(arguments[0]);
   const auto stop = number_of(arguments[1]);
   std::optional<double> step;
-  if (start && stop && number_of(count) && !arguments.keyword("endpoint")) {
+  if (start && stop && number_of(count) && !arguments.get(3, "endpoint")) {
     step = (*stop - *start) / std::max(*number_of(count) - 1, 1.0);
   }
   return evenly_spaced(in, Element::Float, start, step, count);
 }
 
 TensorFacts arange(Interpreter& in, const Arguments& arguments) {
-  const bool has_start = arguments.size() > 1 || arguments.keyword("start");
-  Value start = has_start ? arguments[0] : in.integer(0);
-  Value stop = arguments[has_start ? 1 : 0];
+  Value start = arguments.get(0, "start");
+  Value stop = arguments.keyword("end") ? arguments.keyword("end") : arguments.get(1, "stop");
+  if (start == nullptr || stop == nullptr) start = in.integer(0);
+  if (stop == nullptr) stop = arguments[0];
   Value step = arguments.get(2, "step") ? arguments.get(2, "step") : in.integer(1);
   Element element = Element::Int;
   for (Value bound : {start, stop, step})
@@ -243,10 +245,6 @@ std::optional<TensorFacts> rearranged(Interpreter& in, std::string_view name, Te
   if (name == "astype")
     contents.element =
         element_type_of(arguments.get(1, "dtype")).value_or(torch::ElementType{}).element;
-  if (name == "atleast_1d" && contents.shape) {
-    if (contents.shape->empty()) contents.shape->push_back(in.integer(1));
-    return contents;
-  }
   return name == "copy" || name == "astype" ? std::optional(contents) : std::nullopt;
 }
 
@@ -289,6 +287,13 @@ std::optional<TensorFacts> computed(Interpreter& in, std::string_view name, bool
     return contents;
   }
   return is_torch ? std::nullopt : rearranged(in, name, std::move(contents), arguments);
+}
+
+/// torch takes `dtype` only by name. NumPy also takes it by position.
+size_t dtype_position(std::string_view name) {
+  if (is_among(name, "array asarray zeros ones empty zeros_like ones_like empty_like")) return 1;
+  if (is_among(name, "full full_like")) return 2;
+  return name == "arange" ? 3 : SIZE_MAX;
 }
 
 Value numpy_number(Interpreter& in, const TensorFacts& contents) {
@@ -351,7 +356,8 @@ Value array_function(Interpreter& in, std::string_view name, Value like,
                      const Arguments& arguments) {
   std::optional<TensorFacts> contents = computed(in, name, like->is<Tensor>(), arguments);
   if (!contents) return nullptr;
-  if (const auto type = element_type_of(arguments.keyword("dtype"))) {
+  const size_t position = like->is<Tensor>() ? SIZE_MAX : dtype_position(name);
+  if (const auto type = element_type_of(arguments.get(position, "dtype"))) {
     contents->element = type->element;
     contents->element_bytes = type->bytes;
   }

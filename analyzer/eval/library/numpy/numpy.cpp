@@ -10,6 +10,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/word_list.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -38,8 +39,11 @@ Value converted(Interpreter& in, const Arguments& arguments) {
     return in.make<Array>();
   constexpr bool is_int = std::is_same_v<Scalar, Int>;
   Value number = call(in, handler_value(in, is_int ? "builtins.int" : "builtins.float"), arguments);
-  if constexpr (is_int) number->as<Int>()->is_numpy = true;
-  return number;
+  if (!is_int || !number->is<Int>()) return number;
+  // It may be the very object that a user's `__int__` holds.
+  Int* const scalar = shallow_copy(in, *number->as<Int>());
+  scalar->is_numpy = true;
+  return scalar;
 }
 
 Value single_precision(Interpreter& in, const Arguments& arguments) {
@@ -156,7 +160,7 @@ Value limits_of(Interpreter& in, Kind kind) {
 }  // namespace
 
 Value call_numpy(Interpreter& in, std::string_view name, const Arguments& arguments) {
-  const std::string_view last = name.substr(name.rfind('.') + 1);
+  const std::string_view last = last_name(name);
   Value first = arguments.get(0);
   const bool makes_array = std::ranges::find(array_makers, last) != array_makers.end() ||
                            last == "array" || last == "arange" || last == "linspace" ||

@@ -255,16 +255,19 @@ Value set_union(Interpreter& in, const Arguments& arguments) {
   return result;
 }
 
-/// The members of a set that are in another iterable, or those that are not.
+/// The members of a set that are in all the other iterables, or those that are in none.
 template <bool in_other>
 Value select(Interpreter& in, const Arguments& arguments) {
   Items items = iterate(in, arguments[0]);
-  Set* const other = set_of(in, iterate(in, arguments[1]));
-  std::erase_if(items.values, [&](Value item) {
-    const auto has = dict_has(in, *other->members, item);
-    if (!has) items.open = arguments[1];
-    return has == !in_other;
-  });
+  if (arguments.open_spread) items.open = arguments.open_spread;
+  for (size_t index = 1; index < arguments.size(); ++index) {
+    Set* const other = set_of(in, iterate(in, arguments[index]));
+    std::erase_if(items.values, [&](Value item) {
+      const auto has = dict_has(in, *other->members, item);
+      if (!has) items.open = arguments[index];
+      return has == !in_other;
+    });
+  }
   return set_of(in, items);
 }
 

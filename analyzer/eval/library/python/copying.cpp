@@ -27,7 +27,8 @@ class Copier {
     if (const auto* tuple = value->as<Tuple>()) return with_items(*tuple);
     if (const auto* tensor = value->as<Tensor>()) return remembered(*tensor);
     if (const auto* array = opaque_as<Array>(value)) return remembered(*array);
-    if (opaque_as<Set>(value)) return set_of(in_, iterate(in_, value));
+    if (const auto* set = opaque_as<Set>(value))
+      return set->is_frozen ? value : set_of(in_, iterate(in_, value));
     if (const auto* dict = value->as<Dict>()) {
       Dict* const result = dict_copy(in_, *dict);
       remember(*value, result);

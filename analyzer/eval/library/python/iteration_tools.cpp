@@ -24,6 +24,13 @@ Value endless(Interpreter& in, std::function<Value(size_t)> item) {
   return iterator;
 }
 
+/// As in `zip(*[iter(items)] * 2)`, where the columns take turns at one iterator.
+bool shares_iterator(const Arguments& arguments, size_t index) {
+  const auto* const iterator = opaque_as<Iterator>(arguments[index]);
+  return iterator && !iterator->is_view &&
+         std::ranges::count(arguments.positional, arguments[index], &Argument::value) > 1;
+}
+
 /// Tuples of the items of `arguments` from position `first` on, as far as the shortest goes.
 Items zipped(Interpreter& in, const Arguments& arguments, size_t first) {
   std::vector<Items> columns(arguments.size());
@@ -32,6 +39,7 @@ Items zipped(Interpreter& in, const Arguments& arguments, size_t first) {
   Value open = arguments.open_spread;
   for (size_t index = first; index < arguments.size(); ++index) {
     if (is_endless(arguments[index])) continue;
+    if (shares_iterator(arguments, index)) throw NotKnown{arguments[index]};
     const Items& column = columns[index] = iterate(in, arguments[index]);
     if (column.open) {
       open = column.open;
@@ -42,6 +50,8 @@ Items zipped(Interpreter& in, const Arguments& arguments, size_t first) {
   }
   // An argument that no call supplies is taken to be as long as what it is zipped with.
   if (open && open->assumption && rows != SIZE_MAX) open = nullptr;
+  const bool never_ends = rows == SIZE_MAX && !open && arguments.size() > first;
+  if (never_ends) throw NotKnown{arguments[first]};
   if (rows == SIZE_MAX) rows = open ? samples : 0;
 
   Items result{{}, rows == 0 ? nullptr : open};

@@ -1,6 +1,10 @@
 // Arithmetic by name: the numeric builtins, `math`, `operator` and `random`.
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 #include "analyzer/eval/language/collections.h"
@@ -53,8 +57,28 @@ Value round(Interpreter& in, const Arguments& arguments) {
   if (!value->is<Float>() || !number_of(value) || !int_of(digits)) {
     return derived(in, value->kind, "round", {value, digits});
   }
-  const double scale = std::pow(10.0, need_number(digits));
-  return in.real(std::nearbyint(need_number(value) * scale) / scale);
+  // Only decimal text is rounded as Python does it: 2.675 lies just below the half.
+  const int64_t places = std::clamp<int64_t>(need_int(digits), -308, 330);
+  if (places >= 0)
+    return in.real(
+        std::strtod(fmt::format("{:.{}f}", need_number(value), places).c_str(), nullptr));
+  const double unit = std::pow(10.0, static_cast<double>(-places));
+  return in.real(std::nearbyint(need_number(value) / unit) * unit);
+}
+
+Value power(Interpreter& in, const Arguments& arguments) {
+  Value result = operation<BinaryOp::Pow>(in, arguments);
+  Value modulus = arguments.get(2, "mod");
+  if (is_absent(modulus)) return result;
+  return result->is<Int>() ? binary(in, BinaryOp::Mod, result, modulus) : in.integer({});
+}
+
+Value as_index(Interpreter& in, const Arguments& arguments) {
+  const auto* const integer = arguments[0]->as<Int>();
+  if (integer && !integer->is_numpy) return arguments[0];
+  if ((arguments[0]->is<Float>() || arguments[0]->is<Str>()) && !arguments[0]->assumption)
+    raise(in, "TypeError", "it is no integer");
+  return call(in, handler_value(in, "builtins.int"), arguments);
 }
 
 Value logarithm(Interpreter& in, const Arguments& arguments) {
@@ -147,12 +171,12 @@ void add_numbers(Library& library) {
       {"operator.getitem", [](In in, Args a) { return get_item(in, a[0], a[1]); }},
       {"operator.contains", [](In in, Args a) { return contains(in, a[0], a[1]); }},
       {"operator.itemgetter", item_getter},
-      {"operator.index", return_first},
+      {"operator.index", as_index},
       {"random.choice",
        [](In in, Args a) { return any_item(in, iterate(in, a[0]).values, in.integer({})); }},
   });
   library.add({"operator.mul", "operator.__mul__"}, operation<BinaryOp::Mul>);
-  library.add({"builtins.pow", "operator.pow"}, operation<BinaryOp::Pow>);
+  library.add({"builtins.pow", "operator.pow"}, power);
   library.add({"random.shuffle", "numpy.random.shuffle"}, shuffle);
   library.add({"random.seed", "numpy.random.seed"}, return_none);
   library.add({"math.acos",  "math.asin",     "math.atan",     "math.atan2",     "math.cosh",

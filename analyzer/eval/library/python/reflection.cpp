@@ -213,7 +213,15 @@ Value evaluate_string(Interpreter& in, const Arguments& arguments) {
 Value import_by_name(Interpreter& in, const Arguments& arguments) {
   std::string name = need_text(arguments[0]);
   Value package = arguments.get(1, "package");
-  if (name.starts_with('.') && package) name.insert(0, need_text(package));
+  if (name.starts_with('.') && package) {
+    // Each dot after the first leads one package up.
+    std::string base = need_text(package);
+    for (name.erase(0, 1); name.starts_with('.'); name.erase(0, 1)) {
+      if (base.find('.') == std::string::npos) throw NotKnown{package};
+      base.erase(base.rfind('.'));
+    }
+    name.insert(0, name.empty() ? base : base + '.');
+  }
   Value module = import_module(in, name, calling_scope(in).module->location.file);
   if (module == nullptr) raise(in, "ModuleNotFoundError", name);
   if (module->is<Module>()) load_or_defer(in, need<SourceModule>(module));

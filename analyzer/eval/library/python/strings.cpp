@@ -173,6 +173,7 @@ Value replace_substrings(Interpreter& in, const Arguments& arguments) {
 }
 
 Value count_substrings(Interpreter& in, const Arguments& arguments) {
+  if (arguments.size() > 2) throw NotKnown{arguments[2]};
   return in.integer(std::ssize(split_text<true>(in, arguments[0], arguments[1], -1)) - 1);
 }
 
@@ -187,7 +188,7 @@ Value format_string(Interpreter& in, const Arguments& arguments) {
 Value zero_fill(Interpreter& in, const Arguments& arguments) {
   const std::string& text = need_ascii(arguments[0]);
   const int64_t missing = need_int(arguments[1]) - std::ssize(text);
-  if (missing > 100 || text.starts_with('-')) throw NotKnown{arguments[1]};
+  if (missing > 100 || text.find_first_of("+-") == 0) throw NotKnown{arguments[1]};
   return in.string(std::string(std::max<int64_t>(missing, 0), '0') + text);
 }
 

@@ -3,8 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from _host import give_up, is_unknown
+
 
 def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[tuple[Any, ...]]:
+    iterators = [
+        id(each) for each in iterables if not is_unknown(each) and isinstance(each, Iterator)
+    ]
+    if len(set(iterators)) < len(iterators):
+        give_up("columns that take turns at one iterator are not modelled")
     columns = [list(iterable) for iterable in iterables]
     for row in range(max(map(len, columns), default=0)):
         yield tuple(column[row] if row < len(column) else fillvalue for column in columns)
