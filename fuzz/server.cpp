@@ -2,8 +2,7 @@
 
 #include "app/server/server.h"
 
-#include <algorithm>
-
+#include "analyzer/source/rows.h"
 #include "fuzz/fuzz.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -13,9 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     fuzz::require(message.starts_with('{') && message.ends_with('}'), "a message is an object");
   });
   server.receive(R"({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {}})");
-  for (std::string_view rest = fuzz::as_text(data, size); !rest.empty();) {
-    const std::string_view message = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(message.size() + 1, rest.size()));
+  for (const std::string_view message : parts_between(fuzz::as_text(data, size), '\n')) {
     server.receive(message);
     server.publish();
   }

@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Write the markers of fixtures from what scriptlint says of them today.
 
-    mark_fixtures.py BINARY CASE_OR_GROUP...
+    python -m tools.mark_fixtures BINARY CASE_OR_GROUP...
 
 The markers copy the binary's output, right or wrong, so review them with `git diff`.
 No line is added or moved: the recorded verdicts name line numbers.
@@ -24,6 +23,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .oracle import find_cases
+from .torchdata.tables import version_key
+
 MARKER = re.compile(
     rb"[ \t]*# (?:(?:error|warning|expect)(?:\([+-]\d+\))?: [\w-]+(?: \([^)]*\))?|<- here)"
 )
@@ -36,14 +38,6 @@ class Finding(NamedTuple):
     subject: str
     # Tells apart findings of one rule on one line.
     repeat: int = 0
-
-
-def find_cases(paths: list[Path]) -> Iterator[Path]:
-    for path in paths:
-        if path.suffix == ".py" or (path / "main.py").exists():
-            yield path
-        elif path.is_dir():
-            yield from find_cases(sorted(path.iterdir()))
 
 
 def runs_of(case: Path, sources: dict[str, Path]) -> list[list[str]]:
@@ -97,7 +91,7 @@ def conditions(runs: list[list[str]], is_found: list[bool]) -> Iterator[str]:
     found_in = {release_in(run, tool): found for run, found in zip(runs, is_found, strict=True)}
     if "" in found_in:
         sys.exit(f"the runs differ, so each `# options:` line must have a --{tool}-version")
-    releases = sorted(found_in, key=lambda release: [int(n) for n in release.split(".")])
+    releases = sorted(found_in, key=version_key)
     for found, group in itertools.groupby(releases, key=found_in.get):
         span = list(group)
         bounds = [f"{tool}>={span[0]}"] if span[0] != releases[0] else []

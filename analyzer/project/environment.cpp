@@ -6,6 +6,7 @@
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/platform.h"
+#include "analyzer/source/rows.h"
 #include "analyzer/source/text.h"
 
 namespace scriptlint {
@@ -14,11 +15,8 @@ namespace {
 std::vector<std::string> lines_of(const FileSystem& files, const std::string& path) {
   const std::string contents = files.read(path).value;
   std::vector<std::string> lines;
-  for (size_t begin = 0; begin < contents.size();) {
-    const size_t end = std::min(contents.find('\n', begin), contents.size());
-    lines.emplace_back(trimmed(std::string_view(contents).substr(begin, end - begin)));
-    begin = end + 1;
-  }
+  for (const std::string_view line : parts_between(contents, '\n'))
+    lines.emplace_back(trimmed(line));
   return lines;
 }
 
@@ -130,10 +128,8 @@ std::optional<Environment> open_environment(const FileSystem& files, const std::
 
 std::optional<Environment> environment_on_path(const FileSystem& files, std::string_view command,
                                                const ActiveEnvironments& active) {
-  const std::string_view folders = active.path;
-  for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
-    end = std::min(folders.find(platform::is_windows ? ';' : ':', start), folders.size());
-    const std::string_view written = folders.substr(start, end - start);
+  for (const std::string_view written :
+       parts_between(active.path, platform::is_windows ? ';' : ':')) {
     if (!paths::is_absolute(written)) continue;
     const std::string folder = paths::absolute(written);
     std::string program = paths::join(folder, command);

@@ -1,7 +1,6 @@
 #include "analyzer/project/ignore.h"
 
-#include <algorithm>
-
+#include "analyzer/source/rows.h"
 #include "analyzer/source/wildcard.h"
 
 namespace scriptlint {
@@ -9,22 +8,12 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
-}
-
-bool matches_name(const std::string& part, const std::string& name) {
+bool matches_name(std::string_view part, std::string_view name) {
   return matches_wildcard(name, part, WildcardDialect::Git);
 }
 
 /// Only the latest `**` is ever retried, so that no pattern takes exponential time.
-bool matches(const std::vector<std::string>& parts, const std::vector<std::string>& names) {
+bool matches(const std::vector<std::string>& parts, const std::vector<std::string_view>& names) {
   if (parts.back() != "**" && !matches_name(parts.back(), names.back())) return false;
   size_t part = 0;
   size_t retry_part = npos;
@@ -58,7 +47,7 @@ IgnoreList::IgnoreList(const std::vector<std::string>& patterns) {
 IgnoreList IgnoreList::from_file(std::string_view contents) {
   if (contents.starts_with("\xEF\xBB\xBF")) contents.remove_prefix(3);
   IgnoreList list;
-  for (const std::string& line : split(contents, '\n')) {
+  for (const std::string_view line : parts_between(contents, '\n')) {
     if (!line.starts_with('#')) list.add(line);
   }
   return list;
@@ -70,7 +59,9 @@ void IgnoreList::add(std::string_view line) {
   Pattern pattern{.is_negated = line.starts_with('!'), .is_for_folders = line.ends_with('/')};
   if (pattern.is_negated) line.remove_prefix(1);
   if (pattern.is_for_folders) line.remove_suffix(1);
-  pattern.parts = split(line, '/');
+  for (const std::string_view part : parts_between(line, '/')) {
+    if (!part.empty()) pattern.parts.emplace_back(part);
+  }
   if (pattern.parts.empty()) return;
   if (line.find('/') == npos) pattern.parts.insert(pattern.parts.begin(), "**");
   patterns_.push_back(std::move(pattern));
@@ -78,7 +69,7 @@ void IgnoreList::add(std::string_view line) {
 
 std::optional<bool> IgnoreList::decide(std::string_view path, bool is_folder) const {
   if (patterns_.empty() || path.empty()) return std::nullopt;
-  const std::vector<std::string> names = split(path, '/');
+  const std::vector<std::string_view> names = parts_between(path, '/');
   for (auto pattern = patterns_.rbegin(); pattern != patterns_.rend(); ++pattern) {
     if ((is_folder || !pattern->is_for_folders) && matches(pattern->parts, names)) {
       return !pattern->is_negated;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analyzer/source/path.h"
+#include "analyzer/source/word_list.h"
 
 namespace scriptlint {
 namespace {
@@ -13,14 +14,14 @@ constexpr std::string_view package_file = "__init__.py";
 /// Modules that are never read from a search path, and whose names projects give to their own.
 bool is_well_known(std::string_view name) {
   constexpr std::string_view names =
-      " abc argparse array ast asyncio base64 bisect builtins calendar cmath code collections"
+      "abc argparse array ast asyncio base64 bisect builtins calendar cmath code collections"
       " concurrent contextlib copy csv dataclasses datetime decimal enum fractions functools gc"
       " glob gzip hashlib heapq html http importlib inspect io itertools json keyword locale"
       " logging math multiprocessing numbers numpy operator os pathlib pickle platform pprint"
       " profile queue random re select shutil signal socket statistics string struct subprocess"
       " sys tempfile threading time timeit token tokenize torch trace traceback types typing"
-      " unittest urllib uuid warnings weakref xml zipfile ";
-  return names.find(" " + std::string(name) + " ") != std::string_view::npos;
+      " unittest urllib uuid warnings weakref xml zipfile";
+  return is_among(name, names);
 }
 
 /// The deepest of the folders that holds the path, or empty.

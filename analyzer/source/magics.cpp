@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "analyzer/source/line_scanner.h"
+#include "analyzer/source/rows.h"
 #include "analyzer/source/text.h"
 #include "analyzer/source/word_list.h"
 
@@ -60,9 +61,7 @@ std::vector<Replacement> replace_magics(std::string_view cell) {
   std::vector<Replacement> replacements;
   LineScanner scanner;
   bool continues_magic = false;
-  for (size_t start = 0, end = 0; start < cell.size(); start = end + 1) {
-    end = std::min(cell.find('\n', start), cell.size());
-    const std::string_view line = cell.substr(start, end - start);
+  for (const std::string_view line : parts_between(cell, '\n')) {
     const std::string_view code = trimmed(line);
     const auto replace = [&](std::string_view part, std::string text) {
       const auto begin = static_cast<uint32_t>(part.data() - cell.data());

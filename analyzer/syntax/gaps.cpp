@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/source/line_scanner.h"
+#include "analyzer/source/rows.h"
 #include "analyzer/source/text.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/syntax/words.h"
@@ -29,16 +30,14 @@ std::string_view after_word(std::string_view code) {
 std::vector<CodeLine> code_lines(std::string_view text) {
   std::vector<CodeLine> lines;
   LineScanner scanner;
-  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    const std::string_view line = text.substr(start, end - start);
+  for (const std::string_view line : parts_between(text, '\n')) {
     const std::string_view code = trimmed(line);
     const bool goes_on = scanner.is_in_string() || code.empty() ||
                          std::string_view("#)]}").find(code[0]) != std::string_view::npos ||
                          is_among(leading_word(code), "elif else except finally");
     if (!goes_on) {
       const auto indent = static_cast<size_t>(code.data() - line.data());
-      lines.push_back({static_cast<uint32_t>(start + indent), indent, code});
+      lines.push_back({static_cast<uint32_t>(code.data() - text.data()), indent, code});
     }
     scanner.read(line);
   }

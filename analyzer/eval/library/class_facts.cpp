@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "analyzer/source/name_map.h"
+#include "analyzer/source/rows.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/torch/table.h"
 
 namespace scriptlint::eval {
@@ -29,20 +31,9 @@ ClassFacts read_facts(std::string_view key) {
 
 }  // namespace
 
-bool WordList::contains(std::string_view word) const {
-  if (word.empty()) return false;
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || text[at - 1] == ' ') && (end == text.size() || text[end] == ' ')) return true;
-  }
-  return false;
-}
+bool WordList::contains(std::string_view word) const { return is_among(word, text); }
 
-std::vector<std::string_view> WordList::words() const {
-  std::vector<std::string_view> all;
-  for (std::string_view rest = text; !rest.empty();) all.push_back(take_until(rest, ' '));
-  return all;
-}
+std::vector<std::string_view> WordList::words() const { return parts_between(text, ' '); }
 
 const ClassFacts* class_facts(std::string_view dotted_name) {
   static std::mutex guard;

@@ -12,6 +12,7 @@
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::eval {
@@ -283,8 +284,7 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
     return result;
   if (callee.model) return run_model(in, *callee.model, arguments);
   if (Value result = call_stand_in(in, name, arguments)) return result;
-  if (callee.layer)
-    return call_layer_method(in, *callee.layer, name.substr(name.rfind('.') + 1), arguments);
+  if (callee.layer) return call_layer_method(in, *callee.layer, last_name(name), arguments);
   if (is_exception(in, callee)) return instantiate(in, *library_class(in, name), arguments);
   if (name.starts_with("torch.")) {
     if (Value result = call_torch(in, callee, arguments)) return result;

@@ -6,6 +6,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/rows.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -50,9 +51,7 @@ Value split_extension(Interpreter& in, const Arguments& arguments) {
 /// Without empty parts and `.`. With `folds`, `..` cancels the part before it.
 std::vector<std::string_view> path_parts(std::string_view path, bool folds) {
   std::vector<std::string_view> parts;
-  for (size_t start = 0, end = 0; start < path.size(); start = end + 1) {
-    end = std::min(path.find('/', start), path.size());
-    const std::string_view part = path.substr(start, end - start);
+  for (const std::string_view part : parts_between(path, '/')) {
     const bool goes_up = folds && part == "..";
     if (goes_up && !parts.empty() && parts.back() != "..") {
       parts.pop_back();

@@ -15,18 +15,16 @@
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
+#include "analyzer/source/text.h"
 
 namespace scriptlint::eval {
 namespace {
 
 /// The text without the blanks around it and the underscores between its digits.
 std::string bare_number(Value value) {
-  std::string text = need_text(value);
+  std::string text(trimmed(need_text(value), " \t\n\r\f\v"));
   // Python also takes the digits and blanks of other scripts.
   if (!is_ascii(text)) throw NotKnown{value};
-  constexpr std::string_view blanks = " \t\n\r\f\v";
-  text.erase(text.find_last_not_of(blanks) + 1);
-  text.erase(0, text.find_first_not_of(blanks));
   for (size_t at = 1; at + 1 < text.size(); ++at) {
     if (text[at] == '_' && std::isalnum(text[at - 1]) != 0 && std::isalnum(text[at + 1]) != 0)
       text.erase(at, 1);

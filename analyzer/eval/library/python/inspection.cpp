@@ -172,9 +172,7 @@ Value source_lines(Interpreter& in, const Arguments& arguments) {
   const std::string_view text = span.file->text();
   const size_t begin = span.begin == 0 ? 0 : text.rfind('\n', span.begin - 1) + 1;
   const size_t end = std::min(text.find('\n', span.end), text.size());
-  std::string lines(text.substr(begin, end - begin));
-  std::erase(lines, '\r');
-  return in.string(lines + "\n");
+  return in.string(std::string(text.substr(begin, end - begin)) + "\n");
 }
 
 Value source_file(Interpreter& in, const Arguments& arguments) {
@@ -182,19 +180,17 @@ Value source_file(Interpreter& in, const Arguments& arguments) {
   return in.string(definition_of(arguments[0]).file->path());
 }
 
-Value is_generator_function(Interpreter& in, const Arguments& arguments) {
+template <bool is_generator, bool is_async>
+Value is_function_of_sort(Interpreter& in, const Arguments& arguments) {
   const auto* const method = arguments[0]->as<BoundMethod>();
   const ast::FunctionDef* const definition =
       need<Function>(method ? method->function : arguments[0]).definition;
-  return in.boolean(definition && definition->is_generator && !definition->is_async);
+  return in.boolean(definition && definition->is_generator == is_generator &&
+                    definition->is_async == is_async);
 }
 
-Value is_coroutine_function(Interpreter& in, const Arguments& arguments) {
-  const auto* const method = arguments[0]->as<BoundMethod>();
-  const ast::FunctionDef* const definition =
-      need<Function>(method ? method->function : arguments[0]).definition;
-  return in.boolean(definition && definition->is_async && !definition->is_generator);
-}
+constexpr Handler is_generator_function = is_function_of_sort<true, false>;
+constexpr Handler is_coroutine_function = is_function_of_sort<false, true>;
 
 Value is_abstract_class(Interpreter& in, const Arguments& arguments) {
   if (arguments[0]->is<Unknown>() || arguments[0]->is<External>()) throw NotKnown{arguments[0]};
