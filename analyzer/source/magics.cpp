@@ -52,6 +52,14 @@ size_t assigned_magic(std::string_view code) {
 
 }  // namespace
 
+std::string_view margin_of(std::string_view cell) {
+  for (const std::string_view line : parts_between(cell, '\n')) {
+    const size_t start = line.find_first_not_of(" \t");
+    if (start != line.npos && line[start] != '#') return line.substr(0, start);
+  }
+  return {};
+}
+
 std::vector<Replacement> replace_magics(std::string_view cell) {
   const std::string_view opening = trimmed(cell);
   const bool is_foreign =
@@ -61,7 +69,13 @@ std::vector<Replacement> replace_magics(std::string_view cell) {
   std::vector<Replacement> replacements;
   LineScanner scanner;
   bool continues_magic = false;
-  for (const std::string_view line : parts_between(cell, '\n')) {
+  const std::string_view margin = margin_of(cell);
+  for (std::string_view line : parts_between(cell, '\n')) {
+    if (!margin.empty() && line.starts_with(margin)) {
+      const auto begin = static_cast<uint32_t>(line.data() - cell.data());
+      replacements.push_back({begin, static_cast<uint32_t>(begin + margin.size()), ""});
+      line.remove_prefix(margin.size());
+    }
     const std::string_view code = trimmed(line);
     const auto replace = [&](std::string_view part, std::string text) {
       const auto begin = static_cast<uint32_t>(part.data() - cell.data());

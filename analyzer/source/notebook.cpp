@@ -98,6 +98,8 @@ std::string python_of(const CodeCell& cell) {
 
 /// Moves a replacement in the cell's Python to its place in the cell's source.
 bool move_into_source(Replacement& edit, const CodeCell& cell) {
+  // A new line would lack the margin.
+  if (!margin_of(cell.source).empty()) return false;
   int64_t shift = 0;
   for (const Replacement& magic : replace_magics(cell.source)) {
     if (edit.end + shift <= magic.begin) break;

@@ -31,6 +31,7 @@ def notebook(*cells, language="python"):
         "%matplotlib inline\n!pip install torch \\\n  --quiet (\ntorch.ones?",
         "%%bash\necho (",
         "pip install torch",
+        "\n  size = 1\n  if size:\n      !ls",
         "%timeit with torch.no_grad(): torch.ones(1)\n%time for _ in range(2): pass\n%time !ls",
         "if True:\n    %cd ..\nfiles = !ls",
         "size = (7\n        % 2)\ntext = '''\n!'''",
