@@ -51,7 +51,8 @@ std::string full(const Report& report, const Presentation& presentation) {
     out += in_full(diagnostic, presentation) + '\n';
   }
   out += java_calls(report, presentation);
-  out += next_steps(report, presentation);
+  // With -v, the summary has them.
+  if (!presentation.verbose) out += next_steps(report, presentation);
   constexpr size_t fits_on_a_screen = 10;
   if (report.diagnostics.size() > fits_on_a_screen) out += rule_counts(report, presentation) + '\n';
   return out;

@@ -75,6 +75,7 @@ Json entry_object(const ReportedEntry& entry, const Presentation& presentation) 
   for (const Doubt& doubt : entry.reasons) {
     reasons.push_back(placed(
         {{"message", doubt.reason},
+         {"help", step_for(doubt, presentation)},
          {"kind", kind_name(doubt.kind)},
          {"subject", doubt.subject.empty() ? Json() : Json(presentation.path(doubt.subject))}},
         doubt.span, presentation));

@@ -48,20 +48,6 @@ std::vector<Group> groups_of(const Report& report) {
   return groups;
 }
 
-std::string step_for(const Doubt& doubt, const Presentation& presentation) {
-  if (doubt.kind == Doubt::Kind::MissingModule) {
-    return "install it, or say where it is with --python or --search-path";
-  }
-  if (doubt.kind != Doubt::Kind::UnreadFile) {
-    return "name the model with the arguments that you use: --entry 'package.module:Net(...)'";
-  }
-  if (doubt.subject.empty()) return "say how the script is run: --run 'export.py --config FILE'";
-  const std::string file = printable(presentation.path(doubt.subject));
-  return doubt.subject.ends_with(".py")
-             ? "mend " + file
-             : fmt::format("provide {}, or name another with --run", file);
-}
-
 std::string names_in(const Group& group) {
   constexpr size_t most_names = 3;
   std::set<std::string> names;
@@ -76,6 +62,20 @@ std::string names_in(const Group& group) {
 
 }  // namespace
 
+std::string step_for(const Doubt& doubt, const Presentation& presentation) {
+  if (doubt.kind == Doubt::Kind::MissingModule) {
+    return "install it, or say where it is with --python or --search-path";
+  }
+  if (doubt.kind != Doubt::Kind::UnreadFile) {
+    return "name the model with the arguments that you use: --entry 'package.module:Net(...)'";
+  }
+  if (doubt.subject.empty()) return "say how the script is run: --run 'export.py --config FILE'";
+  const std::string file(presentation.path(doubt.subject));
+  return doubt.subject.ends_with(".py")
+             ? "mend " + file
+             : fmt::format("provide {}, or name another with --run", file);
+}
+
 std::string next_steps(const Report& report, const Presentation& presentation) {
   constexpr size_t most_groups = 8;
   const std::vector<Group> groups = groups_of(report);
@@ -86,9 +86,10 @@ std::string next_steps(const Report& report, const Presentation& presentation) {
     out += fmt::format("{}: {}{}\n", presentation.paint(Ink::Warning, "undetermined"),
                        printable(doubt.reason),
                        doubt.span ? fmt::format(" ({})", presentation.place(doubt.span)) : "");
-    out += fmt::format("  {}: {}\n{} {}\n\n",
-                       rules::counted(group.entries.size(), "entry", "entries"), names_in(group),
-                       presentation.paint(Ink::Note, "help:"), step_for(doubt, presentation));
+    out +=
+        fmt::format("  {}: {}\n{} {}\n\n", rules::counted(group.entries.size(), "entry", "entries"),
+                    names_in(group), presentation.paint(Ink::Note, "help:"),
+                    printable(step_for(doubt, presentation)));
   }
   if (shown < groups.size()) {
     out += fmt::format("Other entries are undetermined for {} (-v lists them).\n\n",

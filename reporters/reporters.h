@@ -34,6 +34,9 @@ std::string statistics_json(const Report& report);
 /// One line for standard error.
 std::string describe(const Failure& failure, const Presentation& presentation);
 
+/// What the user can do to settle the doubt. Not yet printable.
+std::string step_for(const Doubt& doubt, const Presentation& presentation);
+
 /// The undetermined entries by cause, each cause with the step that would settle it.
 std::string next_steps(const Report& report, const Presentation& presentation);
 

@@ -138,7 +138,9 @@ Json invocation(const Report& report, const Presentation& presentation) {
   for (const ReportedEntry& entry : report.entries) {
     if (entry.verdict != Verdict::Undetermined) continue;
     std::string text = "`" + entry.name + "` is undetermined";
-    for (const Doubt& doubt : entry.reasons) text += "\nreason: " + doubt.reason;
+    for (const Doubt& doubt : entry.reasons) {
+      text += "\nreason: " + doubt.reason + "\nhelp: " + step_for(doubt, presentation);
+    }
     Json notification{{"level", "note"}, {"message", message(text)}};
     if (entry.span) notification["locations"][0] = location(entry.span, presentation);
     notifications.push_back(std::move(notification));

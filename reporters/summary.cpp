@@ -119,7 +119,7 @@ std::string summary(const Report& report, const Presentation& presentation) {
   std::string out;
   if (presentation.verbose && !report.entries.empty()) {
     for (const ReportedEntry& entry : report.entries) out += entry_in_detail(entry, presentation);
-    out += '\n';
+    out += '\n' + next_steps(report, presentation);
   }
   out += verdicts(report, presentation) + diagnostic_counts(report) + '\n';
   if (report.fell_back_to_modules && !report.entries.empty()) {

@@ -205,10 +205,8 @@ class Search {
           site, {"it has more callers than were tried", site.span, Doubt::Kind::UntriedPath});
     } else if (!is_reached && site.is_certain && reads_selection_ && !is_base_class(site)) {
       Doubt doubt = quest.obstacle.value_or(Doubt{});
-      doubt.reason = fmt::format(
-          "evaluation does not reach this call{}; name what it compiles with --entry "
-          "'package.module:Net(...)'",
-          quest.obstacle ? ", since " + doubt.reason : "");
+      doubt.reason = fmt::format("evaluation does not reach this call{}",
+                                 quest.obstacle ? ", since " + doubt.reason : "");
       if (!doubt.span) doubt.span = site.span;
       add_undetermined(site, std::move(doubt));
     }

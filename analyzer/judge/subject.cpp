@@ -48,9 +48,7 @@ std::vector<Span> classes_in(Value subject) {
 /// Why we cannot tell what the subject is, if we cannot.
 std::optional<Doubt> unresolved(const eval::CompilerCall& call) {
   if (const auto* unknown = call.subject->as<eval::Unknown>()) {
-    return Doubt{fmt::format("what is compiled here is not known, since {}; name it with "
-                             "--entry 'package.module:Net(...)'",
-                             unknown->doubt.reason),
+    return Doubt{fmt::format("what is compiled here is not known, since {}", unknown->doubt.reason),
                  unknown->doubt.span ? unknown->doubt.span : call.span, unknown->doubt.kind,
                  unknown->doubt.subject};
   }

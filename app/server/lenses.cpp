@@ -5,6 +5,7 @@
 #include <set>
 
 #include "reporters/presentation.h"
+#include "reporters/reporters.h"
 #include "rules/phrases.h"
 
 namespace scriptlint::app {
@@ -29,8 +30,10 @@ std::string title_of(const Group& group, const Report& report) {
       (report.diagnostics[index].severity == Severity::Error ? errors : warnings).insert(index);
   }
   if (!errors.empty()) return title + ": " + rules::counted(errors.size(), "error");
-  if (first.verdict == Verdict::Undetermined && !first.reasons.empty())
-    return title + ": " + first.reasons.front().reason;
+  if (first.verdict == Verdict::Undetermined && !first.reasons.empty()) {
+    const Doubt& doubt = first.reasons.front();
+    return fmt::format("{}: {}; {}", title, doubt.reason, reporters::step_for(doubt, {}));
+  }
   return warnings.empty() ? title : title + ": " + rules::counted(warnings.size(), "warning");
 }
 

@@ -65,12 +65,13 @@ TEST_CASE("another file's name for the compiler is followed") {
             .verdicts() == "Eager fails");
 }
 
-TEST_CASE("a subject that cannot be resolved is undetermined, and says what to do") {
+TEST_CASE("a subject that cannot be resolved is undetermined, and says why") {
   const Judged judged(with_main(GENERATE("import hub\nmodel = hub.load()\ntorch.jit.script(model)",
                                          "def export(model): torch.jit.script(model)",
                                          "model = Net(1, 2, 3)\ntorch.jit.script(model)")));
   CHECK(judged.verdicts() == "model undetermined");
-  CHECK_THAT(judged.first().outcome.doubts.at(0).reason, Contains("--entry"));
+  CHECK_THAT(judged.first().outcome.doubts.at(0).reason,
+             Contains("is not known, since") || Contains("does not reach this call"));
 }
 
 TEST_CASE("the scopes choose the entries") {

@@ -381,8 +381,8 @@ SourceModule& run_as_main(Interpreter& in, const std::string& path) {
 }
 
 Doubt missing_module(std::string_view module, Span place) {
-  return {fmt::format("the module `{}` was not found (see --search-path and --python)", module),
-          place, Doubt::Kind::MissingModule, std::string(module)};
+  return {fmt::format("the module `{}` was not found", module), place, Doubt::Kind::MissingModule,
+          std::string(module)};
 }
 
 ImportGraph& import_graph(Interpreter& in) {
