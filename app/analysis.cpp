@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -50,10 +51,13 @@ void renumber(Report& report, std::span<const std::optional<size_t>> new_index) 
   }
 }
 
-auto cause_of(const Diagnostic& diagnostic) {
-  const Span span = diagnostic.span;
-  return std::tuple(std::string_view(span.file->path()), span.begin, span.end, diagnostic.rule);
+using Cause = std::tuple<std::string_view, uint32_t, uint32_t, std::string_view>;
+
+Cause cause_of(const Mark& mark) {
+  return {mark.span.file->path(), mark.span.begin, mark.span.end, mark.rule};
 }
+
+Cause cause_of(const Diagnostic& diagnostic) { return cause_of(diagnostic.mark()); }
 
 /// Sorts the diagnostics and leaves one for each cause: the first entry's error, or else its
 /// warning.
@@ -201,11 +205,15 @@ void hide_unwanted(const Workspace& workspace, const Project& project, Report& r
 
   if (workspace.baseline.empty()) return;
   Baseline remaining = workspace.baseline;
+  // One warning may have become several errors, and is counted once.
+  std::set<Cause> accepted;
+  const auto accepts = [&](const Mark& mark) {
+    size_t& count = remaining[fingerprint(mark, project, workspace.baseline_root)];
+    if (count > 0 && accepted.insert(cause_of(mark)).second) --count;
+    return accepted.contains(cause_of(mark));
+  };
   report.baselined = drop_if(report, [&](const Diagnostic& each) {
-    size_t& count = remaining[fingerprint(each, project, workspace.baseline_root)];
-    if (count == 0) return false;
-    --count;
-    return true;
+    return accepts(each.mark()) || (each.warning && accepts(*each.warning));
   });
 }
 

@@ -14,17 +14,27 @@ namespace {
 
 constexpr int format_version = 1;
 
+/// Many functions have the same decorators, so a header is known by its `def`.
+std::string_view line_of_code(Span span) {
+  const auto text_of = [&](uint32_t line) { return trimmed(span.file->line_text(line), " \t"); };
+  const uint32_t first = span.file->position(span.begin).line;
+  const uint32_t last =
+      text_of(first).starts_with('@') ? span.file->position(span.end).line : first;
+  for (uint32_t line = first + 1; line <= last; ++line) {
+    if (text_of(line).starts_with("def ")) return text_of(line);
+  }
+  return text_of(first);
+}
+
 }  // namespace
 
-Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
-                        std::string_view root) {
-  const SourceFile& file = *diagnostic.span.file;
-  const std::string_view code =
-      trimmed(file.line_text(file.position(diagnostic.span.begin).line), " \t");
+Fingerprint fingerprint(const Mark& mark, const Project& project, std::string_view root) {
+  const SourceFile& file = *mark.span.file;
   const std::string path = project.is_dependency(file.path())
                                ? project.module_name(file.path())
                                : std::string(paths::relative(file.path(), root));
-  return {reporters::printable(path), std::string(diagnostic.rule), reporters::printable(code)};
+  return {reporters::printable(path), std::string(mark.rule),
+          reporters::printable(line_of_code(mark.span))};
 }
 
 bool has_conflict_markers(std::string_view text) {

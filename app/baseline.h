@@ -22,7 +22,7 @@ struct Fingerprint {
   /// module's name.
   std::string path;
   std::string rule;
-  /// The first line that it points at, without indentation.
+  /// The first line that it points at, or the `def` under decorators, without indentation.
   std::string code;
 
   auto operator<=>(const Fingerprint&) const = default;
@@ -31,8 +31,7 @@ struct Fingerprint {
 /// The diagnostics that a project has accepted for now, and how many of each.
 using Baseline = std::map<Fingerprint, size_t>;
 
-Fingerprint fingerprint(const Diagnostic& diagnostic, const Project& project,
-                        std::string_view root);
+Fingerprint fingerprint(const Mark& mark, const Project& project, std::string_view root);
 
 bool has_conflict_markers(std::string_view text);
 

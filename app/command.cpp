@@ -108,7 +108,7 @@ void record_in_baseline(const Analysis& analysis, const Workspace& workspace,
   const auto add = [&](const Analysis& run, bool takes_all) {
     Baseline present;
     for (const Diagnostic& each : run.report.diagnostics) {
-      ++present[fingerprint(each, *run.project, root)];
+      ++present[fingerprint(each.mark(), *run.project, root)];
     }
     for (const auto& [key, count] : present) {
       if (takes_all || (is_named(key) && baseline.kept.contains(key))) {

@@ -12,7 +12,9 @@ namespace scriptlint::app {
 namespace {
 
 bool names(const std::vector<std::string>& rules, const Diagnostic& diagnostic) {
-  return std::ranges::find(rules, diagnostic.rule) != rules.end();
+  return std::ranges::any_of(rules, [&](const std::string& rule) {
+    return rule == diagnostic.rule || (diagnostic.warning && rule == diagnostic.warning->rule);
+  });
 }
 
 Diagnostic report_unused(const Suppression& suppression) {
@@ -27,7 +29,7 @@ Diagnostic report_unused(const Suppression& suppression) {
 bool is_deselected_by(const Settings& settings, const Diagnostic& diagnostic) {
   // Selecting a few rules must not make a file that could not be read look clean.
   const bool is_selected = !settings.select || names(*settings.select, diagnostic) ||
-                           diagnostic.rule == "invalid-python";
+                           diagnostic.rule == rules::invalid_python_rule;
   if (!is_selected || names(settings.ignore, diagnostic)) return true;
 
   const std::string& path = diagnostic.span.file->path();
@@ -41,7 +43,10 @@ bool is_deselected_by(const Settings& settings, const Diagnostic& diagnostic) {
 }  // namespace
 
 bool Filter::hides(const Diagnostic& diagnostic) {
-  const std::vector<Comment*> hiding = comments_hiding(diagnostic);
+  std::vector<Comment*> hiding = comments_hiding(diagnostic.mark());
+  if (diagnostic.warning) {
+    for (Comment* comment : comments_hiding(*diagnostic.warning)) hiding.push_back(comment);
+  }
   for (Comment* comment : hiding) comment->is_used = true;
   return !hiding.empty() || is_deselected(diagnostic);
 }
@@ -60,7 +65,8 @@ std::vector<Diagnostic> Filter::unused_suppressions() {
       Diagnostic diagnostic = report_unused(comment.suppression);
       // Only a comment that names this rule hides it: a bare one would always hide itself.
       const auto excuses = [](const Comment* other) { return !other->suppression.rule.empty(); };
-      if (std::ranges::any_of(comments_hiding(diagnostic), excuses) || is_deselected(diagnostic)) {
+      if (std::ranges::any_of(comments_hiding(diagnostic.mark()), excuses) ||
+          is_deselected(diagnostic)) {
         continue;
       }
       // Removing the comment would take its other rules with it.
@@ -81,15 +87,15 @@ Filter::Comments& Filter::comments_in(const SourceFile& file) {
   return known->second;
 }
 
-std::vector<Filter::Comment*> Filter::comments_hiding(const Diagnostic& diagnostic) {
-  const Span span = diagnostic.span;
+std::vector<Filter::Comment*> Filter::comments_hiding(const Mark& mark) {
+  const Span span = mark.span;
   Comments& comments = comments_in(*span.file);
   std::vector<Comment*> hiding;
   const auto look_at_lines = [&](uint32_t first, uint32_t last) {
     for (auto each = comments.lower_bound(first); each != comments.end() && each->first <= last;
          ++each) {
       const std::string_view rule = each->second.suppression.rule;
-      if (rule.empty() || rule == diagnostic.rule) hiding.push_back(&each->second);
+      if (rule.empty() || rule == mark.rule) hiding.push_back(&each->second);
     }
   };
   look_at_lines(0, 0);

@@ -28,7 +28,7 @@ class Filter {
   using Comments = std::multimap<uint32_t, Comment>;
 
   Comments& comments_in(const SourceFile& file);
-  std::vector<Comment*> comments_hiding(const Diagnostic& diagnostic);
+  std::vector<Comment*> comments_hiding(const Mark& mark);
   bool is_deselected(const Diagnostic& diagnostic) const;
 
   const Workspace& workspace_;

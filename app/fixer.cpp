@@ -55,7 +55,7 @@ class Fixer {
   };
 
   FixKey key_of_fix(const Diagnostic& diagnostic) const {
-    return {fingerprint(diagnostic, *analysis_.project, workspace_.settings.root),
+    return {fingerprint(diagnostic.mark(), *analysis_.project, workspace_.settings.root),
             diagnostic.fix->title};
   }
 

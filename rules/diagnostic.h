@@ -35,6 +35,12 @@ struct Fix {
   bool is_safe = false;
 };
 
+/// What a suppression or a baseline knows a diagnostic by.
+struct Mark {
+  std::string_view rule;
+  Span span;
+};
+
 struct Diagnostic {
   std::string_view rule;
   Severity severity = Severity::Error;
@@ -49,6 +55,10 @@ struct Diagnostic {
   bool changes_result = false;
   /// Following the help once mends each of the entry's diagnostics with this message.
   bool shares_remedy = false;
+  /// The warning of the same fault, whose place this has taken. What hides that hides this too.
+  std::optional<Mark> warning;
+
+  Mark mark() const { return {rule, span}; }
 };
 
 }  // namespace scriptlint

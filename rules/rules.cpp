@@ -99,6 +99,11 @@ Diagnostic diagnose(const Finding& finding, const EntryResult& entry, Index& ind
   } catch (const TooManyCallers&) {
     diagnostic.fix.reset();
   }
+  if (finding.warning && finding.warning->span) {
+    Diagnostic warning = diagnose(*finding.warning, entry, index, version);
+    diagnostic.warning = warning.mark();
+    if (!diagnostic.fix) diagnostic.fix = std::move(warning.fix);
+  }
   return diagnostic;
 }
 

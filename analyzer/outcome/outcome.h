@@ -1,6 +1,7 @@
 #pragma once
 
 #include <any>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct Finding {
   bool is_from_frontend = false;
   /// What fails is not the compiler call, but something that the program then does with its result.
   bool follows_compiling = false;
+  /// The compiler's warning of the same fault, whose place this failure has taken.
+  std::shared_ptr<const Finding> warning;
 
   bool is_certain_refusal() const { return is_refusal && condition.empty(); }
   bool is_same_as(const Finding& other) const {

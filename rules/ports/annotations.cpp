@@ -8,7 +8,6 @@
 #include "analyzer/types/relations.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
-#include "rules/phrases.h"
 #include "rules/ports/ports.h"
 
 namespace scriptlint::rules::fixes {
@@ -46,8 +45,7 @@ std::string stand_in_for(Patch& patch, const Site& site, const Expr& part) {
     return std::string(items[is_untyped(items[0]) ? 1 : 0]->span.text());
   }
   const bool is_open_tuple = items.size() == 2 && items[1]->is<Ellipsis>();
-  if (is_open_tuple ||
-      (items.size() == 1 && mentions("Sequence Iterable", last_name(name)) && !name.empty())) {
+  if (is_open_tuple || (items.size() == 1 && is_among(last_name(name), "Sequence Iterable"))) {
     return fmt::format("{}[{}]", patch.name("typing.List"), items[0]->span.text());
   }
   if (last_name(name) == "Mapping") {
@@ -107,7 +105,8 @@ MaybeFix correct_result(const script::AnnotationMismatch& facts, const Context& 
 }
 
 MaybeFix end_every_path(const script::MissingReturn& facts, const Context& context) {
-  const Site site(context, context.span);
+  // The finding may start at a decorator, which is outside the function.
+  const Site site(context, {context.span.file, context.span.end - 1, context.span.end});
   const auto* function = site.enclosing<FunctionDef>();
   if (!function) return {};
   if (returned_by(*function).empty()) return leave_result_to_compiler(site);

@@ -1,5 +1,7 @@
 """Suppression comments, rule selection and baselines."""
 
+import json
+
 import pytest
 from conftest import Project
 
@@ -28,6 +30,82 @@ def test_a_comment_hides_the_diagnostic_but_not_the_verdict(
     assert report["diagnostics"] == []
     assert [(each["verdict"], each["diagnostics"]) for each in report["entries"]] == [("fails", [])]
     assert project.run().returncode == 0
+
+
+GATE = """\
+import torch
+
+
+@torch.jit.script
+def gate(x, mask=None):
+    if x.dim() > 1:
+        return x + mask
+    return x * mask
+"""
+
+TOTAL = """\
+import torch
+
+
+@torch.jit.script
+def gate(x):
+    total = 0
+    for row in x:
+        total += row.sum()
+    return total
+"""
+
+
+@pytest.mark.parametrize("means", ["comment", "baseline", "ignore"])
+@pytest.mark.parametrize(
+    ("text", "line", "warning", "error"),
+    [
+        (GATE, "mask=None):", "untyped-none-default", "undefined-tensor"),
+        (TOTAL, "row.sum()", "tensor-becomes-number", "tensor-not-a-number"),
+    ],
+)
+def test_what_hides_a_warning_hides_the_error_that_it_becomes(
+    project: Project, means: str, text: str, line: str, warning: str, error: str
+) -> None:
+    calls = "\n\ngate(torch.ones(2))\ngate(torch.ones(2, 2))\n"
+    project.write("gate.py", text + calls)
+    assert set(project.rules("gate.py")) == {error}
+    assert set(project.rules("gate.py", "--select", warning)) == {error}
+    assert all(each["fix"] for each in project.report("gate.py")["diagnostics"])
+
+    project.write("gate.py", text)
+    assert project.rules("gate.py") == [warning]
+    if means == "comment":
+        text = text.replace(line, f"{line}  # scriptlint: ignore[{warning}]")
+    elif means == "baseline":
+        project.run("--write-baseline")
+    else:
+        project.write("scriptlint.toml", f'ignore = ["{warning}"]')
+    project.write("gate.py", text + calls)
+    report = project.report("gate.py")
+    assert report["diagnostics"] == []
+    assert [each["verdict"] for each in report["entries"]] == ["fails"]
+
+
+def test_a_baseline_knows_a_decorated_header_by_its_def(project: Project) -> None:
+    project.write(
+        "sign.py",
+        """\
+        import torch
+
+        @torch.jit.script
+        def sign(n):
+            # type: (int) -> int
+            if n > 0:
+                return 1
+        """,
+    )
+    (diagnostic,) = project.report("sign.py")["diagnostics"]
+    assert (diagnostic["rule"], diagnostic["start"]["line"]) == ("missing-return", 3)
+    assert diagnostic["fix"]
+    record = {"path": "sign.py", "rule": "missing-return", "code": "def sign(n):", "count": 1}
+    project.write("scriptlint-baseline.json", json.dumps({"version": 1, "diagnostics": [record]}))
+    assert project.rules("sign.py") == []
 
 
 def test_a_string_is_no_comment(project: Project) -> None:

@@ -1,6 +1,7 @@
 #include "analyzer/targets/after/after.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/frames.h"
@@ -64,11 +65,16 @@ void report(const Stage& stage, Span span, std::any facts, Span foretold) {
     return (foretold && each.span == foretold) ||
            (each.span == span && each.facts.type() == failure.facts.type());
   });
+  for (const Finding& each : findings) {
+    if (each.warning && each.warning->span == foretold) failure.warning = each.warning;
+  }
   if (earlier == findings.end()) {
     failure.is_refusal = failure.condition.empty();
     findings.push_back(std::move(failure));
   } else if (failure.condition.empty() && !earlier->is_refusal) {
-    if (earlier->span == span) failure.chain = std::move(earlier->chain);
+    if (earlier->span == span) failure.chain = earlier->chain;
+    if (earlier->facts.type() != failure.facts.type())
+      failure.warning = std::make_shared<const Finding>(std::move(*earlier));
     *earlier = std::move(failure);
   }
 }
