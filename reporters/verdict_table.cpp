@@ -13,19 +13,19 @@ constexpr std::array compared_targets{Target::Script, Target::Trace, Target::Exp
                                       Target::Compile};
 
 /// From the best to the worst.
-enum class Cell : uint8_t { Compiles, Warns, Undetermined, Fails };
+enum class Grade : uint8_t { Compiles, Warns, Undetermined, Fails };
 constexpr std::array<std::string_view, 4> cell_words{"compiles", "warns", "undetermined", "fails"};
 constexpr std::array cell_inks{Ink::Success, Ink::Warning, Ink::Warning, Ink::Error};
 
 struct VerdictRow {
   const ReportedEntry* first = nullptr;
-  std::array<std::optional<Cell>, compared_targets.size()> cells;
+  std::array<std::optional<Grade>, compared_targets.size()> cells;
 };
 
-Cell cell_of(const ReportedEntry& entry) {
+Grade grade_of(const ReportedEntry& entry) {
   if (entry.verdict == Verdict::Compiles)
-    return entry.diagnostics.empty() ? Cell::Compiles : Cell::Warns;
-  return entry.verdict == Verdict::Fails ? Cell::Fails : Cell::Undetermined;
+    return entry.diagnostics.empty() ? Grade::Compiles : Grade::Warns;
+  return entry.verdict == Verdict::Fails ? Grade::Fails : Grade::Undetermined;
 }
 
 /// Models of one class at one place share a row, which shows the worst of them.
@@ -39,12 +39,12 @@ std::vector<VerdictRow> rows_of(const Report& report) {
       ++row;
     const bool is_new = row == rows.rend() || row->first->span != entry.span;
     auto& cells = (is_new ? rows.emplace_back(VerdictRow{&entry}) : *row).cells;
-    std::optional<Cell>& cell = cells.at(column - compared_targets.begin());
-    cell = std::max(cell.value_or(Cell::Compiles), cell_of(entry));
+    std::optional<Grade>& cell = cells.at(column - compared_targets.begin());
+    cell = std::max(cell.value_or(Grade::Compiles), grade_of(entry));
   }
   std::erase_if(rows, [](const VerdictRow& row) {
     return !std::ranges::all_of(row.cells,
-                                [](std::optional<Cell> cell) { return cell.has_value(); });
+                                [](std::optional<Grade> cell) { return cell.has_value(); });
   });
   return rows;
 }
@@ -59,8 +59,8 @@ std::string verdict_table(const Report& report, const Presentation& presentation
   size_t width = cell_words.front().size();
   for (const VerdictRow& row : rows) {
     name_width = std::max(name_width, printable(row.first->name).size());
-    for (const std::optional<Cell> cell : row.cells)
-      width = std::max(width, cell_words.at(static_cast<size_t>(cell.value_or(Cell{}))).size());
+    for (const std::optional<Grade> cell : row.cells)
+      width = std::max(width, cell_words.at(static_cast<size_t>(cell.value_or(Grade{}))).size());
   }
   std::string out = fmt::format("{:{}}", heading, name_width);
   for (const Target target : compared_targets)
@@ -68,8 +68,8 @@ std::string verdict_table(const Report& report, const Presentation& presentation
   out = presentation.paint(Ink::Emphasis, out + "  place") + '\n';
   for (const VerdictRow& row : rows) {
     out += fmt::format("{:{}}", printable(row.first->name), name_width);
-    for (const std::optional<Cell> cell : row.cells) {
-      const auto index = static_cast<size_t>(cell.value_or(Cell{}));
+    for (const std::optional<Grade> cell : row.cells) {
+      const auto index = static_cast<size_t>(cell.value_or(Grade{}));
       out += "  " + presentation.paint(cell_inks.at(index),
                                        fmt::format("{:{}}", cell_words.at(index), width));
     }

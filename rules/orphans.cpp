@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/language/scope.h"
 #include "analyzer/project/project.h"
 #include "analyzer/source/word_list.h"
 #include "rules/editing/patch.h"
@@ -45,9 +46,9 @@ std::optional<Fix> remove_orphaned_import(const syntax::Tree& before, const synt
     const auto names = statement->is<ast::Import>()       ? statement->to<ast::Import>().names
                        : statement->is<ast::ImportFrom>() ? statement->to<ast::ImportFrom>().names
                                                           : std::span<const ast::ImportedName>();
-    for (const auto& [name, alias] : names) {
-      const std::string_view bound =
-          alias.text.empty() ? name.text.substr(0, name.text.find('.')) : alias.text;
+    for (const ast::ImportedName& imported : names) {
+      const auto& [name, alias] = imported;
+      const std::string_view bound = eval::name_bound_by(imported);
       const bool was_needed = reads_global(earlier, bound) || !binds(earlier.imports, bound);
       if (!was_needed || reads_global(index.of(after), bound) ||
           may_be_reexported(after, bound, index)) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analyzer/source/word_list.h"
+
 namespace scriptlint::rules {
 
 std::string_view code(Span span, std::string_view stand_in) {
@@ -70,10 +72,6 @@ bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
 }
 
-std::string_view last_name(std::string_view dotted_name) {
-  return dotted_name.substr(dotted_name.rfind('.') + 1);
-}
-
 std::string without_package(std::string_view dotted_name) {
   return std::string(dotted_name.substr(dotted_name.starts_with("torch.nn.") ? 6 : 0));
 }
@@ -87,6 +85,10 @@ bool follows_on_its_line(Span span, std::string_view text) {
 
 Note note_at(Span span, std::string message) {
   return span ? Note{std::move(message), span} : Note{};
+}
+
+Note note_outside(Span shown, Span span, std::string message) {
+  return shown.contains(span) ? Note{} : note_at(span, std::move(message));
 }
 
 std::vector<Note> operator+(std::vector<Note> notes, const std::vector<Note>& more) {

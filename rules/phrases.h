@@ -37,9 +37,6 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// Whether it is an int in decimal digits, such as "-1".
 bool is_digits(std::string_view text);
 
-/// What follows the last dot.
-std::string_view last_name(std::string_view dotted_name);
-
 /// "gram_matrix" for "GramMatrix" or "_gram.matrix".
 std::string snake_case(std::string_view name);
 
@@ -51,6 +48,9 @@ bool follows_on_its_line(Span span, std::string_view text);
 
 /// A note that only makes sense beside code, and so is left out when `span` is nowhere.
 Note note_at(Span span, std::string message);
+
+/// The same, but left out too when the code at `shown` holds it.
+Note note_outside(Span shown, Span span, std::string message);
 
 std::vector<Note> operator+(std::vector<Note> notes, const std::vector<Note>& more);
 

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "analyzer/source/word_list.h"
+
 namespace scriptlint::rules {
 namespace {
 
@@ -13,11 +15,7 @@ struct Row {
 
 std::string_view look_up(std::span<const Row> table, std::string_view name) {
   for (const Row& row : table) {
-    for (std::string_view rest = row.names; !rest.empty();) {
-      const std::string_view first = rest.substr(0, rest.find(' '));
-      if (first == name) return row.answer;
-      rest.remove_prefix(first.size() + (first.size() < rest.size() ? 1 : 0));
-    }
+    if (is_among(name, row.names)) return row.answer;
   }
   return {};
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/phrases.h"
 
@@ -70,10 +71,10 @@ std::string_view imported_module(const Stmt& statement) {
 }
 
 bool is_standard(std::string_view module) {
-  return mentions(
+  return is_among(
+      module,
       "abc argparse collections contextlib copy dataclasses enum functools inspect itertools json "
-      "logging math numbers operator os pathlib random re string sys time types typing warnings",
-      module);
+      "logging math numbers operator os pathlib random re string sys time types typing warnings");
 }
 
 uint32_t line_of(const SourceFile& file, uint32_t offset) { return file.position(offset).line; }

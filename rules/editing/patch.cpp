@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/source/text.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/phrases.h"
@@ -259,6 +260,16 @@ Patch& Patch::add_to_init(const std::string& line, bool is_last) {
   if (is_spoilt_) return *this;
   lines_after(is_last ? *init->body.back() : **base_call, {line});
   if (!is_spoilt_) edits_.back().declares = line.substr(0, line.find(' '));
+  return *this;
+}
+
+Patch& Patch::keep_in_init(std::string_view name, std::string_view value, bool is_last) {
+  is_spoilt_ |= site_.owner() == nullptr;
+  if (is_spoilt_) return *this;
+  const std::string line = fmt::format("self.{} = {}", name, value);
+  const auto earlier = assignments_to(fmt::format("self.{}", name), site_.owner()->body);
+  if (earlier.empty()) return add_to_init(line, is_last);
+  is_spoilt_ = earlier[0]->span.text() != line;
   return *this;
 }
 

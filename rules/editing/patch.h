@@ -59,6 +59,9 @@ class Patch {
   /// Adds a line to the `__init__` of the site's class: at its end, or else after it calls its
   /// base's.
   Patch& add_to_init(const std::string& line, bool is_last);
+  /// The same for `self.name = value`, unless an earlier fix has added it. Spoils the patch if the
+  /// class sets that attribute to anything else.
+  Patch& keep_in_init(std::string_view name, std::string_view value, bool is_last);
   Patch& remove_statement(const ast::Stmt& statement);
   /// With its decorators and the blank lines above it. It must not be the first in its class.
   Patch& remove_method(const ast::FunctionDef& function);

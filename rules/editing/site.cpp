@@ -186,7 +186,7 @@ bool has_arguments(const Call& call, size_t count) {
 const Expr* decorator(const FunctionDef& function, std::string_view name) {
   for (const Expr* each : function.decorators) {
     const Expr& named = each->is<Call>() ? *each->to<Call>().callee : *each;
-    if (scriptlint::last_name(dotted_name(named)) == name) return each;
+    if (last_name(dotted_name(named)) == name) return each;
   }
   return nullptr;
 }
@@ -381,7 +381,7 @@ std::string unused_name(const FunctionDef& function, std::string_view wish) {
       "and as assert async await break class continue def del elif else except finally for from "
       "global if import in is lambda nonlocal not or pass raise return try while with yield";
   const auto is_taken = [&](const std::string& name) {
-    return mentions(keywords, name) || mentions(function.header.text(), name) ||
+    return is_among(name, keywords) || mentions(function.header.text(), name) ||
            ast::mentions(function.body, name);
   };
   std::string name(wish);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"

@@ -35,8 +35,8 @@ Wording compile_data_dependent(const BreakOnContents& facts, const Context& cont
     help += ", or set `torch._dynamo.config.capture_scalar_outputs`";
   }
   Wording wording = graph_break(fmt::format("{} {}", use, what), std::move(help), context);
-  if (!context.span.contains(facts.source))
-    wording.notes = {note_at(facts.source, "this is not known until the graph runs")};
+  wording.notes = {
+      note_outside(context.span, facts.source, "this is not known until the graph runs")};
   return wording;
 }
 

@@ -15,10 +15,9 @@ std::string_view unknown_to_export(bool is_size) {
 }
 
 Note source_note(bool is_size, Span source, const Context& context) {
-  if (context.span.contains(source)) return {};
-  return note_at(source, is_size
-                             ? "how many elements this selects is not known until the model runs"
-                             : "export knows no more than the shape and type of this");
+  return note_outside(context.span, source,
+                      is_size ? "how many elements this selects is not known until the model runs"
+                              : "export knows no more than the shape and type of this");
 }
 
 Wording export_data_dependent(const DataDependentFlow& facts, const Context& context) {

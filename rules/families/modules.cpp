@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/judge/findings.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/families.h"
@@ -81,13 +82,12 @@ Wording untyped_attribute(const UntypedAttribute& facts, const Context&) {
   using enum UntypedAttribute::Why;
   const std::string_view type = facts.python_type;
   const auto say = [&](std::string_view holds, std::string help) {
-    const bool is_made_elsewhere = facts.value && !facts.assignment.contains(facts.value);
     return Wording{
         .message = fmt::format("compiled code cannot read `{}.{}`, which holds {}", facts.owner,
                                facts.name, holds),
         .label = "it has no TorchScript type",
         .notes = {note_at(facts.assignment, "it is set here"),
-                  note_at(is_made_elsewhere ? facts.value : Span{}, "its value comes from here")},
+                  note_outside(facts.assignment, facts.value, "its value comes from here")},
         .help = std::move(help)};
   };
   switch (facts.why) {
@@ -202,8 +202,7 @@ Wording invalid_constant(const InvalidConstant& facts, const Context& context) {
   return {
       .message = fmt::format("`{}.{}` is declared a constant, but holds {}",
                              without_package(facts.owner), facts.name, a_python(facts.python_type)),
-      .notes = {note_at(context.span.contains(facts.value) ? Span{} : facts.value,
-                        "its value comes from here")},
+      .notes = {note_outside(context.span, facts.value, "its value comes from here")},
       .help = facts.python_type.starts_with("numpy.")
                   ? "convert it to a Python number with `int(...)`, `float(...)` or `bool(...)`"
                   : "a constant is a number, bool, str, None, dtype, device or a tuple of them; "
@@ -270,8 +269,7 @@ Wording invalid_layer_argument(const LayerArgument& facts, const Context& contex
   }
   return {.message = fmt::format("`{}` does not compile when its `{}` is {}", layer,
                                  facts.parameter, a_python(facts.python_type)),
-          .notes = {note_at(context.span.contains(facts.value) ? Span{} : facts.value,
-                            "the value comes from here")},
+          .notes = {note_outside(context.span, facts.value, "the value comes from here")},
           .help = help};
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "rules/families.h"
 #include "rules/phrases.h"
 #include "rules/ports/ports.h"

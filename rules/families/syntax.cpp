@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/source/word_list.h"
 #include "rules/families.h"
 #include "rules/phrases.h"
 #include "rules/ports/ports.h"

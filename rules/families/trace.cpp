@@ -14,14 +14,10 @@ constexpr const char* script_it =
     "move this code into a function under `@torch.jit.script_if_tracing`, which keeps it in the "
     "graph";
 
-Note note_elsewhere(Span span, std::string message, const Context& context) {
-  return context.span.contains(span) ? Note{} : note_at(span, std::move(message));
-}
-
 Wording trace_not_a_tensor(const UntraceableValue& facts, const Context& context) {
   using enum UntraceableValue::Kind;
   const char* const role = facts.is_result ? "return" : "take";
-  Wording wording{.notes = {note_elsewhere(facts.origin, "it comes from here", context)}};
+  Wording wording{.notes = {note_outside(context.span, facts.origin, "it comes from here")}};
   if (facts.kind == Dict) {
     wording.message = "a traced model cannot return a dict";
     wording.help = "return a tuple, or trace with `strict=False` if the keys are always the same";
@@ -42,7 +38,7 @@ Wording trace_not_a_tensor(const UntraceableValue& facts, const Context& context
   return wording;
 }
 
-Wording trace_refused_call(const UntraceableSubject& facts, const Context&) {
+Wording trace_refused_module(const UntraceableSubject& facts, const Context&) {
   using enum UntraceableSubject::Kind;
   if (facts.kind == Method) {
     return {.message = "`torch.jit.trace` takes no method of a module but `forward`",
@@ -57,7 +53,7 @@ Wording trace_refused_call(const UntraceableSubject& facts, const Context&) {
     return {.message = "a module with a backward hook cannot be traced",
             .help = "register the hook only for training, or remove it before tracing"};
   }
-  return {.message = fmt::format("a module that holds one weight under two names cannot be traced"),
+  return {.message = "a module that holds one weight under two names cannot be traced",
           .label = fmt::format("`{}` is the second", facts.detail),
           .help = "keep one name, and make the other a property"};
 }
@@ -65,13 +61,13 @@ Wording trace_refused_call(const UntraceableSubject& facts, const Context&) {
 Wording trace_captured_gradient(const CapturedGradient& facts, const Context& context) {
   if (facts.is_layer) {
     return {.message = "this layer is no part of what is traced, so its weights cannot be kept",
-            .notes = {note_elsewhere(facts.origin, "it is built here", context)},
+            .notes = {note_outside(context.span, facts.origin, "it is built here")},
             .help =
                 "trace a module that holds it as a child; a list of layers must be an "
                 "`nn.ModuleList`"};
   }
   return {.message = "a tensor that needs gradients cannot become a constant of the trace",
-          .notes = {note_elsewhere(facts.origin, "it is made here", context)},
+          .notes = {note_outside(context.span, facts.origin, "it is made here")},
           .help = "store it with `.detach()`, or make it an `nn.Parameter` of the traced module"};
 }
 
@@ -153,7 +149,7 @@ Wording trace_frozen_value(const FrozenContents& facts, const Context& context) 
     wording.message =
         fmt::format("the trace freezes {}, so {} {}", what_is_frozen(facts.demand), others,
                     wording.changes_result ? "gets a wrong result" : "is not checked");
-    wording.notes = {note_elsewhere(facts.source, "it hangs on the contents of this", context)};
+    wording.notes = {note_outside(context.span, facts.source, "it hangs on the contents of this")};
     wording.help = facts.demand == Demand::Branch
                        ? std::string("pick with `torch.where(test, a, b)`, or ") + script_it
                        : std::string("compute with tensors throughout, or ") + script_it;
@@ -166,7 +162,7 @@ Wording trace_frozen_size(const FrozenSize& facts, const Context& context) {
   return {.message = fmt::format(
               "the trace freezes {}, so an input of another shape may get a wrong result",
               what_is_frozen(facts.demand)),
-          .notes = {note_elsewhere(facts.input, "it follows from the shape of this", context)},
+          .notes = {note_outside(context.span, facts.input, "it follows from the shape of this")},
           .help = is_length ? "use `.size(0)`, which the tracer follows" : script_it,
           .changes_result = true};
 }
@@ -182,11 +178,10 @@ Wording trace_dropped_update(const DroppedUpdate& facts, const Context&) {
 
 Wording trace_in_training(const TracedInTraining& facts, const Context& context) {
   return {.message = "the model is traced in training mode, which `.eval()` cannot undo afterwards",
-          .notes = {note_elsewhere(facts.place,
-                                   facts.layer.empty()
-                                       ? "this hangs on the mode"
-                                       : fmt::format("this `{}` hangs on the mode", facts.layer),
-                                   context)},
+          .notes = {note_outside(context.span, facts.place,
+                                 facts.layer.empty()
+                                     ? "this hangs on the mode"
+                                     : fmt::format("this `{}` hangs on the mode", facts.layer))},
           .help = "call `.eval()` on the model before tracing it",
           .changes_result = true};
 }
@@ -196,7 +191,7 @@ Wording trace_in_training(const TracedInTraining& facts, const Context& context)
 std::vector<Rule> trace_rules() {
   return {
       rule<trace_not_a_tensor>("trace-not-a-tensor"),
-      rule<trace_refused_call>("trace-refused-module"),
+      rule<trace_refused_module>("trace-refused-module"),
       rule<trace_captured_gradient>("trace-captured-gradient"),
       rule<trace_size_is_tensor>("trace-size-is-tensor"),
       rule<trace_graphs_differ>("trace-graphs-differ"),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
 #include "rules/editing/site.h"

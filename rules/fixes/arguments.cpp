@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
@@ -7,7 +8,6 @@
 #include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/shared.h"
-#include "rules/phrases.h"
 #include "rules/substitutes.h"
 
 namespace scriptlint::rules::fixes {
@@ -82,9 +82,7 @@ MaybeFix write_as_float(const Context& context, Span literal, bool is_safe) {
   const Site site(context, literal);
   const Expr* value = site.expression();
   if (!value) return {};
-  const Exprs numbers = value->is<Tuple>()  ? value->to<Tuple>().items
-                        : value->is<List>() ? value->to<List>().items
-                                            : Exprs{&value, 1};
+  const Exprs numbers = items_of(*value).empty() ? Exprs{&value, 1} : items_of(*value);
   Patch patch(site);
   for (const Expr* number : numbers) {
     if (is_int_literal(*number)) {
@@ -122,14 +120,10 @@ MaybeFix mend_argument(const script::ArgumentType& facts, const Context& context
     return Patch(site).remove_item(argument.span).safe("drop the None, which is the default");
   }
   const bool is_torchs = !facts.parameter.span;
-  if (const Keyword* out = keyword(*call, "out");
-      is_torchs && out && out->value == site.expression() && out->value->is<NoneLiteral>()) {
-    return remove_default(site, *out);
-  }
-  if (const Keyword* stride = keyword(*call, "stride"); is_torchs && stride &&
-                                                        stride->value == site.expression() &&
-                                                        stride->value->is<NoneLiteral>()) {
-    return remove_default(site, *stride);
+  for (const Keyword& each : call->keywords) {
+    if (is_torchs && is_among(each.name.text, "out stride") && each.value == site.expression() &&
+        each.value->is<NoneLiteral>())
+      return remove_default(site, each);
   }
   if (!is_torchs && wanted.is(TypeKind::Int) && argument.type.is(TypeKind::Float) &&
       evident_type(context, *site.expression()) != Type(TypeKind::Int)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/editing/imports.h"
@@ -97,7 +98,7 @@ MaybeFix copy_to_local(const Context& context, const Site& site, std::string_vie
 /// Whether Python raises on this use of None, so that an `assert` only changes the exception.
 bool raises_on_none(const script::OptionalValue& facts) {
   using enum script::OptionalValue::Use;
-  if (facts.use == Operand) return !mentions("== != in", facts.detail) && facts.detail != "not in";
+  if (facts.use == Operand) return !is_among(facts.detail, "== != in") && facts.detail != "not in";
   return facts.use == Attribute || facts.use == Subscript || facts.use == Iteration ||
          facts.use == Call;
 }

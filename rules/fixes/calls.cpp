@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "rules/editing/imports.h"
 #include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
@@ -83,7 +84,7 @@ MaybeFix compare_by_identity(const Context& context, Span module) {
 /// What `forward` of this layer of torch computes, with `{0}` for its inputs and `{1}` for
 /// `torch.nn.functional`.
 std::string_view forward_of(std::string_view layer) {
-  if (mentions("Conv1d Conv2d Conv3d", layer))
+  if (is_among(layer, "Conv1d Conv2d Conv3d"))
     return "self._conv_forward({0}, self.weight, self.bias)";
   if (layer == "Bilinear") return "{1}.bilinear({0}, self.weight, self.bias)";
   if (layer == "CrossEntropyLoss") {
@@ -95,7 +96,7 @@ std::string_view forward_of(std::string_view layer) {
     return "{1}.embedding({0}, self.weight, self.padding_idx, self.max_norm, self.norm_type, "
            "self.scale_grad_by_freq, self.sparse)";
   }
-  if (mentions("BatchNorm1d BatchNorm2d BatchNorm3d", layer)) {
+  if (is_among(layer, "BatchNorm1d BatchNorm2d BatchNorm3d")) {
     return "{1}.batch_norm({0}, self.running_mean, self.running_var, self.weight, self.bias, "
            "self.training or not self.track_running_stats, self.momentum, self.eps)";
   }
@@ -224,7 +225,7 @@ MaybeFix inline_super_forward(const script::SuperCall&, const Context& context) 
   const std::string base = nearest == type->bases.end() ? "" : imported_name(site, **nearest);
   if (!base.starts_with("torch.nn.")) return {};
 
-  const size_t input_count = mentions("Bilinear CrossEntropyLoss", last_name(base)) ? 2 : 1;
+  const size_t input_count = is_among(last_name(base), "Bilinear CrossEntropyLoss") ? 2 : 1;
   const auto is_super_forward = [&](const Expr* each) {
     if (!each->is<Call>() || !has_arguments(each->to<Call>(), input_count)) return false;
     const std::string_view callee = each->to<Call>().callee->span.text();

@@ -3,7 +3,6 @@
 #include "analyzer/source/text.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/shared.h"
-#include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/editing/imports.h"
@@ -30,7 +31,7 @@ bool is_dict_or_nested(const Expr& value) {
   if (const auto* built = value.as<Comprehension>())
     return built->key || is_container(built->element);
   return value.is<Dict>() ||
-         (value.is<Call>() && mentions("dict OrderedDict", called_name(value.to<Call>())));
+         (value.is<Call>() && is_among(called_name(value.to<Call>()), "dict OrderedDict"));
 }
 
 /// Whether `nn.ModuleList` can take the value, going by what the function assigns to a name.
@@ -72,7 +73,7 @@ MaybeFix declare_attribute(const Site& site, std::string_view name, const Type& 
   const auto* annotated = as<AnnAssign>(site.statement());
   // Python never looks at it there, but would in the class body, so its names must exist.
   const auto is_unimported = [&](const Expr& each) {
-    return each.is<Name>() && !mentions("int float bool str self", each.to<Name>().id) &&
+    return each.is<Name>() && !is_among(each.to<Name>().id, "int float bool str self") &&
            annotated->annotation->span.contains(each.span) && imported_name(site, each).empty();
   };
   const Stmt* statement = site.statement();
@@ -242,7 +243,7 @@ MaybeFix give_attribute_a_type(const script::UntypedAttribute& facts, const Cont
     if (!facts.is_item) return convert(Site(context, value->span), number);
     const std::string item = unused_name(*site.enclosing<FunctionDef>(), "item");
     const bool is_copy = value->is<Call>() && has_arguments(value->to<Call>(), 1) &&
-                         mentions("tuple list", value->to<Call>().callee->span.text());
+                         is_among(value->to<Call>().callee->span.text(), "tuple list");
     return patch
         .replace(value->span,
                  fmt::format("[{0}({1}) for {1} in {2}]", patch.builtin(number), item,

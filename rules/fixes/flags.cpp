@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/evidence/values.h"
 #include "rules/fixes/shared.h"
-#include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
@@ -23,7 +23,7 @@ bool is_bool(const Expr& value, const FunctionDef& init) {
   }
   if (const auto* unary = value.as<Unary>()) return unary->op == UnaryOp::Not;
   if (const auto* call = value.as<Call>()) {
-    return mentions("bool isinstance hasattr", call->callee->span.text());
+    return is_among(call->callee->span.text(), "bool isinstance hasattr");
   }
   if (const auto* name = value.as<Name>()) {
     return std::ranges::any_of(init.parameters, [&](const ast::Parameter& parameter) {

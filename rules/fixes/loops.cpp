@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/patch.h"
 #include "rules/fixes/fixes.h"
@@ -65,7 +66,7 @@ std::string as_bound(const Expr& bound) {
 
 /// "conv" for `self.convs`.
 std::string item_name(std::string_view container) {
-  std::string_view name = container.substr(container.rfind('.') + 1);
+  std::string_view name = last_name(container);
   if (name.size() > 5 && name.ends_with("_list")) name.remove_suffix(5);
   if (name.size() > 2 && name.ends_with('s') && !name.ends_with("ss") && !name.ends_with("es")) {
     name.remove_suffix(1);

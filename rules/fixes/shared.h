@@ -13,11 +13,11 @@ namespace scriptlint::rules::fixes {
 MaybeFix annotate_parameter(const Context& context, Span parameter, const Type& type,
                             bool is_certain, Span argument = {});
 
-/// Gives another type to the annotated parameter at `parameter`.
-MaybeFix retype_parameter(const Context& context, Span parameter, const Type& type);
-
 /// The same, for a value that is a Tensor only for want of an annotation and is used as a `wanted`.
 MaybeFix annotate_from_use(const Context& context, const script::Typed& value, const Type& wanted);
+
+/// Gives another type to the annotated parameter at `parameter`.
+MaybeFix retype_parameter(const Context& context, Span parameter, const Type& type);
 
 /// Annotates, from its default, the parameter that makes one of these values a Tensor. The checker
 /// reports such a parameter only where the body first misuses it.

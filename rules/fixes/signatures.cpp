@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/types/relations.h"
 #include "rules/causes.h"
@@ -10,7 +11,6 @@
 #include "rules/evidence/values.h"
 #include "rules/fixes/fixes.h"
 #include "rules/fixes/shared.h"
-#include "rules/phrases.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
@@ -258,7 +258,7 @@ MaybeFix pass_global_as_default(const script::GlobalValue& facts, const Context&
   const auto* name = as<ast::Name>(site.expression());
   const auto* function = site.enclosing<ast::FunctionDef>();
   if (!name || !function || function->parameters.empty() || site.parameter(name->id)) return {};
-  if (!mentions("int float bool str", facts.python_type)) return {};
+  if (!is_among(facts.python_type, "int float bool str")) return {};
   if (function->parameters.back().kind != Kind::Ordinary || !function->decorators.empty())
     return {};
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/source/text.h"
+#include "analyzer/source/word_list.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
 #include "rules/evidence/values.h"
@@ -20,12 +21,12 @@ bool takes_sizes(const Site& site, const Call& call) {
   const std::string function = imported_name(site, *call.callee);
   if (!function.empty()) {
     return function == fmt::format("torch.{}", name) &&
-           mentions("zeros ones empty rand randn", name);
+           is_among(name, "zeros ones empty rand randn");
   }
   return call.callee->is<Attribute>() && self_attribute(*call.callee).empty() &&
-         mentions(
-             "view reshape expand repeat permute flip tile new_zeros new_ones new_empty resize_",
-             name);
+         is_among(
+             name,
+             "view reshape expand repeat permute flip tile new_zeros new_ones new_empty resize_");
 }
 
 /// Whether the expression is an argument of a function of torch, to which a list is as a tuple.

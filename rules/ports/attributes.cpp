@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/judge/judge.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/evidence/values.h"
@@ -37,7 +38,7 @@ MaybeFix assign_through_method(const Site& site, const Attribute& target) {
            : update->op == BinaryOp::Div ? "div_"
                                          : "";
   }
-  if (!value || verb.empty() || !mentions("data requires_grad", target.name.text)) return {};
+  if (!value || verb.empty() || !is_among(target.name.text, "data requires_grad")) return {};
   const Span receiver = target.name.text == "data" ? target.span : target.value->span;
   // Assigning to `.data` may change the shape, and leaves alone what shared the old values.
   return Patch(site)
@@ -103,12 +104,9 @@ MaybeFix copy_field(const Site& read, const Expr& holder) {
   if (std::ranges::none_of(uses_in_file(read, field->name.text), is_sure_read)) return {};
   const std::string name =
       fmt::format("{}_{}", snake_case(self_attribute(holder)), field->name.text);
-  const std::string line = fmt::format("self.{} = {}", name, field->span.text());
-  const auto earlier = assignments_to("self." + name, read.owner()->body);
-  if (!earlier.empty() && earlier[0]->span.text() != line) return {};
-  Patch patch(read);
-  if (earlier.empty()) patch.add_to_init(line, true);
-  return patch.replace(field->span, "self." + name)
+  return Patch(read)
+      .keep_in_init(name, field->span.text(), true)
+      .replace(field->span, "self." + name)
       .unsafe(fmt::format("copy `{}` in `__init__`", field->span.text()));
 }
 
@@ -120,7 +118,7 @@ bool is_only_read_as_list(const Site& assignment, std::string_view name) {
     if (site.statement() == assignment.statement()) return true;
     const Call* call = site.call_taking(use);
     const Expr* parent = site.parent_of(use);
-    return call ? mentions("len tensor new_tensor as_tensor", called_name(*call))
+    return call ? is_among(called_name(*call), "len tensor new_tensor as_tensor")
                 : as<Tuple>(parent) && as<Subscript>(site.parent_of(parent));
   });
 }
@@ -184,8 +182,7 @@ MaybeFix convert_constant(const script::InvalidConstant& facts, const Context& c
   const Site made(context, facts.value);
   const auto* call = as<Call>(made.expression());
   if (!facts.python_type.starts_with("numpy.int") || !call || !has_arguments(*call, 1) ||
-      !mentions("numpy.prod numpy.sum", imported_name(made, *call->callee)) ||
-      imported_name(made, *call->callee).empty()) {
+      !is_among(imported_name(made, *call->callee), "numpy.prod numpy.sum")) {
     return {};
   }
   return convert(made, "int");
@@ -201,14 +198,10 @@ MaybeFix test_function_in_init(const Context& context) {
     return {};
   }
   const std::string flag = "has_" + snake_case(name);
-  const std::string line = fmt::format("self.{} = self.{} is not None", flag, name);
-  const auto earlier = assignments_to("self." + flag, site.owner()->body);
-  if (!earlier.empty() && earlier[0]->span.text() != line) return {};
   Patch patch(site);
-  if (earlier.empty()) {
-    patch.declare(*site.owner(), fmt::format("{}: {}[bool]", flag, patch.name("torch.jit.Final")))
-        .add_to_init(line, true);
-  }
+  if (!declares(*site.owner(), flag))
+    patch.declare(*site.owner(), fmt::format("{}: {}[bool]", flag, patch.name("torch.jit.Final")));
+  patch.keep_in_init(flag, fmt::format("self.{} is not None", name), true);
   const bool is_negated = check->ops[0] == CompareOp::Is || check->ops[0] == CompareOp::Eq;
   return patch.replace(check->span, fmt::format("{}self.{}", is_negated ? "not " : "", flag))
       .unsafe("test it in `__init__`, and keep the answer in a flag");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
@@ -148,7 +149,7 @@ MaybeFix walk_children(const script::MissingAttribute& facts, const Context& con
   for (const Expr* each : site.expressions) {
     const auto* view = each->as<Attribute>();
     const auto* table = view ? view->value->as<Attribute>() : nullptr;
-    if (!table || table->name.text != "_modules" || !mentions("values items", view->name.text))
+    if (!table || table->name.text != "_modules" || !is_among(view->name.text, "values items"))
       continue;
     const std::string name = view->name.text == "values" ? "children" : "named_children";
     return Patch(site)

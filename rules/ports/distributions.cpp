@@ -8,7 +8,6 @@
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
 #include "rules/evidence/values.h"
-#include "rules/phrases.h"
 #include "rules/ports/ports.h"
 
 /// Keeps a distribution's parameters in plain variables, and writes its methods out.

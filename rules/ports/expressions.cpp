@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
@@ -35,8 +36,7 @@ MaybeFix tensor_from_array(const Site& site, const Call& call) {
   if (!array || array->arguments.size() != 1) return {};
   if (const Keyword* named = keyword(*array, "dtype"); named && !dtype) dtype = named->value;
   const std::string kind = dtype ? imported_name(site, *dtype) : "";
-  if (kind.empty() || !mentions("float16 float32 float64 int32 int64 uint8", last_name(kind)))
-    return {};
+  if (!is_among(last_name(kind), "float16 float32 float64 int32 int64 uint8")) return {};
   Patch patch(site);
   return write_instead(
       patch, call,
@@ -85,14 +85,11 @@ MaybeFix replace_product(const Site& site, const Call& call) {
 
 /// Works out in `__init__` a value that does not depend on the inputs.
 MaybeFix keep_in_attribute(const Site& site, const Expr& value, const std::string& name) {
-  if (!site.owner() || !site.parameter("self")) return {};
-  const std::string attribute = "self." + name;
-  const std::string line = fmt::format("{} = {}", attribute, value.span.text());
-  const auto earlier = assignments_to(attribute, site.owner()->body);
-  if (!earlier.empty() && earlier[0]->span.text() != line) return {};
-  Patch patch(site);
-  if (earlier.empty()) patch.add_to_init(line, false);
-  return patch.replace(value.span, attribute).unsafe("work it out in `__init__`");
+  if (!site.parameter("self")) return {};
+  return Patch(site)
+      .keep_in_init(name, value.span.text(), false)
+      .replace(value.span, "self." + name)
+      .unsafe("work it out in `__init__`");
 }
 
 MaybeFix replace_lambda(const Site& site, const Lambda& lambda) {
@@ -190,7 +187,7 @@ MaybeFix rewrite_use_as_value(const Context& context) {
     const std::string type = imported_name(site, *value);
     const std::string_view kind = last_name(type);
     if (!type.starts_with("torch.") ||
-        !mentions("FloatTensor DoubleTensor HalfTensor LongTensor IntTensor ByteTensor", kind)) {
+        !is_among(kind, "FloatTensor DoubleTensor HalfTensor LongTensor IntTensor ByteTensor")) {
       return {};
     }
     // Such a class names a device too.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
@@ -105,16 +106,12 @@ MaybeFix build_in_init(const script::LayerBuiltInForward&, const Context& contex
       !std::ranges::all_of(build->keywords, is_fixed, &Keyword::value)) {
     return {};
   }
-  const std::string attribute = "self." + snake_case(type->name.text);
-  const std::string line = fmt::format("{} = {}", attribute, build->span.text());
-  const auto earlier = assignments_to(attribute, site.owner()->body);
-  if (method(*site.owner(), last_name(attribute)) ||
-      (!earlier.empty() && earlier[0]->span.text() != line)) {
-    return {};
-  }
-  Patch patch(site);
-  if (earlier.empty()) patch.add_to_init(line, true);
-  return patch.replace(build->span, attribute).unsafe("build the module in `__init__`");
+  const std::string name = snake_case(type->name.text);
+  if (method(*site.owner(), name)) return {};
+  return Patch(site)
+      .keep_in_init(name, build->span.text(), true)
+      .replace(build->span, "self." + name)
+      .unsafe("build the module in `__init__`");
 }
 
 }  // namespace scriptlint::rules::fixes

@@ -8,7 +8,6 @@
 #include "rules/editing/patch.h"
 #include "rules/evidence/callers.h"
 #include "rules/evidence/values.h"
-#include "rules/phrases.h"
 #include "rules/ports/ports.h"
 
 /// What Python can do with a module's members and the compiler cannot: list them, name them at run

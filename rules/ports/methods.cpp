@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
 #include "rules/editing/imports.h"
 #include "rules/editing/patch.h"
