@@ -75,6 +75,9 @@ enum class Feature : uint8_t {
   BoolAsNumber,
   AutogradFunctionApply,
   ContainerTruth,
+  BareListTest,
+  BareTupleTest,
+  ComprehensionSharesScope,
 
   // Modules and decorators that a release accepts.
   ModuleInstance,

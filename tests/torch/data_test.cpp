@@ -46,7 +46,7 @@ TEST_CASE("a table finds the facts of a key for a release") {
 TEST_CASE("the tables are sorted") {
   const char* name =
       GENERATE("operators.txt", "symbols.txt", "layers.txt", "tensor.txt", "features.txt",
-               "python.txt", "torchvision.txt", "traits.txt", "dynamo.txt");
+               "python.txt", "torchvision.txt", "traits.txt", "dynamo.txt", "scripted.txt");
   const std::vector<std::string_view> keys = Table::embedded(name).keys();
   CHECK_FALSE(keys.empty());
   CHECK(std::is_sorted(keys.begin(), keys.end()));

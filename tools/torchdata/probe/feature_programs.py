@@ -139,6 +139,9 @@ ACCEPTED = {
         "return self.g(x)",
         members="    @torch.jit.ignore\n    def g(self, x: Tensor) -> Tensor:\n        return x\n",
     ),
+    "BareListTest": _function("x", "return isinstance(x, List)"),
+    "BareTupleTest": _function("x", "return isinstance(x, Tuple)"),
+    "ComprehensionSharesScope": _module(_LAYERS, "y = x", "return [x(y) for x in self.layers]"),
     "ContainerTruth": _function("ns: List[int]", "return 1 if ns else 0"),
     "OperatorAttribute": _module("self.act = torch.tanh", "return self.act(x)"),
     "StaticMethodOfModule": _module(

@@ -47,7 +47,7 @@ class NoSample(Exception):
 
 
 def kind_of(value: Any) -> str:
-    """The name of a kind of argument. analyzer/eval/library_layers.cpp tells them apart alike."""
+    """The name of a kind of argument. argument_kinds.cpp tells them apart alike."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, (tuple, list)):

@@ -7,6 +7,7 @@
 #include "analyzer/targets/script/calls/calls.h"
 #include "analyzer/targets/script/expressions/attributes.h"
 #include "analyzer/targets/script/expressions/expressions.h"
+#include "analyzer/targets/script/expressions/globals.h"
 #include "analyzer/targets/script/expressions/operators.h"
 #include "analyzer/targets/script/expressions/variables.h"
 #include "analyzer/targets/script/findings/calls.h"
@@ -164,9 +165,25 @@ Condition check_call(Body& body, const ast::Call& node) {
                      may_be_constant);
 }
 
-void gather_types(Body& body, const ast::Expr& node, std::vector<Type>& types) {
+/// Whether it is a `List` or `Tuple` without brackets, on a release that lets that pass.
+bool is_bare_generic(Body& body, const ast::Expr& node) {
+  const bool takes_list = body.has(torch::Feature::BareListTest);
+  const bool takes_tuple = body.has(torch::Feature::BareTupleTest);
+  const auto* name = takes_list || takes_tuple ? node.as<ast::Name>() : nullptr;
+  const eval::Value meant =
+      name ? find_in_annotation(body.program, body.source, name->id) : nullptr;
+  return meant && ((takes_list && library_name(*meant) == "typing.List") ||
+                   (takes_tuple && library_name(*meant) == "typing.Tuple"));
+}
+
+void gather_types(Body& body, const Data& value, const ast::Expr& node, std::vector<Type>& types) {
   if (const auto* several = node.as<ast::Tuple>()) {
-    for (const ast::Expr* item : several->items) gather_types(body, *item, types);
+    for (const ast::Expr* item : several->items) gather_types(body, value, *item, types);
+  } else if (is_bare_generic(body, node)) {
+    // It matches no Tensor. Some other values crash the compiler.
+    const bool is_tensor = value.type.is(Tensor);
+    if (!is_tensor) doubt(body, "what this release makes of such a test is not known", node.span);
+    types.push_back(is_tensor ? Type::tuple({}) : Type());
   } else {
     types.push_back(resolve_annotation(body, body.source, node));
   }
@@ -222,7 +239,7 @@ Condition check_isinstance(Body& body, const ast::Call& call) {
   if (!has_arguments(body, call, 2, 2)) return undecidable;
   const Data value = check_data(body, *call.arguments[0]);
   std::vector<Type> wanted;
-  gather_types(body, *call.arguments[1], wanted);
+  gather_types(body, value, *call.arguments[1], wanted);
   const auto* name = call.arguments[0]->as<ast::Name>();
   const auto is_unsure = [](const Type& type) { return type.contains(Unknown); };
   if (is_unsure(value.type) || std::ranges::any_of(wanted, is_unsure)) {

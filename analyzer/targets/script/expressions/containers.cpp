@@ -133,14 +133,15 @@ Data check_comprehension(Body& body, const ast::Comprehension& node, const Type*
   const ast::Comprehension::Clause& clause = node.clauses[0];
   std::vector<Data> keys;
   std::vector<Data> items;
-  body.locals.push();
+  const bool has_scope = !body.has(torch::Feature::ComprehensionSharesScope);
+  if (has_scope) body.locals.push();
   for_each(body, *clause.target, *clause.iterable, [&] {
     for (const ast::Expr* test : clause.conditions)
       refine(body, check_condition(body, *test).if_true);
     if (node.key) keys.push_back(check_data(body, *node.key));
     items.push_back(check_data(body, *node.element));
   });
-  body.locals.pop();
+  if (has_scope) body.locals.pop();
   if (node.key && hint && hint->is(Any) && body.has(torch::Feature::DictComprehension))
     require(body, torch::Feature::DictComprehensionAsAny, node.span);
   if (!hint) check_same_as_first(body, items, node.span);

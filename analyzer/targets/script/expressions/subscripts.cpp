@@ -269,6 +269,13 @@ Data subscript_data(Body& body, const Data& object, const ast::Subscript& node) 
   return index_data(body, object, as_data(body, index, node.index->span), node.span);
 }
 
+/// Old releases have an overload for each list of numbers, beside the generic one.
+bool has_own_setter(const Body& body, const Type& container) {
+  return std::ranges::any_of(
+      body.program.release.overloads("aten::_set_item"),
+      [&](const Signature& setter) { return setter.parameters.front().type == container; });
+}
+
 void store_in_container(Body& body, const Data& object, const ast::Subscript& target,
                         const Data& value) {
   if (has_several_indices(target) || target.index->is<ast::Slice>()) {
@@ -291,7 +298,8 @@ void store_in_container(Body& body, const Data& object, const ast::Subscript& ta
   } else if (check_index(body, object, index, target.span)) {
     // The item's type is a type variable, which must unify before any conversion is tried.
     const Type& item = object.type.parts().back();
-    if (!unify(item, value.type) || !converts_to(value.type, item, body.conversions()))
+    const bool binds = unify(item, value.type) || has_own_setter(body, object.type);
+    if (!binds || !converts_to(value.type, item, body.conversions()))
       invalid(body, target.span, SubscriptProblem::ItemType, object, value);
     warn_of_copied_argument(body, object, target.span);
   }
