@@ -51,6 +51,11 @@ Wording invalid_annotation(const InvalidAnnotation& facts, const Context& contex
                           ? "remove the quotes"
                           : "remove `from __future__ import annotations`, which makes every "
                             "annotation of this file a string"};
+    case StringOnField:
+      return {.message = fmt::format("the compiler cannot resolve the annotations of `{}` through "
+                                     "a module, since they are strings",
+                                     facts.detail),
+              .help = "import the class by its own name"};
     case StringOnIgnored:
       return {.message = fmt::format(
                   "the compiler cannot resolve the annotations of `{}`, since they are strings",

@@ -8,6 +8,7 @@
 #include "analyzer/targets/script/calls/builtins.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/expressions/globals.h"
+#include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/modules/module_type.h"
 #include "analyzer/targets/script/types/annotations.h"
 #include "analyzer/targets/script/types/class_type.h"
@@ -202,6 +203,14 @@ Data construct_named_tuple(Context& context, const eval::Class& cls, const Call&
   return call_signatures(context, {{&signature, 1}}, call);
 }
 
+/// The compiler resolves these only for a named tuple that it finds by a bare name.
+bool has_string_fields(const eval::Class& cls) {
+  return cls.is_named_tuple &&
+         std::ranges::any_of(cls.annotations.all, [](const eval::Member& field) {
+           return field.value->is<eval::Str>();
+         });
+}
+
 Value call_class(Context& context, eval::Class& cls, const Call& call) {
   if (is_module_class(cls)) {
     refuse(context, call.callee, LayerBuiltInForward{cls.name});
@@ -313,6 +322,11 @@ Value python_attribute(Context& context, eval::Object& owner, Span owner_span,
                                                         : std::string(library_name(owner));
     return refuse_function(context, place, module + "." + std::string(name),
                            WhyUnsupported::Missing);
+  }
+  if (const auto* tuple = member->as<eval::Class>(); tuple && has_string_fields(*tuple)) {
+    refuse(context, place,
+           InvalidAnnotation{InvalidAnnotation::Problem::StringOnField, tuple->name});
+    return unknown(place);
   }
   // A module's attribute is a constant, where the same value as a global would be refused.
   const std::optional<Data> constant =

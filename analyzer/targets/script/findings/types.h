@@ -20,6 +20,8 @@ struct InvalidAnnotation {
     StringOnAttribute,
     /// The same, on a function that is called back in Python. `detail` is the function.
     StringOnIgnored,
+    /// The same, on a field of the named tuple `detail`, which is called as `module.Name`.
+    StringOnField,
     /// A submodule is annotated with something other than an interface.
     Submodule,
     /// An inner block annotates a name of an outer one.
