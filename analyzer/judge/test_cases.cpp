@@ -12,6 +12,7 @@
 #include "analyzer/eval/language/exceptions.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/project/locations.h"
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/path.h"
 
@@ -272,9 +273,7 @@ bool is_in_test(const Site& site) {
       !(*function)->to<ast::FunctionDef>().name.text.starts_with("test"))
     return false;
   // pytest goes by the file's name. A method may be unittest's, which only its class's bases tell.
-  const std::string_view file = paths::name(site.span.file->path());
-  return function != site.enclosing.begin() || file.starts_with("test_") ||
-         file.ends_with("_test.py");
+  return function != site.enclosing.begin() || is_in_test_file(site.span);
 }
 
 bool run_test_case(Interpreter& in, Value owner, const ast::FunctionDef& test, size_t number,

@@ -1,6 +1,7 @@
 #include "analyzer/project/locations.h"
 
 #include "analyzer/project/project.h"
+#include "analyzer/source/path.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint {
@@ -25,6 +26,11 @@ const ast::FunctionDef* function_around(const Project& project, Span span) {
     if (const auto* function = statement->as<ast::FunctionDef>()) innermost = function;
   }
   return innermost;
+}
+
+bool is_in_test_file(Span span) {
+  const std::string_view file = span ? paths::name(span.file->path()) : "";
+  return file.starts_with("test_") || file.ends_with("_test.py");
 }
 
 std::vector<const ast::Expr*> returned_by(const ast::FunctionDef& function) {

@@ -15,6 +15,9 @@ std::vector<const ast::Stmt*> statements_around(const Project& project, Span spa
 /// The innermost function that holds this span, or null.
 const ast::FunctionDef* function_around(const Project& project, Span span);
 
+/// Whether pytest would look for tests in the file that holds this span.
+bool is_in_test_file(Span span);
+
 /// What its `return` statements give, in source order.
 std::vector<const ast::Expr*> returned_by(const ast::FunctionDef& function);
 

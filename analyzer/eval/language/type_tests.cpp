@@ -7,6 +7,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/compiled.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -120,13 +121,12 @@ Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {
   if (cls.name == "builtins.object") return true;
   if (own == nullptr) return is_external_instance(*value->as<External>(), cls);
   const auto* const instance = value->as<Instance>();
-  if (instance && (instance->is_scripted || instance->is_traced) &&
+  if (is_compiled_instance(*value) &&
       (cls.name == "torch.jit.ScriptModule" ||
        (cls.name == "torch.jit.RecursiveScriptModule" && instance->is_scripted))) {
     return true;
   }
-  if (const auto* function = value->as<Function>();
-      function && cls.name == "torch.jit.ScriptFunction")
+  if (const auto* function = value->as<Function>(); function && cls.name == "torch.ScriptFunction")
     return function->is_scripted;
   if (const auto* native = opaque_as<Native>(value);
       native && native->call && cls.name == "collections.abc.Callable") {
@@ -150,6 +150,8 @@ Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {
 
 Value type_of(Interpreter& in, Value value) {
   if (const auto* instance = value->as<Instance>()) {
+    if (Class* cls = is_compiled_instance(*instance) ? compiled_class(in, *instance) : nullptr)
+      return cls;
     return instance->cls->facts ? class_value(in, *instance->cls) : instance->cls;
   }
   if (const auto* tuple = value->as<Tuple>(); tuple && tuple->cls) return tuple->cls;

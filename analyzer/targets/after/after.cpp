@@ -93,6 +93,8 @@ void judge_stage(eval::Interpreter& in, const eval::CompilerCall& call,
       std::ranges::any_of(result.outcome.findings, stops_compiler))
     return;
   const Stage stage{in, call, *call.held, result, history};
+  // Tests share helpers that compile only for some of them. One that would fail is not among those.
+  if (history.is_optional && is_in_test_file(call.span) && !is_beside_compiler_call(stage)) return;
   using enum eval::CompilerCall::Stage;
   if (call.stage == Fail) report_misuse(stage, *call.failure);
   if (stage.held.is_part) return;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/source/override.h"
@@ -262,7 +263,7 @@ class CompilePolicy final : public Policy {
     check_recurrent(module);
     if (module.backward_hook)
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::BackwardHook, module.cls->name});
-    if (module.is_scripted || module.is_traced) {
+    if (eval::is_compiled_instance(module)) {
       if (&module == run.request.subject) return may_break("a scripted module");
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::Scripted, module.cls->name});
     }

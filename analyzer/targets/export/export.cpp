@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/outcome/verdict.h"
 #include "analyzer/source/override.h"
@@ -31,8 +32,6 @@ constexpr torch::Version first_confirmed{2, 10};
 /// What export makes into tensors without contents.
 constexpr int faked = Sources::Input | Sources::Weights | Sources::Random | Sources::Generated;
 
-bool is_compiled(const eval::Instance& module) { return module.is_scripted || module.is_traced; }
-
 class ExportPolicy final : public Policy {
  public:
   ExportPolicy(Run& traced, bool is_strict) : Policy(traced), is_strict_(is_strict) {
@@ -45,7 +44,7 @@ class ExportPolicy final : public Policy {
   void trace() override {
     Value subject = run.request.subject;
     const eval::Instance* const module = eval::as_module(subject);
-    is_in_scripted_module_ = module && is_compiled(*module);
+    is_in_scripted_module_ = module && eval::is_compiled_instance(*module);
     Value result = call_traced(run, subject, inputs());
     // A function is one step of a model, and may give its caller anything.
     if (module) check_flattens(run, result, true, place_of_result(run, subject, result));
@@ -118,7 +117,8 @@ class ExportPolicy final : public Policy {
     if (is_strict_ && cls && cls->derives_from("torch.nn.Module"))
       doubt(run, "strict mode cannot build a layer that has parameters");
     const eval::Instance* const module = eval::as_module(callee);
-    if (module == nullptr || !is_compiled(*module) || is_in_scripted_module_) return nullptr;
+    if (module == nullptr || !eval::is_compiled_instance(*module) || is_in_scripted_module_)
+      return nullptr;
     if (module->is_traced && !is_strict_)
       return doubt_if_unknown(run, run.in.unknown("the graph of a traced module is not known"));
     refuse(run, run.in.here, ScriptedModule{module->cls->name, false, module->origin});
@@ -146,7 +146,7 @@ class ExportPolicy final : public Policy {
 
   void on_attribute(Value object, std::string_view /*name*/) override {
     const eval::Instance* const module = eval::as_module(object);
-    if (module && is_compiled(*module) && !is_in_scripted_module_ && is_strict_)
+    if (module && eval::is_compiled_instance(*module) && !is_in_scripted_module_ && is_strict_)
       doubt(run, "strict mode may refuse any use of a ScriptModule");
   }
 
@@ -318,7 +318,8 @@ Outcome check_export(eval::Interpreter& in, const Request& request) {
     Outcome second = follow(true);
     if (verdict_of(second) != Verdict::Fails) outcome = std::move(second);
   }
-  if (module && (is_compiled(*module) || module->cls->derives_from("torch.jit.ScriptModule"))) {
+  if (module && (eval::is_compiled_instance(*module) ||
+                 module->cls->derives_from("torch.jit.ScriptModule"))) {
     outcome.findings.insert(outcome.findings.begin(),
                             {ScriptedModule{module->cls->name, true, module->origin}, call});
   }

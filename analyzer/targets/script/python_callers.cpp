@@ -1,10 +1,12 @@
 #include "analyzer/targets/script/python_callers.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/interpreter.h"
+#include "analyzer/project/locations.h"
 #include "analyzer/project/project.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/targets/script/expressions/globals.h"
@@ -114,17 +116,28 @@ void check_handlers(Context& context, const ast::Try& attempt, const Unit& calle
   }
 }
 
+/// Whether a test or a handler that is not also around the compiler call stands over this one. Only
+/// evaluation can then tell whether it goes wrong.
+bool is_guarded(Program& program, Span call, Span script_call, bool counts_tests) {
+  return std::ranges::any_of(
+      statements_around(program.interpreter.project(), call), [&](const ast::Stmt* around) {
+        const bool is_guard = around->is<ast::Try>() || around->is<ast::With>() ||
+                              (counts_tests && around->is<ast::If>());
+        return is_guard && !around->span.contains(script_call);
+      });
+}
+
 void check_method_exists(Context& context, const ModuleType& module, std::string_view name,
                          Span place) {
   const eval::Member* member = module.cls().find(name);
   const auto* method = member ? member->value->as<eval::Function>() : nullptr;
   if (!method || !method->definition || module.methods.contains(name) ||
-      FunctionSource(*method).is_ignored())
+      module.cls().derives_from("torch.jit.ScriptModule") || FunctionSource(*method).is_ignored())
     return;
-  // The scripted module has `nn.Module`'s own `train`, `to` and the like.
+  // The scripted module has torch's own `train`, `save` and the like.
   if (eval::attribute_of(context.program.interpreter,
-                         eval::library_value(context.program.interpreter, "torch.nn.Module"), name,
-                         place))
+                         eval::library_value(context.program.interpreter, "torch.jit.ScriptModule"),
+                         name, place))
     return;
   warn(context, place, MethodNotExported{std::string(name), method->definition->header});
 }
@@ -149,16 +162,20 @@ void check_python_callers(Context& context, Span script_call, const ModuleType* 
   const Holder holder = find_holder(*tree, script_call);
   if (holder.name.empty() && context.program.frozen_reads.empty()) return;
   std::vector<const ast::Try*> attempts;
+  std::set<std::string> assigned;
   const auto check_call = [&](const ast::Call& call) {
     const std::string callee = ast::dotted_name(*call.callee);
     const bool is_method = module && callee.starts_with(holder.name + ".");
     if (holder.name.empty() || (callee != holder.name && !is_method)) return;
     const std::string method = is_method ? callee.substr(holder.name.size() + 1) : "forward";
-    if (is_method) check_method_exists(context, *module, method, call.callee->span);
+    if (is_method && !assigned.contains(callee) &&
+        !is_guarded(context.program, call.span, script_call, true))
+      check_method_exists(context, *module, method, call.callee->span);
     for (const Unit* unit : entry_points) {
       if (unit->signatures.size() != 1 || (module && unit->signatures.front().name != method))
         continue;
-      check_literal_arguments(context, call, unit->signatures.front());
+      if (!is_guarded(context.program, call.span, script_call, false))
+        check_literal_arguments(context, call, unit->signatures.front());
       for (const ast::Try* attempt : attempts) {
         if (attempt->body.front()->span.through(attempt->body.back()->span).contains(call.span))
           check_handlers(context, *attempt, *unit);
@@ -170,8 +187,10 @@ void check_python_callers(Context& context, Span script_call, const ModuleType* 
                                  if (statement.span.end <= script_call.end) return false;
                                  if (const auto* attempt = statement.as<ast::Try>())
                                    attempts.push_back(attempt);
-                                 if (const auto* assign = statement.as<ast::Assign>())
+                                 if (const auto* assign = statement.as<ast::Assign>()) {
                                    check_frozen_globals(context, *assign);
+                                   assigned.insert(ast::dotted_name(*assign->targets.front()));
+                                 }
                                  // Inside another function the name may be anything, and the caller
                                  // may be compiled.
                                  return !statement.is<ast::FunctionDef>() &&
@@ -183,7 +202,7 @@ void check_python_callers(Context& context, Span script_call, const ModuleType* 
                                                       node.span.begin < holder.until;
                                  if (const auto* call = node.as<ast::Call>(); call && is_held)
                                    check_call(*call);
-                                 return true;
+                                 return !node.is<ast::Lambda>() && !node.is<ast::Conditional>();
                                }});
 }
 

@@ -9,6 +9,7 @@
 
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/outcome/verdict.h"
 #include "analyzer/project/locations.h"
@@ -372,7 +373,7 @@ TraceResult check_trace(eval::Interpreter& in, const Request& request) {
   TraceResult result;
   // What is compiled already is given back as it is. A class is followed where it is used.
   const eval::Instance* const module = eval::as_module(request.subject);
-  if (module && (module->is_scripted || module->is_traced)) return result;
+  if (module && eval::is_compiled_instance(*module)) return result;
   if (request.subject->is<eval::Class>() && request.options == nullptr) return result;
   std::vector<Signature> signatures;
   result.outcome = follow_paths(in, request, [&](Run& run) {

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/project/project.h"
 #include "analyzer/project/read_log.h"
@@ -155,6 +156,7 @@ const SourceFile* file_behind(Value text) {
 }
 
 void write_text(Interpreter& in, Value path, Value text) {
+  note_overwritten(in, path);
   const std::string* const name = text_of(path_text(in, path));
   const auto absolute = name ? absolute_path(in, *name) : std::nullopt;
   if (!absolute) return;

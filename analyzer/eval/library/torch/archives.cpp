@@ -11,6 +11,7 @@
 #include "analyzer/eval/library/torch/misuses.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/path.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -74,7 +75,8 @@ Value freeze(Interpreter& in, const Arguments& arguments) {
   if (optimizes) record.optimized_at = in.here;
   if (!record.frozen_at) {
     const Member* const mode = module->attributes.find("training");
-    if (!optimizes && !module->doubt && mode && int_of(mode->value) == 1)
+    // Our submodules are shared with the Python model, whose mode may have changed since.
+    if (!optimizes && !module->doubt && !record.is_part && mode && int_of(mode->value) == 1)
       fail_compiled(in, *known, in.here, RefusedOperation{FreezeInTraining}, "RuntimeError");
     record.frozen_at = in.here;
     if (!arguments.open_spread)
@@ -92,6 +94,13 @@ Value name_of_file(Interpreter& in, Value file) {
   return name ? name->value : path_text(in, file);
 }
 
+/// Whether two paths that are not spelled alike may yet lead to one file.
+bool may_be_one_file(Value first, Value second) {
+  if (!first->is<Str>() || !second->is<Str>()) return false;
+  return !text_of(first) || !text_of(second) ||
+         paths::name(*text_of(first)) == paths::name(*text_of(second));
+}
+
 /// The latest that was written to the file, or null.
 const SavedFile* saved_in(Interpreter& in, Value file) {
   const std::vector<SavedFile>& files = in.libraries().saved_files;
@@ -101,12 +110,13 @@ const SavedFile* saved_in(Interpreter& in, Value file) {
     const bool is_same = each->name == name || (text_of(name) && text_of(each->name) &&
                                                 *text_of(name) == *text_of(each->name));
     if (is_same) return each->module ? &*each : nullptr;
+    if (may_be_one_file(each->name, name)) break;
   }
   return nullptr;
 }
 
 void note_saved(Interpreter& in, Value file, Value module, bool is_archive) {
-  if (file == nullptr || (module == nullptr && saved_in(in, file) == nullptr)) return;
+  if (file == nullptr || (module == nullptr && in.libraries().saved_files.empty())) return;
   const SavedFile saved{name_of_file(in, file), module, is_archive, in.here};
   std::vector<SavedFile>& files = in.libraries().saved_files;
   modify_global(in, [&files, count = files.size()] { files.resize(count); });
@@ -233,6 +243,8 @@ Value state_dict(Interpreter& in, const Arguments& arguments) {
 }
 
 }  // namespace
+
+void note_overwritten(Interpreter& in, Value file) { note_saved(in, file, nullptr, false); }
 
 Value load_saved(Interpreter& in, const Arguments& arguments) {
   const SavedFile* const file = saved_in(in, arguments.get(0, "f"));

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/class_facts.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/torch/misuses.h"
 #include "analyzer/eval/library/torch/torch.h"
@@ -45,7 +47,18 @@ bool belongs_to_torch(Interpreter& in, const Class& cls, std::string_view name) 
   return name.starts_with('_') || name == "forward" || name == "training" || name == "code" ||
          name == "graph" || (scripted && scripted->layer && scripted->layer->has_attribute(name)) ||
          class_has(in, *library_class(in, "torch.nn.Module"), name) != false ||
-         cls.find("__getattr__");
+         cls.find("__getattr__") || cls.find("__setattr__");
+}
+
+/// All modules of one type share their compiled methods, so a parent's call may have added one.
+bool is_also_submodule(Interpreter& in, const Class& cls) {
+  const auto holds_one = [&](Instance* root) {
+    const std::vector<Instance*> tree = modules_in(*root);
+    return std::any_of(tree.begin() + 1, tree.end(),
+                       [&](const Instance* part) { return part->cls == &cls; });
+  };
+  return std::ranges::any_of(in.path().compiled_modules, holds_one) ||
+         std::ranges::any_of(in.libraries().compiled_by_imports, holds_one);
 }
 
 /// Freezing keeps what the code changes, and folds the rest away.
@@ -105,6 +118,7 @@ std::optional<LostMember> find_lost(Interpreter& in, const Compiled& record, con
   const std::optional<Why> why =
       own ? why_attribute_is_lost(record, *own) : why_class_member_is_lost(record, *member);
   if (!why || belongs_to_torch(in, *module.cls, name)) return std::nullopt;
+  if (why == Why::NotCompiled && is_also_submodule(in, *module.cls)) return std::nullopt;
   // Python may have set it on the compiled module itself.
   const Member* const original = record.source->as<Instance>()->attributes.find(name);
   if (own && (original == nullptr || original->assigned_at != own->assigned_at))
@@ -113,6 +127,21 @@ std::optional<LostMember> find_lost(Interpreter& in, const Compiled& record, con
   return LostMember{
       std::string(name), *why,
       function && function->definition ? function->definition->header : member->assigned_at};
+}
+
+/// The user's `train`, `to` or `save` stays behind, and torch's own takes its place. Null for a
+/// member that is no such method.
+Value overridden_method(Interpreter& in, const Compiled& record, Instance& module,
+                        const Member& shared) {
+  const auto* const function = shared.value->as<Function>();
+  if (function == nullptr || function->marking != Function::Marking::None ||
+      shared.name == "forward" || (record.members && lists(record.members->methods, shared.name)))
+    return nullptr;
+  for (const char* owner : {"torch.jit.ScriptModule", "torch.nn.Module"}) {
+    if (Value method = library_method(in, owner, shared.name))
+      return bind_method(in, method, &module);
+  }
+  return nullptr;
 }
 
 /// A submodule is compiled with its parent. It is only copied once Python asks for it.
@@ -237,15 +266,29 @@ Value is_scripting(Interpreter& in, const Arguments& /*arguments*/) {
   return in.boolean(true);
 }
 
+Class* compiled_class(Interpreter& in, const Instance& module) {
+  const Compiled* const record = seen_from_python(in, module);
+  if (record == nullptr || record->form == CompiledForm::Legacy) return nullptr;
+  const bool is_trace = record->is_traced() && !record->saved_at && !record->frozen_at;
+  if (!is_trace) return library_class(in, "torch.jit.RecursiveScriptModule");
+  return library_class(
+      in, record->is_part ? "torch.jit.TracedModule" : "torch.jit.TopLevelTracedModule");
+}
+
 std::optional<Value> compiled_attribute(Interpreter& in, Instance& module, std::string_view name) {
   const Compiled* const record = seen_from_python(in, module);
   if (record == nullptr || record->form == CompiledForm::Legacy) return std::nullopt;
   if (find_lost(in, *record, module, name)) return nullptr;
   const Member* const own = module.attributes.find(name);
   if (own && own->role == Member::Role::Submodule) return compiled_part(in, *record, module, *own);
+  if (own) return std::nullopt;
+  if (const Member* shared = module.cls->find(name)) {
+    Value method = overridden_method(in, *record, module, *shared);
+    return method ? std::optional(method) : std::nullopt;
+  }
   // Until it is saved, a traced module is an ordinary one around its graph.
-  if (own || (record->form == CompiledForm::Traced && !record->saved_at) ||
-      module.cls->find(name) || !in.release().is_refused_when_scripted(name))
+  if ((record->form == CompiledForm::Traced && !record->saved_at) ||
+      !in.release().is_refused_when_scripted(name))
     return std::nullopt;
   return make_native(
       in, "method", [&in, record, method = std::string(name)](const Arguments&) -> Value {

@@ -74,6 +74,8 @@ Value call_compiled(Interpreter& in, Value callee, std::string_view method,
 /// `torch.jit.is_scripting`.
 Value is_scripting(Interpreter& in, const Arguments& arguments);
 
+/// The class of torch's that Python sees in place of the user's. Null if it sees the user's.
+Class* compiled_class(Interpreter& in, const Instance& module);
 /// Nothing where it is as on the Python module. Null for an attribute that is gone.
 std::optional<Value> compiled_attribute(Interpreter& in, Instance& module, std::string_view name);
 /// To be called for an attribute that is missing. It fails if compiling is to blame.
@@ -83,6 +85,8 @@ void check_container(Interpreter& in, const Instance& container);
 
 // archives.cpp
 
+/// The program writes something to this path or buffer that is not followed. It may be null.
+void note_overwritten(Interpreter& in, Value file);
 /// What `torch.load` gives for a file that the program has written. Null for any other.
 Value load_saved(Interpreter& in, const Arguments& arguments);
 

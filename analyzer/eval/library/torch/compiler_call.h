@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <optional>
-
 #include <span>
+
 #include "analyzer/eval/interpreter.h"
 
 namespace scriptlint {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
-#include <array>
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/explore/path.h"
@@ -28,7 +28,7 @@ using Marking = Function::Marking;
 Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& done) {
   const Nesting nesting(in);
   const Instance* const original = as_module(value);
-  if (original == nullptr || original->is_scripted || original->is_traced) return value;
+  if (original == nullptr || is_compiled_instance(*original)) return value;
   if (const auto earlier = done.find(value); earlier != done.end()) return earlier->second;
   Value result = original->cls->find("__prepare_scriptable__")
                      ? call_method(in, value, "__prepare_scriptable__")
@@ -108,7 +108,10 @@ Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
 template <Stage stage>
 Value later_stage(Interpreter& in, const Arguments& arguments) {
   announce_later_stage(in, stage, arguments);
-  if (stage == Stage::SaveForLite) return in.none();
+  if (stage == Stage::SaveForLite) {
+    note_overwritten(in, arguments.get(1, "f"));
+    return in.none();
+  }
   // What is left of an optimized module is not followed.
   const Instance* const module = as_module(arguments[0]);
   const Compiled* const record = module ? compiled_record(in, *module) : nullptr;

@@ -170,6 +170,10 @@ Value train(Interpreter& in, const Arguments& arguments) {
   return &module;
 }
 
+Value stop_training(Interpreter& in, const Arguments& arguments) {
+  return call_method(in, arguments[0], "train", {in.boolean(false)});
+}
+
 Value require_gradients(Interpreter& in, const Arguments& arguments) {
   for (Value parameter : iterate(in, call_method(in, arguments[0], "parameters")).values)
     call(in, get_attribute(in, parameter, "requires_grad_"), arguments.without_first());
@@ -302,6 +306,7 @@ std::vector<Instance*> modules_in(Instance& root) {
 
 void add_modules(Library& library) {
   library.add({"torch.nn.Module.__init__", "torch.jit.ScriptModule.__init__"}, initialize);
+  library.add({"torch.nn.Module.eval", "lightning.LightningModule.freeze"}, stop_training);
   library.add({"torch.nn.Module.add_module", "torch.nn.Module.register_module"},
               register_as<Role::Submodule>);
   library.add(
@@ -315,7 +320,7 @@ void add_modules(Library& library) {
        "torch.nn.Module._register_load_state_dict_pre_hook",
        "torch.nn.Module.register_load_state_dict_post_hook",
        "torch.nn.Module.register_load_state_dict_pre_hook",
-       "lightning.LightningModule.save_hyperparameters", "lightning.LightningModule.freeze"},
+       "lightning.LightningModule.save_hyperparameters"},
       return_none);
   library.add({
       {"torch.nn.Module.__call__", call_module},
@@ -337,8 +342,6 @@ void add_modules(Library& library) {
       {"torch.nn.Module.apply", apply},
       {"torch.nn.Module.requires_grad_", require_gradients},
       {"torch.nn.Module.train", train},
-      {"torch.nn.Module.eval",
-       [](In in, Args a) { return call_method(in, a[0], "train", {in.boolean(false)}); }},
       {"torch.nn.Module._get_name",
        [](In in, Args a) { return get_attribute(in, type_of(in, a[0]), "__name__"); }},
   });

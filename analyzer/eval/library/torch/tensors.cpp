@@ -143,12 +143,6 @@ Value reduction_number(Interpreter& in, const Arguments& arguments) {
   return in.integer(name == "none" ? 0 : (name == "sum" ? 2 : 1));
 }
 
-Value load_library(Interpreter& in, const Arguments& /*arguments*/) {
-  if (in.frames().is_trying && !choose(in, *in.boolean({}), "the library loads", "it is missing"))
-    raise(in, "OSError", "the library cannot be loaded");
-  return in.none();
-}
-
 Value skip_validation(Interpreter& in, const Arguments& /*arguments*/) {
   in.libraries().may_skip_validation = true;
   return in.none();
@@ -282,7 +276,6 @@ void add_tensors(Library& library) {
       {"torch.device", device},
       {"torch.get_default_dtype", dtype},
       {"torch.get_default_device", device},
-      {"torch.ops.load_library", load_library},
       {"torch.distributions.Distribution.set_default_validate_args", skip_validation},
       {"torch.nn._reduction.get_enum", reduction_number, Kind::Int},
       {"torch.spmm", [](In in, Args a) { return binary(in, ast::BinaryOp::MatMul, a[0], a[1]); }},

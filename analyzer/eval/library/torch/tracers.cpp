@@ -169,9 +169,7 @@ Value onnx_call(Interpreter& in, const Arguments& arguments) {
   Value subject = arguments[0];
   Value result = in.unknown("an ONNX program is not evaluated");
   // A scripted model is converted as it is.
-  if (const Instance* module = as_module(subject);
-      module && (module->is_scripted || module->is_traced))
-    return result;
+  if (as_module(subject) && is_compiled_instance(*subject)) return result;
   const bool uses_export =
       flag(in, arguments.keyword("dynamo"), in.version() >= first_to_export_for_onnx);
   Value positional = arguments.get(1, "args");
