@@ -300,7 +300,6 @@ Instance* allocate(Interpreter& in, Class& cls) {
   auto* const instance = in.make<Instance>();
   instance->cls = &cls;
   instance->doubt = cls.doubt;
-  if (cls.definition) instance->attributes.all.reserve(8);
   for (const Class* base : cls.mro) {
     if (base->facts == nullptr) continue;
     if (base->name == "builtins.dict") instance->payload = in.make<Dict>();

@@ -85,10 +85,6 @@ std::optional<bool> opaques_equal(Interpreter& in, Value left, Value right) {
   if (const auto* a = opaque_as<Set>(left), *b = opaque_as<Set>(right); a && b) {
     return dicts_equal(in, *a->members, *b->members);
   }
-  const auto is_view = [](Value value) {
-    return opaque_as<Iterator>(value) && opaque_as<Iterator>(value)->is_view;
-  };
-  const auto is_set_like = [&](Value value) { return is_view(value) || opaque_as<Set>(value); };
   if (is_set_like(left) && is_set_like(right))
     return opaques_equal(in, set_of(in, iterate(in, left)), set_of(in, iterate(in, right)));
   if (left->as<Opaque>()->type_name != right->as<Opaque>()->type_name) return false;
@@ -238,10 +234,7 @@ std::optional<bool> own_truth(Interpreter& in, Value value) {
     return has_items(dict->items.size(), dict->is_complete, *dict);
   }
   if (contents_of(value)) return own_truth(in, array_number(in, value));
-  const auto* const iterator = opaque_as<Iterator>(value);
-  if (opaque_as<Set>(value) || opaque_as<Range>(value) || (iterator && iterator->is_view)) {
-    return own_truth(in, length_of(in, value));
-  }
+  if (is_set_like(value) || opaque_as<Range>(value)) return own_truth(in, length_of(in, value));
   if (const auto* external = value->as<External>()) {
     // A library's variable that we have no facts about may hold anything.
     return is_known_to_exist(*external) || external->name.starts_with("builtins.")

@@ -186,11 +186,6 @@ Value union_of(Interpreter& in, Value left, Value right) {
   return result;
 }
 
-bool is_set_like(Value value) {
-  const auto* const iterator = opaque_as<Iterator>(value);
-  return opaque_as<Set>(value) || (iterator && iterator->is_view);
-}
-
 Value set_operation(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   const char* const method =
       op == BitOr

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
@@ -13,8 +14,6 @@ namespace scriptlint::eval {
 namespace {
 
 using Answer = std::optional<bool>;
-
-std::string_view top_package(std::string_view name) { return name.substr(0, name.find('.')); }
 
 bool is_abstract(const Class& cls) { return cls.facts && cls.facts->metaclass == "abc.ABCMeta"; }
 
@@ -197,7 +196,7 @@ std::optional<bool> derives(Interpreter& in, Class& cls, Class& base) {
   for (const Class* own : cls.mro) {
     if (own->facts && own->facts->implements.contains(base.name)) return true;
     if (is_undescribed(*own) &&
-        (is_abstract(base) || (is_unseen && top_package(own->name) == top_package(base.name))))
+        (is_abstract(base) || (is_unseen && package_of(own->name) == package_of(base.name))))
       result.reset();
   }
   // A tensor's legacy type, such as `torch.FloatTensor`, goes by its dtype.

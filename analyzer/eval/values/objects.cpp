@@ -6,6 +6,11 @@
 
 namespace scriptlint::eval {
 
+bool is_set_like(Value value) {
+  const auto* const iterator = opaque_as<Iterator>(value);
+  return opaque_as<Set>(value) || (iterator && iterator->is_view);
+}
+
 Iterator* make_iterator(Interpreter& in, Items items) {
   in.spend(items.values.size());
   auto* const iterator = in.make<Iterator>();

@@ -102,6 +102,9 @@ T* opaque_as(Value value) {
   return value->is<Opaque>() ? dynamic_cast<T*>(value) : nullptr;
 }
 
+/// A set, or a view of a dict.
+bool is_set_like(Value value);
+
 Iterator* make_iterator(Interpreter& in, Items items);
 Native* make_native(Interpreter& in, std::string type_name,
                     std::function<Value(const Arguments&)> call = {});
