@@ -12,9 +12,10 @@ size_t search(std::string_view text, std::string_view needle, size_t from) {
     const char* const start = text.data() + from;
     unsigned char may_match = 0;
     for (size_t at = 0; at < block; ++at) {
-      may_match |= static_cast<unsigned char>((start[at] == needle[0]) &
-                                              (start[at + middle] == needle[middle]) &
-                                              (start[at + last] == needle[last]));
+      const auto differences = static_cast<unsigned char>((start[at] ^ needle[0]) |
+                                                          (start[at + middle] ^ needle[middle]) |
+                                                          (start[at + last] ^ needle[last]));
+      may_match |= static_cast<unsigned char>(differences == 0);
     }
     if (may_match == 0) continue;
     const size_t found = text.substr(from, block + last).find(needle);

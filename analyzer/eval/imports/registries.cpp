@@ -35,8 +35,9 @@ Registry* unfilled(Interpreter& in, const Dict& dict) {
 std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceModule& home) {
   ImportGraph& graph = import_graph(in);
   const std::string_view package = package_of(home.name);
-  auto& [version, skipped] = in.modules().skipped[std::string(package)];
-  if (std::exchange(version, in.modules().version) == in.modules().version) return skipped;
+  auto& known = in.modules().skipped[std::string(package)];
+  std::vector<ImportGraph::File*>& skipped = known.second;
+  if (std::exchange(known.first, in.modules().version) == in.modules().version) return skipped;
   skipped.clear();
   std::unordered_set<ImportGraph::File*> seen;
   const std::function<void(ImportGraph::File&)> visit = [&](ImportGraph::File& file) {
