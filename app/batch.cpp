@@ -80,21 +80,30 @@ class Batch {
   std::map<const SourceFile*, std::multimap<std::pair<uint32_t, uint32_t>, const Edit*>> edits_;
 };
 
+/// Adds those of the fixes that fit. If one of them does harm, halving finds it.
+void add_harmless(std::span<const Fix* const> fixes, const FileSystem& files, Batch& batch,
+                  Round& round) {
+  Batch larger = batch;
+  std::vector<const Fix*> applied = round.applied;
+  for (const Fix* fix : fixes) {
+    if (larger.add(*fix)) applied.push_back(fix);
+  }
+  if (auto changes = larger.apply(files)) {
+    batch = std::move(larger);
+    round = {std::move(*changes), std::move(applied)};
+  } else if (fixes.size() > 1) {
+    add_harmless(fixes.first(fixes.size() / 2), files, batch, round);
+    add_harmless(fixes.subspan(fixes.size() / 2), files, batch, round);
+  }
+}
+
 }  // namespace
 
 Round apply_fixes(std::span<const Fix* const> fixes, const FileSystem& files) {
-  Batch all;
-  std::vector<const Fix*> applied;
-  for (const Fix* fix : fixes) {
-    if (all.add(*fix)) applied.push_back(fix);
-  }
-  if (auto changes = all.apply(files)) return {std::move(*changes), std::move(applied)};
-  if (fixes.size() == 1) return {};
-
-  // Some fix does harm. Halving finds it, and the others go on: this round, or else the next.
-  const size_t half = fixes.size() / 2;
-  Round round = apply_fixes(fixes.first(half), files);
-  return round.changes.empty() ? apply_fixes(fixes.subspan(half), files) : round;
+  Batch batch;
+  Round round;
+  add_harmless(fixes, files, batch, round);
+  return round;
 }
 
 }  // namespace scriptlint::app

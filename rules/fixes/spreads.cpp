@@ -111,7 +111,9 @@ MaybeFix unpack_apart(const Site& site, const Assign& assign, Exprs items) {
   }
   const Exprs spread_into = targets.first(targets.size() - rest.size());
   const auto text_of = [](Exprs parts) {
-    return parts.front()->span.through(parts.back()->span).text();
+    const std::string text(parts.front()->span.through(parts.back()->span).text());
+    // The brackets that let it run over several lines are left behind.
+    return text.find('\n') == std::string::npos ? text : "(" + text + ")";
   };
   const auto is_read_later = [&](const Expr* each) {
     return mentions(text_of(rest), each->span.text());

@@ -50,6 +50,10 @@ TEST_CASE("a fix that would break the file is left out, and the others go on") {
   const Edited file("a\nb\n");
   CHECK(file.after({{file.replace("a", "(")}, {file.replace("b", "B")}}) == "a\nB\n");
   CHECK(file.after({{file.replace("a", "(")}}) == "unchanged");
+  const Edited longer("a\nb\nc\n");
+  CHECK(longer.after(
+            {{longer.replace("a", "A")}, {longer.replace("b", "(")}, {longer.replace("c", "C")}}) ==
+        "A\nb\nC\n");
 }
 
 TEST_CASE("fixes keep the encoding and the line ends") {
