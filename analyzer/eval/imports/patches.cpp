@@ -64,7 +64,7 @@ class PatchSearch {
     const std::string_view package = line->level > 0 ? own_package_ : package_of(line->module);
     if (!own_package_.empty() && package == own_package_) return Owner::Self;
     if (package == "torch") return Owner::Torch;
-    if (package == "sys") return Owner::Interpreter;
+    if (package == "sys" || package == "copyreg") return Owner::Interpreter;
     return line->level == 0 && (is_modelled_package(package) || is_standard_module(package))
                ? Owner::OtherLibrary
                : Owner::Source;

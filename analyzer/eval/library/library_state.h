@@ -75,6 +75,8 @@ struct LibraryState {
   /// The syntax of what `exec` has run, which values point into.
   std::vector<std::shared_ptr<const void>> parsed_texts;
 
+  /// Some code has told `copyreg` how to pickle a class, which may be one of torch's.
+  bool has_reducers = false;
   /// Some code has switched autograd off or on for good.
   bool may_lack_gradients = false;
   /// Some code has told torch's distributions not to check their arguments.

@@ -297,6 +297,10 @@ size_t dtype_position(std::string_view name) {
 }
 
 Value numpy_number(Interpreter& in, const TensorFacts& contents) {
+  // Only a `float64` is a Python float.
+  if (contents.element == Element::Float && contents.element_bytes != 0 &&
+      contents.element_bytes != 8)
+    return in.unknown("a NumPy float of less than 64 bits is not evaluated");
   const bool is_known = contents.numbers && !contents.numbers->empty();
   Value number = python_number(in, contents.element,
                                is_known ? std::optional(contents.numbers->front()) : std::nullopt);

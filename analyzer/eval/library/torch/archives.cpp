@@ -11,6 +11,7 @@
 #include "analyzer/eval/library/torch/misuses.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/trail.h"
 #include "analyzer/source/path.h"
 
 namespace scriptlint::eval {
@@ -156,7 +157,9 @@ Value load_archive(Interpreter& in, const Arguments& arguments) {
 
 /// Fails if `pickle` would meet something compiled in this value.
 void check_pickled(Interpreter& in, Value value, int depth = 0) {
-  if (in.libraries().compiled_records.empty() || depth > deepest_pickled_container) return;
+  if (in.libraries().compiled_records.empty() || in.libraries().has_reducers ||
+      depth > deepest_pickled_container)
+    return;
   in.spend(1);
   const auto* const instance = value->as<Instance>();
   if (instance && (instance->doubt || instance->cls->find("__getstate__") ||
@@ -185,6 +188,13 @@ Value save_checkpoint(Interpreter& in, const Arguments& arguments) {
   Instance* const owner = owner_of_weights(*saved);
   note_saved(in, arguments.get(1, "f"), owner && compiled_record(in, *owner) ? owner : nullptr,
              false);
+  return in.none();
+}
+
+Value register_reducer(Interpreter& in, const Arguments& /*arguments*/) {
+  bool& has_reducers = in.libraries().has_reducers;
+  modify_global(in, [&has_reducers, earlier = has_reducers] { has_reducers = earlier; });
+  has_reducers = true;
   return in.none();
 }
 
@@ -262,6 +272,7 @@ Value load_saved(Interpreter& in, const Arguments& arguments) {
 
 void add_archives(Library& library) {
   library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, save_archive);
+  library.add({"copyreg.pickle"}, register_reducer);
   library.add({"pickle.dump", "pickle.dumps"}, dump_with_pickle);
   library.add({
       {"torch.jit.freeze", freeze<false>},
