@@ -21,7 +21,7 @@ using eval::Value;
 constexpr int most_caller_levels = 3;
 /// How many callers are tried, to reach one compiler call.
 constexpr size_t most_callers = 200;
-/// No more are tried once those that brought it no model are this many more than those that did.
+/// No more are tried once those that brought nothing new are this many more than the others.
 constexpr size_t most_misses = 8;
 /// So much work without a verdict counts as a miss too.
 constexpr uint64_t steps_per_miss = 300'000;
@@ -120,6 +120,8 @@ class Search {
     std::set<SiteKey> reached;
     /// Evaluation could tell what one of those is given.
     bool has_subject = false;
+    /// Why it could not tell that of another.
+    Doubt loss;
     bool is_skipped = false;
     bool was_blocked = false;
     std::vector<eval::Detour> detours;
@@ -136,6 +138,8 @@ class Search {
     size_t retries = 0;
     bool has_untried_callers = false;
     std::optional<Doubt> obstacle;
+    /// Those of the earlier callers.
+    std::vector<Doubt> losses;
   };
 
   void drop_reached() {
@@ -271,8 +275,15 @@ class Search {
         (level == 0 || (attempt.was_blocked && quest.retries++ < most_retries));
     if (!succeeded() && is_worth_retrying) start_at(start, {&quest.target}, chain, attempt);
     if (!quest.obstacle) quest.obstacle = attempt.obstacle;
-    // A caller that reaches another of the file's sites has not been tried in vain.
-    ++(attempt.has_subject || attempt.is_skipped ? quest.hits : quest.misses);
+    // A caller that reaches another of the file's sites has not been tried in vain, unless its
+    // model is lost just as an earlier one's was.
+    const auto is_alike = [&](const Doubt& earlier) {
+      return earlier.subject.empty() ? earlier.span == attempt.loss.span
+                                     : earlier.subject == attempt.loss.subject;
+    };
+    const bool is_repeat = !attempt.has_subject && std::ranges::any_of(quest.losses, is_alike);
+    quest.losses.push_back(attempt.loss);
+    ++(attempt.is_skipped || (!attempt.reached.empty() && !is_repeat) ? quest.hits : quest.misses);
     quest.misses += std::exchange(attempt.wasted_steps, 0) / steps_per_miss;
     return succeeded();
   }
@@ -327,6 +338,8 @@ class Search {
     for (const Entry& entry : found.entries) {
       attempt.reached.insert(key_of(entry.site));
       attempt.has_subject |= !entry.is_unresolved;
+      const std::vector<Doubt>& doubts = entry.result.outcome.doubts;
+      if (entry.is_unresolved && !doubts.empty()) attempt.loss = doubts.front();
     }
     std::ranges::move(found.entries, std::back_inserter(result_.entries));
   }
