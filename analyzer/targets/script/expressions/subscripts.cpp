@@ -12,6 +12,7 @@
 #include "analyzer/targets/script/findings/syntax.h"
 #include "analyzer/targets/script/modules/module_access.h"
 #include "analyzer/targets/script/statements/assignments.h"
+#include "analyzer/torch/release.h"
 
 namespace scriptlint::script {
 namespace {
