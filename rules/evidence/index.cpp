@@ -4,9 +4,9 @@
 #include <map>
 
 #include "analyzer/eval/imports/imports.h"
+#include "analyzer/eval/imports/outline.h"
 #include "analyzer/eval/language/scope.h"
 #include "analyzer/project/project.h"
-#include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::rules {
@@ -103,7 +103,7 @@ const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
     const size_t bit = bit_of(name);
     for (ListedFile& file : listed_) {
       if (!file.index) {
-        if (!file.source || search(file.source->text(), name) == std::string_view::npos) continue;
+        if (!file.source || !eval::has_word(file.source->text(), name)) continue;
         const syntax::Tree* tree = project_.tree(file.source->path());
         if (!tree) continue;
         file.index = &of(*tree);
