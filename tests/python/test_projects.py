@@ -190,3 +190,14 @@ def test_a_named_entry_is_not_asked_of_nested_projects(project):
     project.write("net.py", BAD_MODEL)
     project.write("service/scriptlint.toml", "")
     assert project.run("--entry", "net:Net()").returncode == 1
+
+
+def test_a_note_never_points_at_another_reader_of_a_dtype(project):
+    project.write(
+        "net.py",
+        "import torch\nOTHER = torch.float16\nHALF = torch.float16\n"
+        "@torch.jit.script\ndef narrow(x):\n    return x.to(HALF)\n",
+    )
+    shown = project.run("net.py").stdout
+    assert "cannot read the global `HALF`" in shown
+    assert "OTHER" not in shown

@@ -246,8 +246,9 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
     value = library_class(in, name);
   } else if (symbol && symbol->kind == torch::Symbol::Kind::Constant) {
     value = constant_of(in, *symbol);
-    // A number's origin is the place that reads it.
+    // A number's origin is the place that reads it. A dtype is one object for all who read it.
     if (!value->is<Opaque>()) return value;
+    value->origin = {};
   } else if (symbol || !is_certainly_missing(in, name)) {
     value = make_external(in, name, symbol);
   }
