@@ -245,8 +245,11 @@ class Judge {
     std::vector<size_t> due;
     for (size_t index = 0; index < tasks.size(); ++index) {
       const auto known = memory_.tasks.find(tasks[index].key);
-      if (known == memory_.tasks.end()) due.push_back(index);
-      if (known != memory_.tasks.end()) results[index].result = known->second.result;
+      if (known == memory_.tasks.end()) {
+        due.push_back(index);
+      } else {
+        results[index].result = known->second.result;
+      }
     }
     std::vector<std::optional<size_t>> patches(due.size());
     for_each(due.size() > 1 ? due.size() : 0, [&](size_t at) {
