@@ -11,10 +11,9 @@ namespace scriptlint::rules {
 namespace {
 
 bool reads_global(const FileIndex& file, std::string_view name) {
-  const auto uses = file.uses.find(name);
-  return uses != file.uses.end() && std::ranges::any_of(uses->second, [](const ast::Expr* use) {
-           return !use->is<ast::Attribute>();
-         });
+  const auto* const uses = file.uses.find(name);
+  return uses && std::ranges::any_of(
+                     *uses, [](const ast::Expr* use) { return !use->is<ast::Attribute>(); });
 }
 
 /// As in `from net import Variable`, `from net import *` or `net.Variable`.

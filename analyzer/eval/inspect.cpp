@@ -52,8 +52,7 @@ std::span<const Signature> defined_operators(Interpreter& interpreter) {
 }
 
 Class* class_by_qualified_name(Interpreter& interpreter, std::string_view name) {
-  const auto found = interpreter.libraries().classes.find(name);
-  return found == interpreter.libraries().classes.end() ? nullptr : found->second;
+  return interpreter.libraries().classes.get(name);
 }
 
 Value library_value(Interpreter& interpreter, std::string_view dotted_name) {

@@ -15,7 +15,6 @@
 namespace scriptlint::eval {
 namespace {
 
-constexpr size_t bytes_per_step = 32;
 constexpr size_t block_size = size_t{32} << 10;
 
 template <class T, class Scalar>
@@ -26,20 +25,20 @@ T* make_scalar(Interpreter& in, std::optional<Scalar> value) {
   return made;
 }
 
+}  // namespace
+
 template <class T>
-T* make_sequence(Interpreter& in, std::vector<Value>&& items) {
-  in.spend(items.size() * sizeof(void*) / bytes_per_step);
-  T* const made = in.make<T>();
+T* Interpreter::make_sequence(std::vector<Value>&& items) {
+  spend(items.size() * sizeof(void*) / bytes_per_step);
+  T* const made = make<T>();
   made->items = std::move(items);
   return made;
 }
 
-}  // namespace
-
 const Argument* Arguments::find(size_t index, std::string_view name) const {
   if (index < positional.size()) return &positional[index];
   for (const Argument& argument : keywords) {
-    if (argument.name == name) return &argument;
+    if (is_same_text(argument.name, name)) return &argument;
   }
   return nullptr;
 }
@@ -51,8 +50,7 @@ Value Arguments::get(size_t index, std::string_view name) const {
 
 Value Arguments::keyword(std::string_view name) const { return get(SIZE_MAX, name); }
 
-Value Arguments::operator[](size_t index) const {
-  if (index < positional.size()) return positional[index].value;
+Value Arguments::named_at(size_t index) const {
   // A handler's first parameters are often given by name, and then nearly always in order.
   if (index - positional.size() < keywords.size()) return keywords[index - positional.size()].value;
   throw CannotEvaluate{{"a call with these arguments is not modelled", call}};
@@ -60,15 +58,14 @@ Value Arguments::operator[](size_t index) const {
 
 Arguments Arguments::with_first(Value first) const {
   Arguments result{{}, keywords, call, open_spread};
-  result.positional.reserve(positional.size() + 1);
   result.positional.push_back({first, first->origin, {}});
-  result.positional.insert(result.positional.end(), positional.begin(), positional.end());
+  result.positional.append(positional);
   return result;
 }
 
 Arguments Arguments::without_first() const {
-  Arguments result = *this;
-  if (!result.positional.empty()) result.positional.erase(result.positional.begin());
+  Arguments result{{}, keywords, call, open_spread};
+  if (!positional.empty()) result.positional.append(std::span(positional).subspan(1));
   return result;
 }
 
@@ -87,20 +84,17 @@ Interpreter::~Interpreter() {
   for (Object* object : to_destroy_) object->~Object();
 }
 
-void* Interpreter::allocate(size_t size, size_t alignment) {
-  // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
-  budget_.steps += size / bytes_per_step;
-  unused_ = unused_.subspan(unused_.size() & (alignment - 1));  // A block's end is aligned.
-  if (size > unused_.size())
-    unused_ = {blocks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(block_size)).get(),
-               block_size};
-  return std::exchange(unused_, unused_.subspan(size)).data();
+void Interpreter::add_block() {
+  unused_ = {blocks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(block_size)).get(),
+             block_size};
 }
 
-void Interpreter::adopt(Object& object) {
-  object.origin = here;
-  object.serial = next_serial_++;
-  object.is_imported = is_importing;
+std::string_view Interpreter::intern(std::string_view name) {
+  if (const auto* known = names_.find(name)) return **known;
+  auto copy = std::make_unique<std::string>(name);
+  std::unique_ptr<std::string>& kept = names_.add(*copy);
+  kept = std::move(copy);
+  return *kept;
 }
 
 void Interpreter::spend(uint64_t steps) {
@@ -122,12 +116,10 @@ Str* Interpreter::string(std::optional<std::string> value) {
 }
 
 Tuple* Interpreter::tuple(std::vector<Value> items) {
-  return make_sequence<Tuple>(*this, std::move(items));
+  return make_sequence<Tuple>(std::move(items));
 }
 
-List* Interpreter::list(std::vector<Value> items) {
-  return make_sequence<List>(*this, std::move(items));
-}
+List* Interpreter::list(std::vector<Value> items) { return make_sequence<List>(std::move(items)); }
 
 Tensor* Interpreter::tensor(TensorFacts contents) {
   if (contents.numbers) spend(contents.numbers->size() * sizeof(double) / bytes_per_step);

@@ -2,16 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-#include <unordered_set>
 #include "analyzer/eval/values/value.h"
+#include "analyzer/source/small_vector.h"
 #include "analyzer/torch/release.h"
 
 namespace scriptlint {
@@ -19,6 +21,9 @@ class Project;
 }
 
 namespace scriptlint::eval {
+
+/// A few values, while one step works on them.
+using Values = SmallVector<Value, 8>;
 
 struct Argument {
   Value value = nullptr;
@@ -29,8 +34,8 @@ struct Argument {
 };
 
 struct Arguments {
-  std::vector<Argument> positional;
-  std::vector<Argument> keywords;
+  SmallVector<Argument, 4> positional;
+  SmallVector<Argument, 4> keywords;
   Span call;
   /// The value of unknown length that was spread into the call, if any: a parameter that seems
   /// to be left out may have come from it.
@@ -42,7 +47,10 @@ struct Arguments {
   Value keyword(std::string_view name) const;
   size_t size() const { return positional.size(); }
   /// Gives up if there is no such argument: the call may have a form that the model lacks.
-  Value operator[](size_t index) const;
+  Value operator[](size_t index) const {
+    return index < size() ? positional[index].value : named_at(index);
+  }
+  Value named_at(size_t index) const;
 
   Arguments with_first(Value first) const;
   Arguments without_first() const;
@@ -116,12 +124,15 @@ class Interpreter {
   /// The serial number that the next object gets.
   uint32_t next_serial() const { return next_serial_; }
   /// A copy that lives as long as the interpreter.
-  std::string_view intern(std::string_view name) { return *names_.emplace(name).first; }
+  std::string_view intern(std::string_view name);
 
   template <class T>
   T* make() {
-    T* const made = new (allocate(sizeof(T), alignof(T))) T;
-    adopt(*made);
+    static_assert(alignof(T) == alignof(Object));
+    T* const made = new (allocate(sizeof(T))) T;
+    made->origin = here;
+    made->serial = next_serial_++;
+    made->is_imported = is_importing;
     if constexpr (!is_plain<T>) to_destroy_.push_back(made);
     return made;
   }
@@ -147,14 +158,24 @@ class Interpreter {
   void spend(uint64_t steps);
 
  private:
+  static constexpr size_t bytes_per_step = 32;
+
+  template <class T>
+  T* make_sequence(std::vector<Value>&& items);
+
   /// It holds no memory of its own, so its destructor need not run.
   template <class T>
   static constexpr bool is_plain =
       std::is_same_v<T, None> || std::is_same_v<T, Bool> || std::is_same_v<T, Int> ||
       std::is_same_v<T, Float> || std::is_same_v<T, BoundMethod>;
 
-  void* allocate(size_t size, size_t alignment);
-  void adopt(Object& object);
+  void* allocate(size_t size) {
+    // Only counted here: the `Unknown` that reports an exhausted budget must still be made.
+    budget_.steps += size / bytes_per_step;
+    if (size > unused_.size()) add_block();
+    return std::exchange(unused_, unused_.subspan(size)).data();
+  }
+  void add_block();
 
   const Project& project_;
   const torch::Release& release_;
@@ -165,7 +186,7 @@ class Interpreter {
   std::span<std::byte> unused_;
   std::vector<Object*> to_destroy_;
   uint32_t next_serial_ = 0;
-  std::unordered_set<std::string> names_;
+  NameTable<std::unique_ptr<std::string>> names_;
 
   Budget budget_;
   std::unique_ptr<Frames> frames_;
@@ -184,7 +205,10 @@ class Interpreter {
 
 /// Calls a function or a class.
 Value call(Interpreter& in, Value callee, const Arguments& arguments);
-Value call(Interpreter& in, Value callee, const std::vector<Value>& positional);
+Value call(Interpreter& in, Value callee, std::span<const Value> positional);
+inline Value call(Interpreter& in, Value callee, std::initializer_list<Value> positional) {
+  return call(in, callee, std::span(positional));
+}
 
 Value get_attribute(Interpreter& in, Value object, std::string_view name);
 /// On a module instance, a parameter or a module gets its role as `nn.Module.__setattr__` gives it.

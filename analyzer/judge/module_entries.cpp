@@ -19,8 +19,8 @@ bool has_forward(const eval::Class& cls) {
 
 bool is_unscripted_module(const eval::Class& cls) {
   // A base that we cannot see may well be a module.
-  const bool may_be_module = cls.derives_from("torch.nn.Module") ||
-                             (cls.doubt && !cls.derives_from("torch.autograd.Function"));
+  const bool may_be_module =
+      cls.is_module || (cls.doubt && !cls.derives_from("torch.autograd.Function"));
   return may_be_module && has_forward(cls) && !cls.is_interface &&
          !cls.derives_from("torch.jit.ScriptModule");
 }
@@ -34,8 +34,7 @@ bool defines_forward(const ast::ClassDef& definition) {
 /// Whether a class is a table that nothing has needed, and that has no `forward`. One that lists
 /// pretrained weights is costly to build.
 bool is_idle_table(Interpreter& in, eval::Scope& globals, const ast::ClassDef& definition) {
-  const auto* const variable = globals.variables.find(definition.name.text);
-  if (variable == globals.variables.end() || variable->second.pending != &definition) return false;
+  if (globals.variables.get(definition.name.text).pending != &definition) return false;
   const auto lacks_forward = [&](const ast::Expr* base) {
     const auto* const cls = eval::evaluate_in(in, globals, *base)->as<eval::Class>();
     return cls && !has_forward(*cls);

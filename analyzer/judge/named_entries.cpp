@@ -79,7 +79,7 @@ TaskResult named_entry(ScenarioRunner& runner, const std::string& request) {
     eval::Scope& globals = *loaded_module(in, path).globals;
     Value value = eval::contained(in, [&] { return eval::evaluate_text(in, globals, expression); });
     const auto* const cls = value->as<eval::Class>();
-    (cls && cls->derives_from("torch.nn.Module") ? script_class : script_at)(in, value, place);
+    (cls && cls->is_module ? script_class : script_at)(in, value, place);
   };
   result.entries = explore_guarded(runner, {.run = build, .sites = {place}}, result).entries;
   // A `ScriptModule` is seen twice: as it is built, and as it is scripted.

@@ -11,6 +11,7 @@
 #include "analyzer/project/read_log.h"
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/file_system.h"
+#include "analyzer/source/flat_map.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
@@ -73,8 +74,7 @@ struct Project::State {
         layout(options.layout ? *options.layout : discover(files, options)),
         imports(files, layout, options.search_paths, options.repository) {
     for (const FileProblem& problem : layout.problems) record(problem);
-    own_slots.reserve(layout.files.size());
-    for (const std::string& path : layout.files) own_slots.try_emplace(path);
+    for (const std::string& path : layout.files) own_slots[path] = std::make_unique<Slot>();
   }
 
   const RememberedFiles files;
@@ -89,7 +89,7 @@ struct Project::State {
   Memo<std::string> module_names;
 
   /// Its keys never change, so the threads need no lock to find the files that they ask for most.
-  NameMap<Slot> own_slots;
+  NameTable<std::unique_ptr<Slot>> own_slots;
   std::mutex mutex;
   std::unordered_map<std::string, Slot> other_slots;
   /// By path and offset.
@@ -101,7 +101,7 @@ struct Project::State {
   }
 
   Slot& slot_of(const std::string& path) {
-    if (const auto own = own_slots.find(path); own != own_slots.end()) return own->second;
+    if (const auto* own = own_slots.find(path)) return **own;
     const std::lock_guard lock(mutex);
     return other_slots[path];
   }
@@ -197,7 +197,7 @@ std::vector<FileProblem> Project::problems() const {
 }
 
 void Project::forget(const std::string& path) {
-  if (state_->own_slots.erase(path) > 0) state_->own_slots.try_emplace(path);
+  if (auto* own = state_->own_slots.find(path)) *own = std::make_unique<State::Slot>();
   state_->other_slots.erase(path);
   std::erase_if(state_->problems, [&](const auto& each) { return each.second.path == path; });
 }

@@ -51,8 +51,6 @@ Traits decode_traits(std::string_view words) {
 }
 
 /// Shorter forms come first.
-using Forms = std::vector<std::pair<std::string_view, Traits>>;
-
 Forms decode_forms(std::string_view name) {
   Forms forms;
   for (std::string_view fact : Table::embedded("traits.txt").facts(name, {})) {
@@ -78,13 +76,9 @@ Forms decode_forms(std::string_view name) {
 
 }  // namespace
 
-const Traits* traits_of(std::string_view name, std::string_view form) {
+const Forms& forms_of(std::string_view name) {
   static Memo<Forms> decoded;
-  const Traits* found = nullptr;
-  for (const auto& [start, traits] : decoded.get(name, [&] { return decode_forms(name); })) {
-    if (form.starts_with(start)) found = &traits;
-  }
-  return found;
+  return decoded.get(name, [&] { return decode_forms(name); });
 }
 
 bool is_dynamo_probed(Version version) {

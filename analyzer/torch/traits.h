@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "analyzer/tensors/tensor_facts.h"
 #include "analyzer/torch/release.h"
@@ -69,9 +71,11 @@ struct Traits {
   bool ignores(size_t position) const { return position < 8 && (ignored >> position & 1) != 0; }
 };
 
-/// `form` has a letter for each argument in order: T for a tensor, L for a list of tensors, and a
-/// dot for anything else. Null for a name that was not probed.
-const Traits* traits_of(std::string_view name, std::string_view form);
+/// A form has a letter for each argument in order: T for a tensor, L for a list of tensors, and a
+/// dot for anything else. The last that a call's own starts with is the one that holds.
+using Forms = std::vector<std::pair<std::string_view, Traits>>;
+/// Empty for a name that was not probed.
+const Forms& forms_of(std::string_view name);
 
 /// Whether Dynamo was studied for this release. See tools/torchdata/probe/dynamo.py.
 bool is_dynamo_probed(Version version);

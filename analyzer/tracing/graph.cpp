@@ -1,6 +1,7 @@
 // How an operator passes on what its operands' contents and sizes hang on.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analyzer/eval/language/collections.h"
@@ -13,15 +14,15 @@ namespace {
 using eval::mix;
 using eval::Tensor;
 
-void add_leaves(Value value, int depth, std::vector<Value>& leaves) {
-  const auto add_all = [&](const std::vector<Value>& parts) {
+void add_leaves(Value value, int depth, Values& leaves) {
+  const auto add_all = [&](std::span<const Value> parts) {
     for (Value part : parts) add_leaves(part, depth + 1, leaves);
   };
   if (depth > 3) return;
   if (const std::vector<Value>* items = eval::items_of(*value)) {
     add_all(*items);
   } else if (const auto* slice = eval::opaque_as<eval::Slice>(value)) {
-    add_all({slice->lower, slice->upper, slice->step});
+    add_all(std::array{slice->lower, slice->upper, slice->step});
   } else if (const auto* iterator = eval::opaque_as<eval::Iterator>(value)) {
     add_all(iterator->items.values);
   } else {
@@ -30,14 +31,14 @@ void add_leaves(Value value, int depth, std::vector<Value>& leaves) {
 }
 
 /// Each of its sizes, or what stands for them. Some may be null.
-std::vector<Value> sizes_in(const Tensor& tensor) {
+Values sizes_in(const Tensor& tensor) {
   const TensorFacts& facts = tensor.contents;
-  return facts.shape ? *facts.shape : std::vector{facts.first_size, facts.other_size};
+  return facts.shape ? Values(*facts.shape) : Values{facts.first_size, facts.other_size};
 }
 
 /// The strongest symbol among the sizes that go into a step, but not into its result as they are.
 const Symbol* spent_size(const Run& run, const Step& step, const Tensor& result) {
-  const std::vector<Value> kept = sizes_in(result);
+  const Values kept = sizes_in(result);
   const Symbol* strongest = nullptr;
   const auto consider = [&](Value size) {
     const Symbol* const symbol = symbol_of(run, size);
@@ -64,15 +65,18 @@ void pass_sizes(Run& run, const Step& step, Tensor& result) {
   TensorFacts& facts = result.contents;
   const auto first = std::ranges::find_if(step.operands, &eval::Object::is<Tensor>);
   if (!facts.shape && step.keeps != Step::Keeps::None && first != step.operands.end()) {
-    const std::vector<Value> sizes = sizes_in(*(*first)->as<Tensor>());
+    const Values sizes = sizes_in(*(*first)->as<Tensor>());
     if (!sizes.empty() && symbol_of(run, sizes.front())) facts.first_size = sizes.front();
   }
   const Symbol* const spent = spent_size(run, step, result);
   if (spent == nullptr) return;
   const Symbol symbol = widened(*spent);
-  if (!facts.shape) facts.other_size = make_symbol(run, symbol);
-  for (Value size : facts.shape.value_or(std::vector<Value>{})) {
-    if (is_made_by(step, size)) run.symbols.emplace(size, symbol);
+  if (!facts.shape) {
+    facts.other_size = make_symbol(run, symbol);
+    return;
+  }
+  for (Value size : *facts.shape) {
+    if (is_made_by(step, size)) run.symbols.add(size, symbol);
   }
 }
 
@@ -89,14 +93,14 @@ bool is_in_tried_arm(const Run& run, const Tensor& tensor) {
 
 }  // namespace
 
-std::vector<Value> leaves_of(const std::vector<Value>& values) {
-  std::vector<Value> leaves;
+Values leaves_of(std::span<const Value> values) {
+  Values leaves;
   for (Value value : values) add_leaves(value, 0, leaves);
   return leaves;
 }
 
-std::vector<Value> leaves_of(const eval::Arguments& arguments) {
-  std::vector<Value> leaves;
+Values leaves_of(const eval::Arguments& arguments) {
+  Values leaves;
   for (const eval::Argument& argument : arguments.positional) add_leaves(argument.value, 0, leaves);
   for (const eval::Argument& argument : arguments.keywords) add_leaves(argument.value, 0, leaves);
   return leaves;
@@ -109,7 +113,7 @@ Sources sources_of(const Run& run, const Tensor& tensor) {
   return {tensor.serial < run.first_serial ? Sources::Stored : Sources::Unseen};
 }
 
-Sources sources_of(Run& run, const std::vector<Value>& operands) {
+Sources sources_of(Run& run, const Values& operands) {
   run.in.spend(operands.size());
   Sources sources;
   for (Value operand : operands) {
@@ -154,7 +158,7 @@ bool takes_unknown_size(const Run& run, const eval::Operation& operation) {
   const Symbol* first = nullptr;
   for (Value operand : leaves_of(operation.arguments)) {
     const auto* const tensor = operand->as<Tensor>();
-    const std::vector<Value> sizes = tensor ? sizes_in(*tensor) : std::vector{operand};
+    const Values sizes = tensor ? sizes_in(*tensor) : Values{operand};
     const Symbol* const size = sizes.empty() ? nullptr : symbol_of(run, sizes.front());
     if (size == nullptr || !size->is_certain || !size->hangs_on_contents()) continue;
     // A loss also asks whether the sizes of its two operands are the same.
@@ -166,7 +170,7 @@ bool takes_unknown_size(const Run& run, const eval::Operation& operation) {
   return false;
 }
 
-void report_operands(Run& run, const std::vector<Value>& operands) {
+void report_operands(Run& run, const Values& operands) {
   for (Value operand : operands) {
     if (auto* tensor = operand->as<Tensor>()) run.policy->on_operand(*tensor);
   }
@@ -217,7 +221,7 @@ void mark_selection(Run& run, const Step& step, Tensor& result, Sources selector
   const bool is_sole = std::ranges::count_if(*facts.shape, is_selected) == 1;
   for (Value each : *facts.shape) {
     const bool is_first = is_first_axis && each == facts.shape->front();
-    if (is_selected(each)) run.symbols[each] = is_sole || is_first ? size : widened(size);
+    if (is_selected(each)) run.symbols.set(each, is_sole || is_first ? size : widened(size));
   }
 }
 

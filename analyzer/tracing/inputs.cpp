@@ -34,7 +34,7 @@ eval::Tensor* input_tensor(Run& run, Sources::Source source, const TensorFacts& 
     Value& each = (*facts.shape)[axis];
     each = each->is<eval::Int>() ? eval::shallow_copy(run.in, *each->as<eval::Int>())
                                  : run.in.integer({});
-    run.symbols.emplace(each, size);
+    run.symbols.add(each, size);
   }
   return tensor;
 }

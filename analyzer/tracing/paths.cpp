@@ -30,7 +30,8 @@ void prepare_modules(Run& run) {
       if (member.role == eval::Member::Role::Buffer && member.value->is<eval::Tensor>())
         eval::modify(run.in, *member.value->as<eval::Tensor>()).contents.sources = {
             Sources::Weights};
-      if (member.value->is<eval::List>()) run.stored_lists.emplace(member.value, member);
+      if (member.value->is<eval::List>() && !run.stored_lists.contains(member.value))
+        run.stored_lists.add(member.value) = member;
     }
     // Whoever writes the call of the tracer may well put `.eval()` before it.
     const eval::Member* const mode = module->attributes.find("training");

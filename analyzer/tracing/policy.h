@@ -18,6 +18,7 @@
 namespace scriptlint::tracing {
 
 using eval::Value;
+using eval::Values;
 struct Run;
 
 /// A number or bool that the tracer does not treat as a constant. Its value may yet be known.

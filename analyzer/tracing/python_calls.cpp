@@ -19,7 +19,7 @@ struct PythonCall {
   Run& run;
   eval::External& callee;
   const Arguments& arguments;
-  std::vector<Value> operands;
+  Values operands;
   /// The one among them that the tracer knows least of.
   Symbol symbol;
   bool has_tensor = false;
@@ -142,7 +142,7 @@ using Follower = Value (*)(PythonCall&);
 
 /// Null for a function that takes no value out of what it is given.
 Follower follower_of(std::string_view name) {
-  static const std::unordered_map<std::string_view, Follower> followers{
+  static const NameTable<Follower> followers{
       {"builtins.int", convert<Demand::Number, Element::Int>},
       {"builtins.float", convert<Demand::Number, Element::Float>},
       {"builtins.bool", convert<Demand::Number, Element::Bool>},
@@ -171,7 +171,7 @@ Follower follower_of(std::string_view name) {
       {"functools.reduce", pass_on},
       {"math.prod", pass_on},
   };
-  if (const auto found = followers.find(name); found != followers.end()) return found->second;
+  if (const Follower found = followers.get(name)) return found;
   if (name.starts_with("math.")) return convert<Demand::Math, Element::Float>;
   if (name.starts_with("operator.") && name != "operator.getitem") return pass_on;
   return name.starts_with("numpy.") ? call_numpy : nullptr;
@@ -189,7 +189,7 @@ Value call_python(Run& run, eval::External& callee, const Arguments& arguments) 
   if (Value result = run.policy->on_library_call({callee.name, arguments})) return result;
   if (changes_list(callee.name)) note_container_change(run, arguments[0]);
   const Follower follower = follower_of(callee.name);
-  PythonCall call{run, callee, arguments, follower ? leaves_of(arguments) : std::vector<Value>{}};
+  PythonCall call{run, callee, arguments, follower ? leaves_of(arguments) : Values{}};
   const auto strength = [](const Symbol& symbol) {
     return std::tuple(symbol.is_certain, symbol.kind,
                       symbol.sources.has(Sources::Input | Sources::Weights | Sources::Random));

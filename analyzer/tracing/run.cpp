@@ -176,11 +176,6 @@ Value doubt_if_unknown(Run& run, Value value) {
   return value;
 }
 
-const Symbol* symbol_of(const Run& run, Value value) {
-  const auto found = run.symbols.find(value);
-  return found == run.symbols.end() ? nullptr : &found->second;
-}
-
 std::optional<Symbol> symbol_in(const Run& run, Value value) {
   if (const Symbol* symbol = symbol_of(run, value)) return *symbol;
   const auto* const tensor = value->as<eval::Tensor>();
@@ -200,7 +195,7 @@ Value make_symbol(Run& run, const Symbol& symbol) {
   } else {
     number = run.in.real({});
   }
-  run.symbols.emplace(number, symbol);
+  run.symbols.add(number, symbol);
   return number;
 }
 

@@ -3,12 +3,12 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/tracing/policy.h"
+#include "analyzer/tracing/symbols.h"
 
 namespace scriptlint::tracing {
 
@@ -48,15 +48,15 @@ struct Run final : eval::Observer {
   /// Stands for the operators that have written into older tensors, which a graph always keeps.
   uint64_t effects = 0;
 
-  std::unordered_map<Value, Symbol> symbols;
+  Symbols symbols;
   /// The tensor whose `shape` each of these tuples of unknown length is.
-  std::unordered_map<Value, Value> shapes;
+  FlatMap<const void*, Value> shapes;
   /// Sizes that are not known. A loop over one is taken to run.
-  std::unordered_set<Value> sizes;
+  PointerSet sizes;
   /// The fingerprints of the tests that `torch._check` has settled.
   std::unordered_set<uint64_t> checks;
   /// The attribute that each list of a module is.
-  std::unordered_map<Value, eval::Member> stored_lists;
+  FlatMap<const void*, eval::Member> stored_lists;
   std::map<std::pair<uint32_t, std::string>, AttributeUse> attribute_uses;
 
   std::vector<Frame> chain;
@@ -87,7 +87,7 @@ void doubt(Run& run, std::string reason, Span span = {});
 Value doubt_if_unknown(Run& run, Value value);
 
 /// Null for a number that is a constant to the tracer.
-const Symbol* symbol_of(const Run& run, Value value);
+inline const Symbol* symbol_of(const Run& run, Value value) { return run.symbols.find(value); }
 /// The symbol that a number is, or that the contents of a tensor are.
 std::optional<Symbol> symbol_in(const Run& run, Value value);
 /// A new number of the symbol's type.
@@ -103,8 +103,11 @@ std::optional<Symbol> size_of(const Run& run, const eval::Tensor& tensor, int64_
 bool takes_unknown_size(const Run& run, const eval::Operation& operation);
 
 /// What these values hold, through lists, tuples and slices.
-std::vector<Value> leaves_of(const std::vector<Value>& values);
-std::vector<Value> leaves_of(const eval::Arguments& arguments);
+Values leaves_of(std::span<const Value> values);
+inline Values leaves_of(std::initializer_list<Value> values) {
+  return leaves_of(std::span(values));
+}
+Values leaves_of(const eval::Arguments& arguments);
 
 /// The changes so far that a later call would read. The rest are scratch variables.
 std::vector<StateChange> lasting_changes(const Run& run);
@@ -136,7 +139,7 @@ struct Step {
   enum class Keeps : uint8_t { None, First, All };
 
   std::string_view name;
-  std::vector<Value> operands;
+  Values operands;
   /// Those of the result.
   Sources sources;
   Keeps keeps = Keeps::None;
@@ -145,8 +148,8 @@ struct Step {
 };
 
 /// What a result is computed from if it reads the contents of all these.
-Sources sources_of(Run& run, const std::vector<Value>& operands);
-void report_operands(Run& run, const std::vector<Value>& operands);
+Sources sources_of(Run& run, const Values& operands);
+void report_operands(Run& run, const Values& operands);
 /// Gives a new tensor its sources, its symbols and its place in the graph.
 void record(Run& run, const Step& step, eval::Tensor& result);
 /// The step writes into a tensor that is already there.

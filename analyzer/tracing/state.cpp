@@ -43,10 +43,10 @@ void note_container_change(Run& run, Value container) {
   if (container->serial >= run.first_serial) return;
   eval::commit(run.in);
   run.has_changed_state = true;
-  const auto found = run.stored_lists.find(container);
-  if (found == run.stored_lists.end()) return;
-  AttributeUse& use = run.attribute_uses[{container->serial, found->second.name}];
-  if (!use.first_change) use.first_change = {found->second, run.in.here, run.chain};
+  const eval::Member* const found = run.stored_lists.find(container);
+  if (found == nullptr) return;
+  AttributeUse& use = run.attribute_uses[{container->serial, found->name}];
+  if (!use.first_change) use.first_change = {*found, run.in.here, run.chain};
 }
 
 std::vector<StateChange> lasting_changes(const Run& run) {

@@ -15,16 +15,16 @@ using Element = TensorFacts::Element;
 using eval::Tensor;
 
 /// The serial number from which on objects were made for a result, which is made last.
-uint32_t serial_after(const std::vector<Value>& operands) {
+uint32_t serial_after(const Values& operands) {
   uint32_t latest = 0;
   for (Value operand : operands) latest = std::max(latest, operand->serial);
   return latest + 1;
 }
 
-Step step_on(Run& run, std::string_view name, std::vector<Value> operands, Step::Keeps keeps) {
+Step step_on(Run& run, std::string_view name, const Values& operands, Step::Keeps keeps) {
   const Sources sources = sources_of(run, operands);
   const uint32_t first_serial = serial_after(operands);
-  return {name, std::move(operands), sources, keeps, first_serial};
+  return {name, operands, sources, keeps, first_serial};
 }
 
 void record_operator(Run& run, Value left, Value right, Tensor& result) {
@@ -41,7 +41,7 @@ bool is_whole_slice(Value index) {
 
 void record_item(Run& run, Tensor& tensor, Value index, Tensor& result) {
   const auto* const tuple = index->as<eval::Tuple>();
-  const std::vector<Value> parts = tuple ? tuple->items : std::vector{index};
+  const Values parts = tuple ? Values(tuple->items) : Values{index};
   const bool keeps_first = !parts.empty() && is_whole_slice(parts.front());
   const Step step = step_on(run, "item", leaves_of({&tensor, index}),
                             keeps_first ? Step::Keeps::First : Step::Keeps::None);
@@ -49,7 +49,7 @@ void record_item(Run& run, Tensor& tensor, Value index, Tensor& result) {
   record(run, step, result);
   result.contents.base = &tensor;
   for (Value part : parts) {
-    const std::vector<Value> leaves = leaves_of({part});
+    const Values leaves = leaves_of({part});
     const auto found = std::ranges::find_if(leaves, &eval::Object::is<Tensor>);
     if (found == leaves.end()) continue;
     const Tensor& selector = *(*found)->as<Tensor>();
@@ -73,7 +73,7 @@ Value size_for_python(Run& run, Value size, std::optional<Symbol> symbol) {
   if (!symbol && run.manner.sizes_are_tensors) symbol = Symbol{.kind = Symbol::Kind::FixedSize};
   if (symbol && !symbol_of(run, size) && size->is<eval::Int>()) {
     size = eval::shallow_copy(run.in, *size->as<eval::Int>());
-    run.symbols.emplace(size, *symbol);
+    run.symbols.add(size, *symbol);
   }
   if (eval::is_open(*size)) run.sizes.insert(size);
   return size;
@@ -181,16 +181,15 @@ Value Run::item(Value object, Value index, Value result) {
     if (result->is<Tensor>()) record_item(*this, *tensor, index, *result->as<Tensor>());
     return result;
   }
-  if (const auto shape = shapes.find(object); shape != shapes.end() && eval::int_of(index)) {
+  if (Value tensor = shapes.get(object); tensor && eval::int_of(index)) {
     symbols.erase(result);
-    return size_for_python(
-        *this, result,
-        size_of(*this, *shape->second->as<Tensor>(), eval::int_of(index).value_or(0)));
+    return size_for_python(*this, result,
+                           size_of(*this, *tensor->as<Tensor>(), eval::int_of(index).value_or(0)));
   }
   // A dict takes a tensor by its identity.
   const bool is_builtin = eval::items_of(*object) || eval::as_module(object) ||
                           (object->is<eval::Dict>() && !index->is<Tensor>());
-  for (Value part : is_builtin ? leaves_of({index}) : std::vector<Value>{}) {
+  for (Value part : is_builtin ? leaves_of({index}) : Values{}) {
     const std::optional<Symbol> symbol = symbol_in(*this, part);
     if (!symbol) continue;
     report_read(*this, *symbol, Demand::Index, part->is<Tensor>());
@@ -248,9 +247,8 @@ Value Run::compared(ast::CompareOp op, Value left, Value right, Value result) {
   // Sequences are compared item by item.
   symbols.erase(result);
   for (Value operand : leaves_of({left, right})) derived({result, operand}, result);
-  const auto found = symbols.find(result);
-  if (found != symbols.end() && (is_search || may_be_settled(*this, left, right)))
-    found->second.is_certain = false;
+  Symbol* const found = symbols.find(result);
+  if (found && (is_search || may_be_settled(*this, left, right))) found->is_certain = false;
   return result;
 }
 
@@ -279,7 +277,7 @@ void Run::derived(std::initializer_list<Value> operands, Value result) {
   if (result->is<eval::Bool>()) symbol.element = Element::Bool;
   if (result->is<eval::Float>() && symbol.element != Element::Unknown)
     symbol.element = Element::Float;
-  symbols[result] = symbol;
+  symbols.set(result, symbol);
 }
 
 void Run::iterated(Value tensor, eval::Items& rows) {

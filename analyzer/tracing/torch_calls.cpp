@@ -66,7 +66,7 @@ Value run_both_arms(const TorchCall& call) {
 /// `fork` and `checkpoint`, which call their first argument with the others.
 Value call_first(const TorchCall& call) {
   Arguments inner = call.arguments.without_first();
-  std::erase_if(inner.keywords, [](const eval::Argument& keyword) {
+  inner.keywords.erase_if([](const eval::Argument& keyword) {
     return keyword.name == "use_reentrant" || keyword.name == "preserve_rng_state";
   });
   return eval::call(call.run.in, call.arguments[0], inner);
@@ -79,7 +79,7 @@ Value apply(const TorchCall& call) {
 }
 
 /// A tensor of which we know only that it is computed from the arguments.
-Tensor* computed_tensor(const TorchCall& call, const std::vector<Value>& operands) {
+Tensor* computed_tensor(const TorchCall& call, const Values& operands) {
   Tensor* const tensor = call.run.in.tensor();
   record(call.run, {call.operation.name, operands, sources_of(call.run, operands)}, *tensor);
   return tensor;
@@ -149,7 +149,7 @@ Value count_elements(const TorchCall& call) {
   if (!strongest || !count->is<eval::Int>()) return count;
   if (strongest->bounds) strongest->bounds->high = INFINITY;
   count = eval::shallow_copy(run.in, *count->as<eval::Int>());
-  run.symbols.emplace(count, *strongest);
+  run.symbols.add(count, *strongest);
   return count;
 }
 
@@ -238,7 +238,7 @@ Value alias(const TorchCall& call) {
 }
 
 TorchFollower torch_follower_of(std::string_view name) {
-  static const std::unordered_map<std::string_view, TorchFollower> followers{
+  static const NameTable<TorchFollower> followers{
       {"torch.jit.is_tracing", tell_manner<&Manner::sizes_are_tensors>},
       {"torch._C._is_tracing", tell_manner<&Manner::sizes_are_tensors>},
       {"torch._C._get_tracing_state", tell_manner<&Manner::sizes_are_tensors>},
@@ -293,7 +293,7 @@ TorchFollower torch_follower_of(std::string_view name) {
       {"torch.autograd.Variable", alias},
       {"torch.nn.Parameter", alias},
   };
-  if (const auto found = followers.find(name); found != followers.end()) return found->second;
+  if (const TorchFollower found = followers.get(name)) return found;
   return torch::element_type_named(name) ? from_data : nullptr;
 }
 
@@ -307,7 +307,7 @@ bool draws(const TorchCall& call) {
 
 Sources result_sources(const TorchCall& call) {
   const Operation& operation = call.operation;
-  std::vector<Value> read;
+  Values read;
   for (size_t position = 0; position < operation.arguments.size(); ++position) {
     if (!operation.traits->ignores(position)) read.push_back(operation.arguments[position]);
   }
@@ -340,7 +340,7 @@ Value call_operator(const TorchCall& call) {
       operation.name, leaves_of(operation.arguments), {}, sizes_kept(traits), run.in.next_serial()};
   Value result = call.plainly();
   Tensor* const input = operation.input();
-  const std::vector<Value> parts = leaves_of({result});
+  const Values parts = leaves_of({result});
   if (!traits.reveals && std::ranges::none_of(parts, &eval::Object::is<Tensor>)) return result;
   step.sources = result_sources(call);
   if (traits.reveals) {
@@ -385,7 +385,7 @@ Value call_torch(Run& run, eval::External& callee, const Arguments& arguments) {
   const std::string_view method =
       callee.layer ? std::string_view(callee.name).substr(callee.layer->name.size()) : "";
   const bool is_layer = module && (method == ".forward" || method == "._conv_forward");
-  const Operation operation = is_layer ? eval::layer_operation(*callee.layer, arguments)
+  const Operation operation = is_layer ? eval::layer_operation(run.in, *callee.layer, arguments)
                                        : eval::operation_of(run.in, callee, arguments);
   const TorchFollower follower = torch_follower_of(operation.name);
   if (operation.input() && follower != is_tensor) confirm_tensor(run, *operation.input());

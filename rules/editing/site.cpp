@@ -208,9 +208,8 @@ std::vector<const Expr*> uses_of_variable(Block block, std::string_view name) {
 }
 
 std::span<const Expr* const> uses_in_file(const Site& site, std::string_view name) {
-  const auto& uses = site.context.index.of(*site.tree).uses;
-  const auto found = uses.find(name);
-  return found == uses.end() ? std::span<const Expr* const>() : found->second;
+  const auto* const uses = site.context.index.of(*site.tree).uses.find(name);
+  return uses ? *uses : std::span<const Expr* const>();
 }
 
 bool is_local(const Site& site, std::string_view name) {

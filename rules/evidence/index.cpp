@@ -33,10 +33,6 @@ std::vector<std::string_view> names_in_scope(ast::Block block) {
   return names;
 }
 
-size_t bit_of(std::string_view name) {
-  return NameHash{}(name) % decltype(FileIndex::may_use){}.size();
-}
-
 std::string_view name_spelt_by(const ast::Expr& expression) {
   if (const auto* name = expression.as<ast::Name>()) return name->id;
   if (const auto* attribute = expression.as<ast::Attribute>()) return attribute->name.text;
@@ -61,13 +57,7 @@ FileIndex index_file(const syntax::Tree& tree) {
   };
   const auto note_use = [&](const ast::Expr& expression) {
     const std::string_view name = name_spelt_by(expression);
-    if (name.empty()) return true;
-    auto uses = index.uses.find(name);
-    if (uses == index.uses.end()) {
-      uses = index.uses.try_emplace(std::string(name)).first;
-      index.may_use.set(bit_of(name));
-    }
-    uses->second.push_back(&expression);
+    if (!name.empty()) index.uses[name].push_back(&expression);
     return true;
   };
   ast::walk(tree.body, {note_statement, note_use});
@@ -100,7 +90,7 @@ const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
       for (size_t at = 0; at < listed_.size(); ++at)
         listed_[at].source = project_.source(project_.files()[at]);
     });
-    const size_t bit = bit_of(name);
+    const HashedName hashed(name);
     for (ListedFile& file : listed_) {
       if (!file.index) {
         if (!file.source || !eval::has_word(file.source->text(), name)) continue;
@@ -108,11 +98,8 @@ const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
         if (!tree) continue;
         file.index = &of(*tree);
       }
-      if (!file.index.load()->may_use[bit]) continue;
-      const auto& uses = file.index.load()->uses;
-      if (const auto own = uses.find(name); own != uses.end()) {
-        found.insert(found.end(), own->second.begin(), own->second.end());
-      }
+      if (const auto* own = file.index.load()->uses.find(hashed))
+        found.insert(found.end(), own->begin(), own->end());
     }
     return found;
   });

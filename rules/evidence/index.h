@@ -1,13 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <bitset>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
+#include "analyzer/source/flat_map.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/syntax/parse.h"
 
@@ -20,10 +20,7 @@ namespace scriptlint::rules {
 /// What one walk over a file tells of its names.
 struct FileIndex {
   /// Each variable, attribute and string that spells a name, in source order.
-  NameMap<std::vector<const ast::Expr*>> uses;
-  /// A bit for the hash of each of those names. Most names are in few files, and this says so
-  /// sooner.
-  std::bitset<8192> may_use;
+  NameTable<std::vector<const ast::Expr*>> uses;
   /// Bound at the top level other than by an import, or declared `global` in a function.
   std::set<std::string_view> globals;
   /// Those outside any function or class, under `if` and `try` too.

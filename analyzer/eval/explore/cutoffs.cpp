@@ -18,9 +18,7 @@ namespace {
 
 size_t most_questions(Interpreter& in, const Function& function, Span definition) {
   // Cutting off what builds a module is sure to cost the verdict.
-  if (function.owner && function.name == "__init__" &&
-      function.owner->derives_from("torch.nn.Module"))
-    return 6;
+  if (function.owner && function.name == "__init__" && function.owner->is_module) return 6;
   const bool is_own = ImportGraph::is_first_party(import_graph(in).file(definition.file->path()));
   return is_own ? 4 : 2;
 }

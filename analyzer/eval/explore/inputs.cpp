@@ -101,17 +101,16 @@ Value assume_annotated(Interpreter& in, const std::string& name, Span span, Valu
 Value assumed_module(Interpreter& in, const Function& function, const std::string& name,
                      Value annotation) {
   auto* const cls = annotation->as<Class>();
-  if (function.name == "__init__" || !cls || !cls->definition ||
-      !cls->derives_from("torch.nn.Module"))
-    return nullptr;
+  if (function.name == "__init__" || !cls || !cls->definition || !cls->is_module) return nullptr;
   note_assumption(in, fmt::format("`{}` is a `{}`", name, cls->name));
   return contained(in, [&] { return call_with_assumptions(in, cls); });
 }
 
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
-                            const std::vector<Argument>& given) {
+                            std::span<const Argument> given) {
   const Function* function = &unwrapped(outermost);
-  Arguments arguments{.keywords = given, .call = in.here};
+  Arguments arguments{.call = in.here};
+  arguments.keywords.append(given);
   // Only the function that stands in for the program has inputs.
   const bool has_inputs = !in.path().goals.empty() && in.frames().call_stack.empty();
   const auto parameters = parameters_of(*function);
@@ -201,7 +200,7 @@ void note_decision(Interpreter& in, const Object& value) {
   if (value.input != 0) in.path().last_input = value.input;
 }
 
-Value call_with_assumptions(Interpreter& in, Value callee, const std::vector<Argument>& given) {
+Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given) {
   Value function = callee;
   size_t skipped = 0;
   if (const auto* method = callee->as<BoundMethod>()) {

@@ -23,7 +23,7 @@ void note_decision(Interpreter& in, const Object& value);
 
 /// Calls a function, bound method or class with its defaults, and assumes the other arguments.
 /// `given` are keyword arguments that need no assuming.
-Value call_with_assumptions(Interpreter& in, Value callee, const std::vector<Argument>& given = {});
+Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given = {});
 
 /// Tells that the code compares this value with None. Gives whether it is an assumed argument,
 /// which is then None on one path and not None on another.

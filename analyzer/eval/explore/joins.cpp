@@ -138,9 +138,8 @@ Bindings bindings_in(Scope& scope, ast::Block block) {
   if (scope.kind == Scope::Kind::Class) return bindings;
   for (const ast::Stmt* statement : block) {
     for (const std::string_view name : names_bound_by(*statement)) {
-      if (std::ranges::count(bindings, name, &Variables::Entry::first) > 0) continue;
-      const Variables::Entry* const found = scope.variables.find(name);
-      bindings.emplace_back(name, found == scope.variables.end() ? Variable{} : found->second);
+      if (std::ranges::count(bindings, name, &Variables::Item::first) > 0) continue;
+      bindings.emplace_back(name, scope.variables.get(name));
     }
   }
   return bindings;

@@ -18,7 +18,7 @@ std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& stat
 /// Either may be null, for a name that is not bound.
 Value joined(Interpreter& in, Value test, Value if_true, Value if_false);
 
-using Bindings = std::vector<Variables::Entry>;
+using Bindings = std::vector<Variables::Item>;
 /// The present state of the names that a block may bind.
 Bindings bindings_in(Scope& scope, ast::Block block);
 

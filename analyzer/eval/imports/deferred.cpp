@@ -20,9 +20,9 @@ void set_pending(Scope& globals, const ast::Stmt& statement, bool is_pending) {
   for (const std::string_view name : names_bound_by(statement)) {
     if (is_pending) {
       bind_lazily(globals, name, statement);
-    } else if (const auto found = globals.variables.find(name);
-               found != globals.variables.end() && found->second.pending == &statement) {
-      found->second.pending = nullptr;
+    } else if (Variable* found = globals.variables.find(name);
+               found && found->pending == &statement) {
+      found->pending = nullptr;
     }
   }
 }

@@ -15,8 +15,7 @@ namespace {
 /// A variable's value if it has one already. Nothing is run to find it.
 Value peek(Scope& scope, std::string_view name) {
   for (Scope* outer = &scope; outer; outer = outer->parent) {
-    const auto* const found = outer->variables.find(name);
-    if (found != outer->variables.end()) return found->second.value;
+    if (const Variable* found = outer->variables.find(name)) return found->value;
   }
   return nullptr;
 }

@@ -148,9 +148,8 @@ Value exported_by(Interpreter& in, Value source, std::string_view name) {
     return nullptr;
   load(in, *module);
   // A decorator that has yet to run may be what adds the name to `__all__`.
-  if (const auto found = module->globals->variables.find(name);
-      found != module->globals->variables.end() && found->second.pending &&
-      !found->second.imported) {
+  if (const Variable* found = module->globals->variables.find(name);
+      found && found->pending && !found->imported) {
     find_local(in, *module->globals, name);
   }
   if (!is_exported(in, *module, name)) return nullptr;
@@ -295,7 +294,7 @@ void run_body(Interpreter& in, SourceModule& module, bool is_main) {
 /// running them is what decides whether they do.
 void run_side_effects(Interpreter& in, ImportGraph::File& file) {
   ImportGraph& graph = import_graph(in);
-  if (!graph.has_side_effects(file) || !in.modules().side_effects_run.insert(&file).second) return;
+  if (!graph.has_side_effects(file) || !in.modules().side_effects_run.insert(&file)) return;
   bool must_run = graph.patches(file);
   for (const auto& [imported, is_conditional] : graph.links(file)) {
     if (must_run) break;
@@ -465,9 +464,8 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
 }
 
 Value star_import_of(Interpreter& in, SourceModule& module, std::string_view name, size_t skipped) {
-  if (const auto known = module.star_lookups.find(name); known != module.star_lookups.end()) {
-    return known->second.second >= skipped ? known->second.first : nullptr;
-  }
+  if (const auto* known = module.star_lookups.find(name))
+    return known->second >= skipped ? known->first : nullptr;
   const Nesting nesting(in);
   name = in.intern(name);
   bool is_final = skipped == 0;

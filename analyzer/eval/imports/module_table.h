@@ -37,13 +37,13 @@ struct Registration {
 struct ModuleTable {
   /// Made when it is first needed, unless one is shared.
   std::shared_ptr<ImportGraph> graph;
-  std::unordered_map<std::string, SourceModule*> by_path;
+  NameMap<SourceModule*> by_path;
   /// In the order in which they were first named.
   std::vector<SourceModule*> all;
   /// The files that imports inside functions have named.
   std::vector<ImportGraph::File*> late_imports;
   /// The files whose imports have been searched for side effects, and those run.
-  std::unordered_set<const ImportGraph::File*> side_effects_run;
+  PointerSet side_effects_run;
   /// Counts the modules that have begun to run, and those imports.
   uint64_t version = 1;
   /// For each package, a `version` and the imports that had been skipped by then.

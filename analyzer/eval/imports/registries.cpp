@@ -1,7 +1,6 @@
 #include "analyzer/eval/imports/registries.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "analyzer/eval/imports/deferred.h"
 #include "analyzer/eval/imports/imports.h"
@@ -16,8 +15,8 @@ namespace scriptlint::eval {
 namespace {
 
 bool has_started(Interpreter& in, const ImportGraph::File& file) {
-  const auto found = in.modules().by_path.find(ImportGraph::path_of(file));
-  return found != in.modules().by_path.end() && found->second->has_started;
+  const SourceModule* const module = in.modules().by_path.get(ImportGraph::path_of(file));
+  return module && module->has_started;
 }
 
 /// Null unless it is a registry that something may yet fill.
@@ -39,9 +38,9 @@ std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceMod
   std::vector<ImportGraph::File*>& skipped = known.second;
   if (std::exchange(known.first, in.modules().version) == in.modules().version) return skipped;
   skipped.clear();
-  std::unordered_set<ImportGraph::File*> seen;
+  PointerSet seen;
   const std::function<void(ImportGraph::File&)> visit = [&](ImportGraph::File& file) {
-    if (!seen.insert(&file).second) return;
+    if (!seen.insert(&file)) return;
     if (!ImportGraph::is_first_party(file) &&
         package_of(in.project().module_name(ImportGraph::path_of(file))) != package)
       return;
@@ -135,8 +134,7 @@ void note_writers(Interpreter& in, SourceModule& module) {
   ImportGraph& graph = import_graph(in);
   std::vector<std::string> patchers;
   for (const auto& [function, global] : graph.writers(graph.file(module.location.file))) {
-    const auto* const variable = module.globals->variables.find(global);
-    Value value = variable == module.globals->variables.end() ? nullptr : variable->second.value;
+    Value value = module.globals->variables.get(global).value;
     if (Dict* table = value ? table_in(value) : nullptr) {
       table->may_be_registry = true;
       in.modules()

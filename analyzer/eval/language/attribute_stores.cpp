@@ -60,14 +60,17 @@ bool store_by_descriptor(Interpreter& in, Instance& instance, std::string_view n
 
 void set_library_value(Interpreter& in, const External& owner, std::string_view name, Value value) {
   find_library_value(in, owner.name, name);
-  Value& slot = in.libraries().values[fmt::format("{}.{}", owner.name, name)];
+  const std::string dotted = fmt::format("{}.{}", owner.name, name);
+  NameMap<Value>& values = in.libraries().values;
   // What a program sets a library's flag to seldom matters, so it is no reason for a new path.
-  if (!is_number(value)) modify_global(in, [&slot, earlier = slot] { slot = earlier; });
-  slot = is_number(value) ? derived(in, value->kind, name, {value}) : value;
+  if (!is_number(value))
+    modify_global(in,
+                  [&values, dotted, earlier = values.get(dotted)] { values[dotted] = earlier; });
+  values[dotted] = is_number(value) ? derived(in, value->kind, name, {value}) : value;
 }
 
 /// The `__setattr__` or `__delattr__` that the program has written for this object, or null.
-const Member* find_hook(Value object, std::string_view name) {
+const Member* find_hook(Value object, const HashedName& name) {
   if (const auto* instance = object->as<Instance>()) return instance->cls->find(name);
   const auto* const cls = object->as<Class>();
   return cls && cls->metaclass ? cls->metaclass->find(name) : nullptr;
@@ -102,16 +105,17 @@ void register_member(Interpreter& in, Instance& module, std::string_view name, V
     return;
   }
   // torch keeps each role in a dict of its own, so a name that changes its role moves to the end.
-  Member member{std::string(name), value, in.here, role};
   Member* const earlier = module.attributes.find(name);
   if (earlier && earlier->role == role) {
-    *earlier = std::move(member);
+    earlier->value = value;
+    earlier->assigned_at = in.here;
     return;
   }
+  Member member{std::string(name), value, in.here, role};
   if (earlier) module.attributes.erase(member.name);
   // Few instances have fewer, and growing from one costs four allocations.
   module.attributes.all.reserve(8);
-  module.attributes.all.push_back(std::move(member));
+  module.attributes.add(std::move(member));
 }
 
 void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value) {

@@ -12,6 +12,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/torch/compiled.h"
@@ -33,7 +34,7 @@ struct Found {
 
 /// Looks through the classes of `cls.mro` from position `first`, for what their source or our
 /// models define. `self` may be null.
-Found find_in_classes(Interpreter& in, const Class& cls, std::string_view name, Value self,
+Found find_in_classes(Interpreter& in, const Class& cls, const HashedName& name, Value self,
                       size_t first = 0) {
   for (size_t index = first; index < cls.mro.size(); ++index) {
     const Class& base = *cls.mro[index];
@@ -41,11 +42,11 @@ Found find_in_classes(Interpreter& in, const Class& cls, std::string_view name, 
     Value method = nullptr;
     if (base.is_named_tuple) {
       method = library_method(in, "typing.NamedTuple", name);
-    } else if (is_library_class(base)) {
-      if (Value value = self ? library_property(in, base.name, name, self) : nullptr)
-        return {value};
-      method = library_method(in, base.name, name);
-      if (base.layer && name == "__constants__" && !base.layer->constants.empty()) {
+    } else if (base.is_library) {
+      const Library::TypeMember* const models = find_models(base.name, name);
+      if (Value value = self ? property_value(in, models, self) : nullptr) return {value};
+      method = method_value(in, models);
+      if (base.layer && name.text == "__constants__" && !base.layer->constants.empty()) {
         List* const names = in.list({});
         for (const std::string& constant : base.layer->constants)
           names->items.push_back(in.string(constant));
@@ -81,9 +82,8 @@ Value bound(Interpreter& in, Found found, Value self, Class& cls) {
   } else if (const auto* handler = member->as<External>()) {
     if (is_class_method(*handler)) return bind_method(in, member, &cls);
     // As in `__getattr__ = dict.__getitem__`.
-    const std::string_view owner =
-        std::string_view(handler->name).substr(0, handler->name.rfind('.'));
-    is_method = is_method || handler->layer || class_facts(owner);
+    const std::string_view name = handler->name;
+    is_method = is_method || handler->layer || class_facts(name.substr(0, name.rfind('.')));
   } else if (const auto* wrapper = opaque_as<StaticMethod>(member)) {
     return wrapper->takes_class ? bind_method(in, wrapper->callable, &cls) : wrapper->callable;
   } else if (const auto* native = opaque_as<Native>(member)) {
@@ -139,7 +139,7 @@ Value unseen_member(Interpreter& in, const Class& cls, std::string_view name, Va
                     size_t first = 0) {
   for (size_t index = first; index < cls.mro.size(); ++index) {
     const Class& base = *cls.mro[index];
-    if (Value member = is_library_class(base) ? unmodelled_member(in, base, name, self) : nullptr)
+    if (Value member = base.is_library ? unmodelled_member(in, base, name, self) : nullptr)
       return member;
   }
   if (cls.doubt) return in.unknown_because(*cls.doubt);
@@ -242,6 +242,8 @@ Value function_attribute(Interpreter& in, Function& function, std::string_view n
 }
 
 Value external_attribute(Interpreter& in, External& external, std::string_view name) {
+  NameMap<Value>& values = in.libraries().values;
+  if (const size_t* known = external.attributes.find(name)) return values.begin()[*known].second;
   const bool is_module = external.symbol && external.symbol->kind == torch::Symbol::Kind::Module;
   const size_t dot = external.name.rfind('.');
   if (name == "__name__" || name == "__qualname__")
@@ -251,20 +253,23 @@ Value external_attribute(Interpreter& in, External& external, std::string_view n
   if (name == "__call__" && !is_module) return &external;
   if (name == "__dict__" && is_module) return namespace_of(in, &external);
   if (external.name.starts_with("typing.") && (name == "__origin__" || name == "_name")) {
-    const ClassFacts* const facts = class_facts(external.name);
+    const ClassFacts* const facts = external.facts;
     if (name == "_name") return in.string(external.name.substr(dot + 1));
     return facts && facts->name != external.name ? handler_value(in, facts->name) : nullptr;
   }
   // `typing.Tuple` is like `tuple` in all but its home.
   if (name == "__module__" && external.name.starts_with("typing.")) return in.string("typing");
-  const bool is_class = !is_module && class_facts(external.name) && external.name != "torch.Tensor";
-  if (is_class) return class_attribute(in, *library_class(in, external.name), name);
+  const bool is_class = !is_module && external.facts && external.name != "torch.Tensor";
+  if (is_class) return class_attribute(in, *class_named_by(in, &external), name);
   if (!is_module && is_special(name)) {
     if (name == "__module__") return in.string(external.name.substr(0, dot));
     if (external.symbol == nullptr && external.model == nullptr) return in.unknown_from(external);
     return unseen_member(in, *library_class(in, "builtins.function"), name, &external);
   }
-  return find_library_value(in, external.name, name);
+  const std::string dotted = std::string(external.name).append(".").append(name);
+  Value value = find_library_value(in, dotted);
+  if (values.contains(dotted)) external.attributes[name] = values.position_of(dotted);
+  return value;
 }
 
 Value named_tuple_attribute(Interpreter& in, Tuple& tuple, std::string_view name) {
@@ -299,8 +304,9 @@ Value generic_attribute(Interpreter& in, const Generic& generic, std::string_vie
 /// An attribute of a number, str, container or other value of a library's type.
 Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
   const std::string type = qualified_type_name(*object);
-  if (Value value = library_property(in, type, name, object)) return value;
-  if (Value method = library_method(in, type, name); method && name != "fromkeys")
+  const Library::TypeMember* const models = find_models(type, name);
+  if (Value value = property_value(in, models, object)) return value;
+  if (Value method = method_value(in, models); method && name != "fromkeys")
     return bind_method(in, method, object);
   if (auto* tensor = object->as<Tensor>()) return tensor_attribute(in, *tensor, name);
   if (!is_special(name) && (opaque_as<Array>(object) || (name == "astype" && is_number(object)))) {
@@ -411,7 +417,7 @@ std::optional<bool> class_has(Interpreter& in, const Class& cls, std::string_vie
   if (Value member = find_in_classes(in, cls, name, nullptr).value) return !member->is<None>();
   std::optional<bool> result = cls.doubt ? std::nullopt : std::optional(false);
   for (const Class* base : cls.mro) {
-    if (!is_library_class(*base)) continue;
+    if (!base->is_library) continue;
     if (base->layer && base->layer->has_attribute(name)) return true;
     const std::optional<bool> has = library_class_has(*base, name);
     if (has == true) return true;

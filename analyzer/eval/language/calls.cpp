@@ -78,9 +78,9 @@ void match_arguments(Interpreter& in, const Function& function, const Arguments&
     reject(in, function, "is given too many arguments");
   }
   for (const Argument& keyword : arguments.keywords) {
-    Variables::Entry* const found = variables.find(keyword.name);
-    if (found != variables.end() && takes_keyword(parameters[found - variables.begin()])) {
-      Value& value = found->second.value;
+    const size_t position = variables.position_of(keyword.name);
+    if (position != HashIndex::missing && takes_keyword(parameters[position])) {
+      Value& value = variables.begin()[position].second.value;
       if (value && !arguments.open_spread) {
         reject(in, function, fmt::format("is given `{}` twice", keyword.name));
       }
@@ -223,14 +223,14 @@ Value call_unobserved(Interpreter& in, Value callee, const Arguments& arguments)
   return call_unknown(in, *callee, arguments);
 }
 
-Value call(Interpreter& in, Value callee, const std::vector<Value>& positional) {
+Value call(Interpreter& in, Value callee, std::span<const Value> positional) {
   Arguments arguments{.call = in.here};
   for (Value value : positional) arguments.positional.push_back({value, value->origin, {}});
   return call(in, callee, arguments);
 }
 
 Value call_method(Interpreter& in, Value object, std::string_view name,
-                  const std::vector<Value>& positional) {
+                  std::span<const Value> positional) {
   return call(in, get_attribute(in, object, name), positional);
 }
 

@@ -140,27 +140,27 @@ void add_class_keyword(Interpreter& in, const ast::Keyword& keyword, Value value
 
 }  // namespace
 
-bool is_library_class(const Class& cls) { return cls.name.find('.') != std::string::npos; }
-
 Class* library_class(Interpreter& in, std::string_view name) {
   NameMap<Class*>& classes = in.libraries().classes;
-  if (const auto known = classes.find(name); known != classes.end()) return known->second;
+  if (Class* known = classes.get(name)) return known;
   const ClassFacts* const facts = class_facts(name);
   if (facts && facts->name != name) {
     Class* const same = library_class(in, facts->name);
-    return classes[std::string(name)] = same;
+    return classes[name] = same;
   }
   if (Value stand_in = find_stand_in(in, name); stand_in && stand_in->is<Class>())
-    return classes[std::string(name)] = stand_in->as<Class>();
+    return classes[name] = stand_in->as<Class>();
   const Override nowhere(in.here, {});
-  Class* const cls = classes[std::string(name)] = in.make<Class>();
+  Class* const cls = classes[name] = in.make<Class>();
   cls->name = name;
   cls->facts = facts;
+  cls->is_library = name.find('.') != std::string_view::npos;
   cls->is_imported = true;
   cls->mro = {cls};
   const torch::Symbol* const symbol = facts ? nullptr : in.release().find(name);
   if (symbol && symbol->layer) {
     cls->layer = symbol->layer;
+    cls->is_module = true;
     for (const std::string& base : cls->layer->bases) cls->mro.push_back(library_class(in, base));
     if (cls->mro.size() > 1) cls->bases = {cls->mro[1]};
     return cls;
@@ -179,13 +179,16 @@ Class* library_class(Interpreter& in, std::string_view name) {
 
 Class* class_named_by(Interpreter& in, Value value) {
   if (auto* cls = value->as<Class>()) return cls;
-  if (const auto* external = value->as<External>()) return library_class(in, external->name);
+  if (const auto* external = value->as<External>()) {
+    if (external->as_class == nullptr) external->as_class = library_class(in, external->name);
+    return external->as_class;
+  }
   const auto* const generic = value->as<Generic>();
   return generic ? library_class(in, generic->base) : nullptr;
 }
 
 Value class_value(Interpreter& in, Class& cls) {
-  if (!is_library_class(cls) || cls.layer || !cls.members.all.empty()) return &cls;
+  if (!cls.is_library || cls.layer || !cls.members.all.empty()) return &cls;
   return handler_value(in, cls.name);
 }
 
@@ -208,6 +211,7 @@ void inherit(Interpreter& in, Class& cls, const std::vector<Value>& bases) {
   cls.mro = cls.bases.size() == 1 ? orders[0] : merge_orders(in, std::move(orders));
   std::erase(cls.mro, &cls);
   cls.mro.insert(cls.mro.begin(), &cls);
+  cls.is_module = cls.derives_from("torch.nn.Module");
 }
 
 Value define_class(Interpreter& in, Scope& scope, const ast::ClassDef& definition) {

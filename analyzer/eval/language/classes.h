@@ -18,7 +18,6 @@ Value new_class(Interpreter& in, const Arguments& arguments);
 void inherit(Interpreter& in, Class& cls, const std::vector<Value>& bases);
 /// Our model of a class of torch or the standard library, by any of its public names.
 Class* library_class(Interpreter& in, std::string_view name);
-bool is_library_class(const Class& cls);
 /// The class that a value stands for in a list of bases or in `isinstance`, or null.
 Class* class_named_by(Interpreter& in, Value value);
 /// The value by which Python code holds a class: an `External` for most of a library's.

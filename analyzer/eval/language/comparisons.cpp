@@ -32,7 +32,7 @@ Value solved(Interpreter& in, Value value) {
 const std::string* library_name(Value value) {
   if (const auto* external = value->as<External>()) return &external->name;
   const auto* const cls = value->as<Class>();
-  return cls && is_library_class(*cls) ? &cls->name : nullptr;
+  return cls && cls->is_library ? &cls->name : nullptr;
 }
 
 /// `typing.List` stands for `list` in a list of bases, but is another object.

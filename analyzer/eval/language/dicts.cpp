@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "analyzer/eval/imports/registries.h"
@@ -35,21 +33,22 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
     for (size_t position = 0; position < dict.items.size(); ++position) {
       Value stored = dict.items[position].key;
       const auto* const text = name ? stored->as<Str>() : nullptr;
-      if (text && text->value ? *text->value == *name : is_same_key(in, stored, key))
+      if (text && text->value ? is_same_text(*text->value, *name) : is_same_key(in, stored, key))
         return position;
     }
     return std::nullopt;
   }
   for (size_t position = dict.index.size(); position < dict.items.size(); ++position) {
     in.spend(1);
-    dict.index.emplace(fingerprint_of(dict.items[position].key), position);
+    dict.index.add(hash_of(fingerprint_of(dict.items[position].key)));
   }
   // Comparing may run the user's code, which may change the dict. So the candidates are listed
   // first.
-  fmt::basic_memory_buffer<uint32_t, 8> candidates;
-  for (auto [match, end] = dict.index.equal_range(fingerprint_of(key)); match != end; ++match) {
-    candidates.push_back(match->second);
-  }
+  SmallVector<size_t, 8> candidates;
+  dict.index.find(hash_of(fingerprint_of(key)), [&](size_t position) {
+    candidates.push_back(position);
+    return false;
+  });
   in.spend(candidates.size() / 4);
   for (const size_t position : candidates) {
     if (position < dict.items.size() && is_same_key(in, dict.items[position].key, key)) {

@@ -61,7 +61,11 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
 /// Calls what we cannot see into. It may change its arguments.
 Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments);
 Value call_method(Interpreter& in, Value object, std::string_view name,
-                  const std::vector<Value>& positional = {});
+                  std::span<const Value> positional);
+inline Value call_method(Interpreter& in, Value object, std::string_view name,
+                         std::initializer_list<Value> positional = {}) {
+  return call_method(in, object, name, std::span(positional));
+}
 
 // operators.cpp
 

@@ -124,22 +124,12 @@ Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression
   return callee;
 }
 
-Arguments blank_arguments(Interpreter& in, Span call) {
-  if (in.frames().spare_arguments.empty()) return {.call = call};
-  Arguments& spare = in.frames().spare_arguments.back();
-  Arguments arguments{std::move(spare.positional), std::move(spare.keywords), call};
-  in.frames().spare_arguments.pop_back();
-  arguments.positional.clear();
-  arguments.keywords.clear();
-  return arguments;
-}
-
 Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) {
   Value callee = evaluate_callee(in, scope, *expression.callee);
   // A method's `self` goes in at once, which spares a copy of the arguments.
   const auto* method = observer_of(in) ? nullptr : callee->as<BoundMethod>();
   if (method && is_compiled_instance(*method->self)) method = nullptr;
-  Arguments arguments = blank_arguments(in, expression.span);
+  Arguments arguments{.call = expression.span};
   if (method) arguments.positional.push_back({method->self, method->self->origin, {}});
   for (const ast::Expr* argument : expression.arguments) {
     if (const auto* starred = argument->as<ast::Starred>()) {
@@ -161,7 +151,6 @@ Value evaluate_call(Interpreter& in, Scope& scope, const ast::Call& expression) 
   for (const Argument& argument : arguments.positional) {
     if (argument.value->input != 0) result = with_input_of(in, result, *argument.value);
   }
-  in.frames().spare_arguments.push_back(std::move(arguments));
   return result;
 }
 

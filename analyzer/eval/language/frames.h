@@ -52,7 +52,6 @@ struct Frames {
   std::vector<std::unique_ptr<Scope>> captured_scopes;
   /// Those of finished calls, kept for their memory.
   std::vector<std::unique_ptr<Scope>> spare_scopes;
-  std::vector<Arguments> spare_arguments;
   /// Source that the program has made itself.
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
 };

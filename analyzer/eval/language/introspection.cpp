@@ -52,7 +52,7 @@ Value class_dict(Interpreter& in, Class& cls) {
     for (const std::string_view name : cls.facts->methods.words())
       dict_set(in, *dict, name, get_attribute(in, &cls, name));
   }
-  dict->is_complete = !cls.doubt && (!is_library_class(cls) || cls.facts);
+  dict->is_complete = !cls.doubt && (!cls.is_library || cls.facts);
   return dict;
 }
 
@@ -111,11 +111,11 @@ Value code_of(Interpreter& in, const Function& function) {
   for (const std::string_view name : names)
     variables->items.push_back(in.string(std::string(name)));
   Native* const code = make_native(in, "code");
-  code->attributes.all = {{"co_name", in.string(function.name)},
-                          {"co_varnames", variables},
-                          {"co_argcount", in.integer(count(PositionalOnly) + count(Ordinary))},
-                          {"co_posonlyargcount", in.integer(count(PositionalOnly))},
-                          {"co_kwonlyargcount", in.integer(count(KeywordOnly))}};
+  code->attributes = {{"co_name", in.string(function.name)},
+                      {"co_varnames", variables},
+                      {"co_argcount", in.integer(count(PositionalOnly) + count(Ordinary))},
+                      {"co_posonlyargcount", in.integer(count(PositionalOnly))},
+                      {"co_kwonlyargcount", in.integer(count(KeywordOnly))}};
   return code;
 }
 
@@ -140,8 +140,7 @@ Value describe_class(Interpreter& in, Class& cls, std::string_view name) {
       const std::string_view module = module_defining_layer(cls.name);
       return module.empty() ? in.string({}) : in.string(std::string(module));
     }
-    return is_library_class(cls) ? in.string(cls.name.substr(0, dot))
-                                 : module_name_in(in, cls.scope);
+    return cls.is_library ? in.string(cls.name.substr(0, dot)) : module_name_in(in, cls.scope);
   }
   if (name == "__doc__")
     return cls.definition ? docstring_of(in, cls.definition->body) : in.string({});

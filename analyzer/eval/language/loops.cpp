@@ -19,9 +19,9 @@ namespace {
 void forget_counters(Interpreter& in, Scope& scope, ast::Block body, Value cause) {
   for (const ast::Stmt* statement : body) {
     for (const std::string_view name : names_bound_by(*statement)) {
-      const auto found = scope.variables.find(name);
-      if (found == scope.variables.end()) continue;
-      Value& value = found->second.value;
+      Variable* const found = scope.variables.find(name);
+      if (found == nullptr) continue;
+      Value& value = found->value;
       if (value && is_number(value) && !is_open(*value)) {
         value = derived(in, value->kind, name, {cause, value});
       }

@@ -16,12 +16,6 @@
 namespace scriptlint::eval {
 namespace {
 
-char tag_of(std::string_view name) {
-  if (name.empty()) return 0;
-  return static_cast<char>(name.size() * 29 + name.front() * size_t{7} +
-                           name[name.size() / 2] * size_t{3} + name.back());
-}
-
 std::unique_ptr<Scope> blank_scope(Interpreter& in) {
   if (in.frames().spare_scopes.empty()) return std::make_unique<Scope>();
   std::unique_ptr<Scope> scope = std::move(in.frames().spare_scopes.back());
@@ -50,10 +44,9 @@ Scope& home_of(Scope& scope, std::string_view name) {
   return scope;
 }
 
-Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& variable) {
-  if (variable.pending == nullptr)
-    return variable.value && variable.value->is<Unknown>() ? without_phi(in, variable.value)
-                                                           : variable.value;
+/// Runs the import or the deferred statement that a variable waits for.
+[[gnu::noinline]] Value resolve(Interpreter& in, Scope& scope, std::string_view name,
+                                Variable& variable) {
   if (variable.imported == nullptr) {
     run_deferred(in, scope, *variable.pending);
     return find_local(in, scope, name);
@@ -72,10 +65,9 @@ Value read(Interpreter& in, Scope& scope, std::string_view name, Variable& varia
   return value;
 }
 
-Value find_builtin(Interpreter& in, std::string_view name) {
-  if (const auto known = in.libraries().builtins.find(name); known != in.libraries().builtins.end())
-    return known->second;
-  return in.libraries().builtins[in.intern(name)] = find_library_value(in, "builtins", name);
+Value find_builtin(Interpreter& in, const HashedName& name) {
+  if (const Value* known = in.libraries().builtins.find(name)) return *known;
+  return in.libraries().builtins[name] = find_library_value(in, "builtins", name.text);
 }
 
 void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
@@ -86,45 +78,6 @@ void add_target_names(const ast::Expr& target, std::vector<std::string_view>& na
 }
 
 }  // namespace
-
-Variables::Entry* Variables::find(std::string_view name) {
-  constexpr size_t indexed_size = 512;
-  if (entries_.size() < indexed_size) {
-    const char tag = tag_of(name);
-    const std::string_view tags = tags_;
-    // A call of `memchr` pays only for a module's many names.
-    constexpr size_t few = 24;
-    for (size_t at = 0; at < tags.size(); ++at) {
-      if (tags.size() > few && (at = tags.find(tag, at)) == std::string_view::npos) break;
-      if (tags[at] == tag && entries_[at].first == name) return &entries_[at];
-    }
-    return end();
-  }
-  while (index_.size() < entries_.size())
-    index_.emplace(entries_[index_.size()].first, index_.size());
-  const auto found = index_.find(name);
-  return found == index_.end() ? end() : begin() + found->second;
-}
-
-Variable& Variables::operator[](std::string_view name) {
-  Entry* const found = find(name);
-  return found != end() ? found->second : add(name);
-}
-
-Variable& Variables::add(std::string_view name) {
-  tags_.push_back(tag_of(name));
-  return entries_.emplace_back(name, Variable{}).second;
-}
-
-void Variables::clear() {
-  entries_.clear();
-  tags_.clear();
-  if (!index_.empty()) index_.clear();
-}
-
-void Variables::erase(std::string_view name) {
-  if (Entry* const found = find(name); found != end()) *found = {found->first, {}};
-}
 
 LocalScope::LocalScope(Interpreter& in, Scope::Kind kind, Scope& parent)
     : in_(in), scope_(blank_scope(in)) {
@@ -151,24 +104,26 @@ Scope* capture(Scope& scope) {
   return seen;
 }
 
-Value find_local(Interpreter& in, Scope& scope, std::string_view name) {
+Value find_local(Interpreter& in, Scope& scope, const HashedName& name) {
   if (scope.kind == Scope::Kind::Class) {
     const Member* const member = scope.owner->members.find(name);
     return member ? member->value : nullptr;
   }
-  auto found = scope.variables.find(name);
-  const bool is_bound =
-      found != scope.variables.end() && (found->second.value || found->second.pending);
-  const uint32_t skipped = is_bound ? found->second.stars_before : 0;
-  const bool is_own = name.starts_with("__") && name != "__version__";
-  if (skipped < star_count(scope) && !is_own) {
-    if (Value value = star_import_of(in, *scope.module, name, skipped)) return value;
-    found = scope.variables.find(name);
+  Variable* found = scope.variables.find(name);
+  if (star_count(scope) > 0) {
+    const uint32_t skipped = found && (found->value || found->pending) ? found->stars_before : 0;
+    const bool is_own = name.text.starts_with("__") && name.text != "__version__";
+    if (skipped < star_count(scope) && !is_own) {
+      if (Value value = star_import_of(in, *scope.module, name.text, skipped)) return value;
+      found = scope.variables.find(name);
+    }
   }
-  return found == scope.variables.end() ? nullptr : read(in, scope, found->first, found->second);
+  if (found == nullptr) return nullptr;
+  if (found->pending) return resolve(in, scope, name.text, *found);
+  return found->value && found->value->is<Unknown>() ? without_phi(in, found->value) : found->value;
 }
 
-Value find_name(Interpreter& in, Scope& scope, std::string_view name) {
+Value find_name(Interpreter& in, Scope& scope, const HashedName& name) {
   for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
     if (Value value = find_local(in, *outer, name)) return value;
   }
@@ -208,15 +163,13 @@ void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement
 void unbind_name(Scope& scope, std::string_view name) {
   Scope& home = home_of(scope, name);
   if (home.kind == Scope::Kind::Class) home.owner->members.erase(name);
-  home.variables.erase(name);
+  if (Variable* variable = home.variables.find(name)) *variable = {};
 }
 
-std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name) {
-  if (!scope.owner || !name.starts_with("__") || name.ends_with("__")) return name;
-  const std::string_view owner = scope.owner->name;
-  const size_t start = owner.find_first_not_of('_');
+std::string_view mangle(Interpreter& in, const Class& owner, std::string_view name) {
+  const size_t start = owner.name.find_first_not_of('_');
   if (start == std::string_view::npos) return name;
-  return in.intern(fmt::format("_{}{}", owner.substr(start), name));
+  return in.intern(fmt::format("_{}{}", owner.name.substr(start), name));
 }
 
 std::string_view name_bound_by(const ast::ImportedName& imported) {

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
@@ -27,31 +26,8 @@ struct Variable {
   uint32_t stars_before = 0;
 };
 
-/// A map from names to variables that keeps their order. Most hold only a few, and do without
-/// hashing. Adding a name moves the others; an erased one stays, without a value.
-class Variables {
- public:
-  using Entry = std::pair<std::string_view, Variable>;
-
-  Entry* begin() { return entries_.data(); }
-  Entry* end() { return entries_.data() + entries_.size(); }
-  size_t size() const { return entries_.size(); }
-  /// Keeps its memory.
-  void clear();
-
-  Entry* find(std::string_view name);
-  bool contains(std::string_view name) { return find(name) != end(); }
-  Variable& operator[](std::string_view name);
-  /// For a name that is not there yet.
-  Variable& add(std::string_view name);
-  void erase(std::string_view name);
-
- private:
-  std::vector<Entry> entries_;
-  /// One byte for each entry, made from its name, so that a search skips most entries at once.
-  std::string tags_;
-  std::unordered_map<std::string_view, size_t> index_;
-};
+/// A name that was deleted stays, without a value.
+using Variables = NameTable<Variable>;
 
 struct Scope {
   enum class Kind : uint8_t { Module, Class, Function, Comprehension };
@@ -85,7 +61,7 @@ struct SourceModule : Module {
   /// The names that are being sought, each with the star import that is being searched for it.
   std::vector<std::pair<std::string_view, size_t>> star_searches;
   /// What `star_import_of` found for a name, and in which star import.
-  std::unordered_map<std::string_view, std::pair<Value, size_t>> star_lookups;
+  NameTable<std::pair<Value, size_t>> star_lookups;
 };
 
 /// The scope of a call, class body or comprehension, until the end of the block.
@@ -108,9 +84,9 @@ class LocalScope {
 Scope* capture(Scope& scope);
 
 /// Looks in this scope alone. Null if the name is not bound there.
-Value find_local(Interpreter& in, Scope& scope, std::string_view name);
+Value find_local(Interpreter& in, Scope& scope, const HashedName& name);
 /// Closures, then globals, then builtins. Null if the name is certainly undefined.
-Value find_name(Interpreter& in, Scope& scope, std::string_view name);
+Value find_name(Interpreter& in, Scope& scope, const HashedName& name);
 
 /// `name` must outlive the interpreter, as the text of a tree and `Interpreter::intern` do.
 void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
@@ -121,7 +97,11 @@ void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement
 void unbind_name(Scope& scope, std::string_view name);
 
 /// `__name` within a class is `_Class__name`.
-std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name);
+std::string_view mangle(Interpreter& in, const Class& owner, std::string_view name);
+inline std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name) {
+  const bool is_private = scope.owner && name.starts_with("__") && !name.ends_with("__");
+  return is_private ? mangle(in, *scope.owner, name) : name;
+}
 
 /// The names that a statement may bind in its own scope.
 std::vector<std::string_view> names_bound_by(const ast::Stmt& statement);

@@ -164,9 +164,8 @@ void inherit_overloads(Scope& scope, Function& function) {
   if (scope.kind == Scope::Kind::Class) {
     const Member* const member = scope.owner->members.find(function.name);
     previous = member ? member->value : nullptr;
-  } else if (const auto found = scope.variables.find(function.name);
-             found != scope.variables.end()) {
-    previous = found->second.value;
+  } else {
+    previous = scope.variables.get(function.name).value;
   }
   auto* const declaration = previous ? previous->as<Function>() : nullptr;
   if (declaration == nullptr || declaration->marking != Function::Marking::Overload) return;

@@ -154,7 +154,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if (Value method = find_special(in, object, "__getitem__")) return call(in, method, {index});
   if (unwrap(object) != object) return get_item(in, unwrap(object), index);
   if (const auto* cls = object->as<Class>()) {
-    if (is_library_class(*cls)) return generic_alias(in, cls->name, index);
+    if (cls->is_library) return generic_alias(in, cls->name, index);
     return cls->find("__class_getitem__") ? call_method(in, object, "__class_getitem__", {index})
                                           : object;
   }

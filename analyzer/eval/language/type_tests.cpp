@@ -19,7 +19,7 @@ bool is_abstract(const Class& cls) { return cls.facts && cls.facts->metaclass ==
 
 /// A library's class of which we know neither the bases nor the members.
 bool is_undescribed(const Class& cls) {
-  return is_library_class(cls) && !cls.facts && !cls.layer && cls.mro.size() == 1 &&
+  return cls.is_library && !cls.facts && !cls.layer && cls.mro.size() == 1 &&
          cls.members.all.empty();
 }
 
@@ -48,7 +48,8 @@ Answer has_all(const std::vector<std::string_view>& names,
 }
 
 /// Python's `any` over the classes in a tuple or union.
-Answer any_class(Interpreter& in, Value classes, const std::function<Answer(Class&)>& test) {
+template <class Test>
+Answer any_class(Interpreter& in, Value classes, const Test& test) {
   const Nesting nesting(in);
   const auto* const generic = classes->as<Generic>();
   const bool is_union =
@@ -57,7 +58,7 @@ Answer any_class(Interpreter& in, Value classes, const std::function<Answer(Clas
   if (options == nullptr) {
     Class* const cls =
         classes->is<None>() ? library_class(in, "builtins.NoneType") : class_named_by(in, classes);
-    return cls ? test(*cls) : std::nullopt;
+    return cls ? Answer(test(*cls)) : std::nullopt;
   }
   Answer result = false;
   for (Value option : *options) {
@@ -68,7 +69,7 @@ Answer any_class(Interpreter& in, Value classes, const std::function<Answer(Clas
   return result;
 }
 
-const Member* metaclass_member(const Class& cls, std::string_view name) {
+const Member* metaclass_member(const Class& cls, const HashedName& name) {
   return cls.metaclass ? cls.metaclass->find(name) : nullptr;
 }
 
@@ -81,7 +82,7 @@ Value type_of_external(Interpreter& in, const External& external) {
   const torch::Symbol* const symbol = external.symbol;
   const bool is_alias = external.name.starts_with("typing.") && !(symbol && symbol->is_class);
   if (is_alias) return handler_value(in, "typing._SpecialForm");
-  if (class_facts(external.name) || (symbol && symbol->is_class))
+  if (external.facts || (symbol && symbol->is_class))
     return type_of_class(in, *library_class(in, external.name));
   if (external.layer || external.name.starts_with("torch.nn.Module."))
     return handler_value(in, "builtins.function");
@@ -101,7 +102,7 @@ Value type_of_external(Interpreter& in, const External& external) {
 
 /// For a function or other object of a library whose own class is not known.
 Answer is_external_instance(const External& value, const Class& cls) {
-  if (!is_library_class(cls) || cls.layer) return false;
+  if (!cls.is_library || cls.layer) return false;
   if (!is_known_to_exist(value)) return std::nullopt;
   const auto kind = value.symbol ? value.symbol->kind : torch::Symbol::Kind::Unknown;
   if (cls.name == "builtins.type") return value.symbol ? Answer(false) : std::nullopt;
@@ -136,7 +137,8 @@ Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {
                                               std::ranges::all_of(tuple->items, &Object::is<Int>))
     return std::nullopt;
   // A protocol asks the instance, and not its class.
-  if (const auto names = required_members(cls); !cls.facts && !names.empty()) {
+  if (const auto names = cls.facts ? std::vector<std::string_view>{} : required_members(cls);
+      !names.empty()) {
     return has_all(names, [&](std::string_view name) -> Answer {
       Value member = find_attribute(in, value, name);
       return member && member->is<Unknown>() ? std::nullopt : Answer(member != nullptr);
@@ -189,7 +191,7 @@ std::optional<bool> derives(Interpreter& in, Class& cls, Class& base) {
   if (const auto names = required_members(base); !names.empty())
     return has_all(names, [&](std::string_view name) { return class_has(in, cls, name); });
   if (cls.doubt) return std::nullopt;
-  if (!is_library_class(base) || base.layer) return false;
+  if (!base.is_library || base.layer) return false;
   Answer result = false;
   // A stand-in's classes name their bases.
   const bool is_unseen = !base.facts && base.scope == nullptr;

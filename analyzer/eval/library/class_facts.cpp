@@ -1,8 +1,7 @@
 #include "analyzer/eval/library/class_facts.h"
 
-#include <mutex>
-
-#include "analyzer/source/name_map.h"
+#include "analyzer/source/flat_map.h"
+#include "analyzer/source/memo.h"
 #include "analyzer/source/rows.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/torch/table.h"
@@ -29,6 +28,12 @@ ClassFacts read_facts(std::string_view key) {
   return facts;
 }
 
+NameTable<bool> set_of_words(std::string_view key) {
+  NameTable<bool> words;
+  for (const std::string_view word : read_facts(key).others.words()) words[word] = true;
+  return words;
+}
+
 }  // namespace
 
 bool WordList::contains(std::string_view word) const { return is_among(word, text); }
@@ -36,15 +41,11 @@ bool WordList::contains(std::string_view word) const { return is_among(word, tex
 std::vector<std::string_view> WordList::words() const { return parts_between(text, ' '); }
 
 const ClassFacts* class_facts(std::string_view dotted_name) {
-  static std::mutex guard;
-  static NameMap<ClassFacts> known;
-  const std::scoped_lock lock(guard);
-  auto found = known.find(dotted_name);
-  if (found == known.end()) {
-    found = known.emplace(dotted_name, ClassFacts{}).first;
-    if (dotted_name.find('.') != std::string_view::npos) found->second = read_facts(found->first);
-  }
-  return found->second.name.empty() ? nullptr : &found->second;
+  static Memo<ClassFacts> known;
+  const ClassFacts& facts = known.get(dotted_name, [&] {
+    return dotted_name.find('.') == std::string_view::npos ? ClassFacts{} : read_facts(dotted_name);
+  });
+  return facts.name.empty() ? nullptr : &facts;
 }
 
 std::string_view module_defining_layer(std::string_view public_name) {
@@ -60,12 +61,12 @@ std::string_view module_defining_layer(std::string_view public_name) {
 }
 
 bool is_builtin_name(std::string_view name) {
-  static const WordList names = read_facts("builtins").others;
+  static const NameTable<bool> names = set_of_words("builtins");
   return names.contains(name);
 }
 
 bool is_standard_module(std::string_view name) {
-  static const WordList names = read_facts("sys.stdlib_module_names").others;
+  static const NameTable<bool> names = set_of_words("sys.stdlib_module_names");
   return names.contains(name);
 }
 

@@ -18,7 +18,7 @@ struct WordList {
 /// A library's class, without what it inherits.
 struct ClassFacts {
   /// The same for all its aliases: "builtins.OSError" for `IOError`.
-  std::string_view name;
+  std::string name;
   WordList bases;
   /// Empty for `type`.
   std::string_view metaclass;

@@ -47,8 +47,7 @@ std::string without_aliases(std::string_view written) {
 
 bool is_exception(Interpreter& in, const External& callee) {
   if (callee.symbol) return callee.symbol->is_exception;
-  return class_facts(callee.name) &&
-         library_class(in, callee.name)->derives_from("builtins.BaseException");
+  return callee.facts && library_class(in, callee.name)->derives_from("builtins.BaseException");
 }
 
 Value run_model(Interpreter& in, const Model& model, const Arguments& arguments) {
@@ -69,16 +68,6 @@ Value run_model(Interpreter& in, const Model& model, const Arguments& arguments)
     }
     return result;
   }
-}
-
-const Model* find_member(std::string_view type, std::string_view name, bool is_attribute) {
-  const auto& members = library().members;
-  const auto found = members.find(name);
-  if (found == members.end()) return nullptr;
-  for (const Library::TypeMember& member : found->second) {
-    if (member.is_attribute == is_attribute && member.type == type) return member.model;
-  }
-  return nullptr;
 }
 
 Value constant_of(Interpreter& in, const torch::Symbol& symbol) {
@@ -113,9 +102,10 @@ External* make_external(Interpreter& in, std::string_view name, const torch::Sym
   external->origin = {};
   external->name = name;
   external->symbol = symbol;
-  if (const auto model = library().functions.find(name); model != library().functions.end()) {
-    external->model = &model->second;
-  } else if (symbol == nullptr && name.starts_with("torch.")) {
+  external->model = library().functions.find(name);
+  external->facts = class_facts(name);
+  external->may_have_stand_in = may_have_stand_in(name);
+  if (external->model == nullptr && symbol == nullptr && name.starts_with("torch.")) {
     const torch::Symbol* const owner = in.release().find(name.substr(0, name.rfind('.')));
     external->layer = owner ? owner->layer : nullptr;
   }
@@ -157,21 +147,22 @@ bool may_change_arguments(std::string_view name) {
 }  // namespace
 
 void Library::add(std::initializer_list<Model> models) {
-  for (const Model& model : models) functions.emplace(model.name, model);
+  for (const Model& model : models) add({model.name}, model.handler, model.result);
 }
 
 void Library::add(std::initializer_list<std::string_view> names, Handler handler, Kind result) {
-  for (const std::string_view name : names) functions.emplace(name, Model{name, handler, result});
+  for (const std::string_view name : names) {
+    if (!functions.contains(name)) functions.add(name) = {name, handler, result};
+  }
 }
 
 void Library::add_attributes(std::initializer_list<Model> models) {
-  for (const Model& model : models) attributes.emplace(model.name, model);
+  for (const Model& model : models) attributes[model.name] = model;
 }
 
 const Library& library() {
   static const Library all = [] {
     Library filled;
-    filled.functions.reserve(1024);
     for (const auto add_family : {add_builtins,
                                   add_reflection,
                                   add_namespaces,
@@ -212,8 +203,11 @@ const Library& library() {
     for (const auto* table : {&filled.functions, &filled.attributes}) {
       for (const auto& [name, model] : *table) {
         const size_t dot = name.rfind('.');
-        filled.members[name.substr(dot + 1)].push_back(
-            {name.substr(0, dot), &model, table == &filled.attributes});
+        std::vector<Library::TypeMember>& owners = filled.members[name.substr(dot + 1)];
+        const std::string_view type = name.substr(0, dot);
+        auto owner = std::ranges::find(owners, type, &Library::TypeMember::type);
+        if (owner == owners.end()) owner = owners.insert(owner, {type});
+        (table == &filled.attributes ? owner->property : owner->method) = &model;
       }
     }
     return filled;
@@ -225,23 +219,22 @@ bool is_modelled_package(std::string_view name) { return modelled_packages.conta
 
 Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   auto& cache = in.libraries().values;
-  if (const auto cached = cache.find(dotted_name); cached != cache.end()) return cached->second;
+  if (const Value* cached = cache.find(dotted_name)) return *cached;
 
   std::string name = without_aliases(dotted_name);
-  if (Value value = find_stand_in(in, name)) return cache[std::string(dotted_name)] = value;
-  if (const auto constant = library().attributes.find(name);
-      constant != library().attributes.end()) {
+  if (Value value = find_stand_in(in, name)) return cache[dotted_name] = value;
+  if (const Model* constant = library().attributes.find(name)) {
     // A property of a class has no value without an instance.
     const std::string_view owner = std::string_view(name).substr(0, name.rfind('.'));
     if (owner != "builtins" && class_facts(owner)) return make_external(in, name, nullptr);
-    return run_model(in, constant->second, {.call = in.here});
+    return run_model(in, *constant, {.call = in.here});
   }
   const torch::Symbol* const symbol = in.release().find(name);
   if (symbol && !library().functions.contains(name)) name = symbol->name;
 
   Value value = nullptr;
-  if (const auto same = cache.find(name); same != cache.end()) {
-    value = same->second;
+  if (const Value* same = cache.find(name)) {
+    value = *same;
   } else if ((symbol && symbol->layer) || name == "lightning.LightningModule") {
     value = library_class(in, name);
   } else if (symbol && symbol->kind == torch::Symbol::Kind::Constant) {
@@ -252,8 +245,9 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   } else if (symbol || !is_certainly_missing(in, name)) {
     value = make_external(in, name, symbol);
   }
-  cache.emplace(std::move(name), value);
-  cache.emplace(dotted_name, value);
+  for (const std::string_view key : {std::string_view(name), dotted_name}) {
+    if (!cache.contains(key)) cache.add(key) = value;
+  }
   return value;
 }
 
@@ -265,17 +259,15 @@ Value find_library_value(Interpreter& in, std::string_view owner, std::string_vi
   return find_library_value(in, {dotted.data(), dotted.size()});
 }
 
-Value handler_value(Interpreter& in, std::string_view name) {
-  for (const NameMap<Value>* cache : {&in.libraries().values, &in.libraries().unnamed_models}) {
-    if (const auto cached = cache->find(name); cached != cache->end() && cached->second)
-      return cached->second;
-  }
-  return in.libraries().unnamed_models[std::string(name)] =
-             make_external(in, name, in.release().find(name));
+Value handler_value(Interpreter& in, const HashedName& name) {
+  if (Value named = in.libraries().values.get(name)) return named;
+  if (Value unnamed = in.libraries().unnamed_models.get(name)) return unnamed;
+  return in.libraries().unnamed_models[name] =
+             make_external(in, name.text, in.release().find(name.text));
 }
 
 bool is_known_to_exist(const External& external) {
-  return external.symbol || external.model || class_facts(external.name);
+  return external.symbol || external.model || external.facts;
 }
 
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments) {
@@ -284,7 +276,8 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
           name.starts_with("torch.") ? call_torch_function(in, callee, arguments) : nullptr)
     return result;
   if (callee.model) return run_model(in, *callee.model, arguments);
-  if (Value result = call_stand_in(in, name, arguments)) return result;
+  if (Value result = callee.may_have_stand_in ? call_stand_in(in, name, arguments) : nullptr)
+    return result;
   if (callee.layer) return call_layer_method(in, *callee.layer, last_name(name), arguments);
   if (is_exception(in, callee)) return instantiate(in, *library_class(in, name), arguments);
   if (name.starts_with("torch.")) {
@@ -297,16 +290,24 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
   return may_change_arguments(name) ? call_unknown(in, *result, arguments) : result;
 }
 
-Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self) {
-  const Model* const model = find_member(type, name, /*is_attribute=*/true);
-  return model ? run_model(in, *model, {{{self, self->origin, {}}}, {}, in.here}) : nullptr;
+const Library::TypeMember* find_models(std::string_view type, const HashedName& name) {
+  const std::vector<Library::TypeMember>* const owners = library().members.find(name);
+  if (owners == nullptr) return nullptr;
+  for (const Library::TypeMember& owner : *owners) {
+    if (is_same_text(owner.type, type)) return &owner;
+  }
+  return nullptr;
 }
 
-Value library_method(Interpreter& in, std::string_view type, std::string_view name) {
-  const Model* const model = find_member(type, name, /*is_attribute=*/false);
-  if (model == nullptr) return nullptr;
-  Value& method = in.libraries().handlers[model];
-  if (method == nullptr) method = handler_value(in, model->name);
+Value property_value(Interpreter& in, const Library::TypeMember* models, Value self) {
+  if (models == nullptr || models->property == nullptr) return nullptr;
+  return run_model(in, *models->property, {{{self, self->origin, {}}}, {}, in.here});
+}
+
+Value method_value(Interpreter& in, const Library::TypeMember* models) {
+  if (models == nullptr || models->method == nullptr) return nullptr;
+  Value& method = in.libraries().handlers[models];
+  if (method == nullptr) method = handler_value(in, models->method->name);
   return method;
 }
 

@@ -5,7 +5,6 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
@@ -31,18 +30,18 @@ struct Model {
 };
 
 struct Library {
-  std::unordered_map<std::string_view, Model> functions;
+  NameTable<Model> functions;
   /// What is computed when it is read: a module's constant, or a property, which gets `self`.
-  std::unordered_map<std::string_view, Model> attributes;
+  NameTable<Model> attributes;
 
   struct TypeMember {
     std::string_view type;
-    const Model* model = nullptr;
-    bool is_attribute = false;
+    const Model* method = nullptr;
+    const Model* property = nullptr;
   };
   /// Both tables again, by the last part of each name. Most lookups miss, and this tells so
   /// soonest.
-  std::unordered_map<std::string_view, std::vector<TypeMember>> members;
+  NameTable<std::vector<TypeMember>> members;
   /// Holds the names that are not literals.
   std::deque<std::string> joined_names;
 
@@ -98,15 +97,20 @@ bool is_modelled_package(std::string_view name);
 Value find_library_value(Interpreter& in, std::string_view dotted_name);
 Value find_library_value(Interpreter& in, std::string_view owner, std::string_view name);
 /// The handler of this name as a value.
-Value handler_value(Interpreter& in, std::string_view name);
+Value handler_value(Interpreter& in, const HashedName& name);
 Value call_external(Interpreter& in, const External& callee, const Arguments& arguments);
 /// Whether we know that it exists, and do not merely lack a reason to doubt it.
 bool is_known_to_exist(const External& external);
 
-/// The value of the property `type.name` of `self`. Null if the table has none.
-Value library_property(Interpreter& in, std::string_view type, std::string_view name, Value self);
-/// The method `type.name`, unbound. Null if the table has none.
-Value library_method(Interpreter& in, std::string_view type, std::string_view name);
+/// The models of `type.name`. Null if the table has none.
+const Library::TypeMember* find_models(std::string_view type, const HashedName& name);
+/// Null unless it is a property.
+Value property_value(Interpreter& in, const Library::TypeMember* models, Value self);
+/// Unbound. Null unless it is a method.
+Value method_value(Interpreter& in, const Library::TypeMember* models);
+inline Value library_method(Interpreter& in, std::string_view type, const HashedName& name) {
+  return method_value(in, find_models(type, name));
+}
 
 // For handlers.
 

@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "analyzer/eval/library/torch/compiler_call.h"
-#include "analyzer/source/name_map.h"
+#include "analyzer/source/flat_map.h"
 
 namespace scriptlint::eval {
 
 struct Compiled;
 struct GraphValue;
+struct Operator;
 
 /// A call from Python into compiled or traced code.
 struct CompiledCall {
@@ -48,9 +49,11 @@ struct LibraryState {
   /// The schemas that the program has given to `torch.library`.
   std::vector<Signature> defined_operators;
   /// Null for a name that is no builtin.
-  std::unordered_map<std::string_view, Value> builtins;
+  NameMap<Value> builtins;
   /// The `External` of each of our models that has been asked for.
-  std::unordered_map<const void*, Value> handlers;
+  FlatMap<const void*, Value> handlers;
+  /// By the `External` or the layer that is called.
+  FlatMap<const void*, std::shared_ptr<const Operator>> operators;
   /// A dict of the environment variables that the program itself has set. Null until it is needed.
   Value environment = nullptr;
   /// The globals of the stand-ins that have run, by file.

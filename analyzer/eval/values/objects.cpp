@@ -47,11 +47,6 @@ bool is_external(Value value, std::string_view name) {
   return external && external->name == name;
 }
 
-Instance* as_module(Value value) {
-  auto* const instance = value->as<Instance>();
-  return instance && instance->cls->derives_from("torch.nn.Module") ? instance : nullptr;
-}
-
 TensorFacts* contents_of(Value value) {
   if (auto* tensor = value->as<Tensor>()) return &tensor->contents;
   auto* const array = opaque_as<Array>(value);
@@ -108,6 +103,9 @@ std::string qualified_type_name(const Object& value) {
   if (value.is<Tuple>()) return "builtins.tuple";
   if (value.is<Tensor>()) return "torch.Tensor";
   if (value.is<Int>()) return "builtins.int";
+  if (value.is<Str>()) return "builtins.str";
+  if (value.is<List>()) return "builtins.list";
+  if (value.is<Dict>()) return "builtins.dict";
   const std::string name = python_type_name(value);
   return name.find('.') == std::string::npos ? "builtins." + name : name;
 }

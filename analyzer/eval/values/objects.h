@@ -166,7 +166,10 @@ inline bool is_number(Value value) {
 inline bool is_absent(Value value) { return value == nullptr || value->is<None>(); }
 bool is_external(Value value, std::string_view name);
 /// Null unless it is an instance of `nn.Module`.
-Instance* as_module(Value value);
+inline Instance* as_module(Value value) {
+  auto* const instance = value->as<Instance>();
+  return instance && instance->cls->is_module ? instance : nullptr;
+}
 /// Null unless it is a tensor or a NumPy array.
 TensorFacts* contents_of(Value value);
 

@@ -73,7 +73,7 @@ Text type_name(Interpreter& in, Value type) {
   const Nesting nesting(in);
   if (const auto* cls = type->as<Class>()) {
     const bool is_global =
-        !is_library_class(*cls) && (!cls->definition || cls->scope->kind == Scope::Kind::Module);
+        !cls->is_library && (!cls->definition || cls->scope->kind == Scope::Kind::Module);
     const std::string* const module =
         is_global ? text_of(get_attribute(in, type, "__module__")) : nullptr;
     const std::string* const name =
@@ -104,7 +104,7 @@ Text type_name(Interpreter& in, Value type) {
 Text repr_of_type(Interpreter& in, Value type) {
   const auto* const cls = type->as<Class>();
   if (cls && cls->metaclass && cls->metaclass->find("__repr__")) return std::nullopt;
-  if (cls && !is_library_class(*cls) && cls->derives_from("enum.Enum"))
+  if (cls && !cls->is_library && cls->derives_from("enum.Enum"))
     return "<enum '" + cls->name + "'>";
   if (is_external(type, "builtins.Ellipsis")) return "Ellipsis";
   if (is_external(type, "dataclasses.MISSING")) return "<dataclasses._MISSING_TYPE object>";

@@ -19,7 +19,7 @@ Checkpoint::~Checkpoint() {
 
 bool Checkpoint::needs_undo(const Object& changed) {
   if (forbids_changes_) throw Undecided{};
-  if (!in_.is_importing) return saved_.insert(&changed).second;
+  if (!in_.is_importing) return saved_.insert(&changed);
   for (Checkpoint* each = this; each; each = each->outer_)
     each->is_spoiled_ |= each->saved_.contains(&changed);
   return false;

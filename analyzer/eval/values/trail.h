@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <unordered_set>
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
@@ -42,7 +41,7 @@ class Checkpoint {
   bool forbids_changes_;
   bool is_spoiled_ = false;
   bool has_changed_names_ = false;
-  std::unordered_set<const Object*> saved_;
+  PointerSet saved_;
   std::vector<std::function<void()>> undo_;
 };
 

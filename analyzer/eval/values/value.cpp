@@ -4,36 +4,30 @@
 #include <utility>
 
 namespace scriptlint::eval {
-namespace {
 
-/// Names of one length mostly differ at their ends, as "conv1" and "conv2" do.
-bool is_named(const Member& member, std::string_view name) {
-  return member.name.size() == name.size() && (name.empty() || member.name.back() == name.back()) &&
-         member.name == name;
+Members::Members(std::initializer_list<Member> members) {
+  all.reserve(members.size());
+  for (const Member& member : members) add(member);
 }
 
-}  // namespace
-
-const Member* Members::find(std::string_view name) const {
+const Member* Members::search(const HashedName& name) const {
   for (const Member& member : all) {
-    if (is_named(member, name)) return &member;
+    if (member.hash == name.hash && is_same_text(member.name, name.text)) return &member;
   }
   return nullptr;
 }
 
-Member* Members::find(std::string_view name) {
-  for (Member& member : all) {
-    if (is_named(member, name)) return &member;
-  }
-  return nullptr;
+void Members::add(Member member) {
+  member.hash = hash_of(member.name);
+  filter_ |= bits_of(member.hash);
+  all.push_back(std::move(member));
 }
 
 void Members::set(Member member) {
-  if (Member* existing = find(member.name)) {
-    *existing = std::move(member);
-  } else {
-    all.push_back(std::move(member));
-  }
+  Member* const existing = find(member.name);
+  if (existing == nullptr) return add(std::move(member));
+  member.hash = existing->hash;
+  *existing = std::move(member);
 }
 
 bool Members::erase(std::string_view name) {
@@ -41,10 +35,11 @@ bool Members::erase(std::string_view name) {
 }
 
 bool Class::derives_from(std::string_view library_class) const {
-  return std::ranges::any_of(mro, [&](const Class* base) { return base->name == library_class; });
+  return std::ranges::any_of(
+      mro, [&](const Class* base) { return is_same_text(base->name, library_class); });
 }
 
-const Member* Class::find(std::string_view member) const {
+const Member* Class::find(const HashedName& member) const {
   for (const Class* base : mro) {
     if (const Member* found = base->members.find(member)) return found;
   }

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "analyzer/outcome/doubt.h"
+#include "analyzer/source/flat_map.h"
 #include "analyzer/syntax/ast.h"
 #include "analyzer/tensors/tensor_facts.h"
 #include "analyzer/torch/argument_kind.h"
@@ -127,16 +129,39 @@ struct Member {
   /// The statement or call that last set it.
   Span assigned_at;
   Role role = Role::Plain;
+  /// That of the name. `Members` sets it.
+  uint32_t hash = 0;
 };
 
 /// Members in the order in which they were first set.
-struct Members {
+class Members {
+ public:
+  Members() = default;
+  Members(std::initializer_list<Member> members);
+
+  /// Members may be changed or removed here, but only `add` and `set` add one.
   std::vector<Member> all;
-  const Member* find(std::string_view name) const;
-  Member* find(std::string_view name);
+
+  const Member* find(const HashedName& name) const {
+    return (filter_ & bits_of(name.hash)) == bits_of(name.hash) ? search(name) : nullptr;
+  }
+  Member* find(const HashedName& name) {
+    return const_cast<Member*>(std::as_const(*this).find(name));
+  }
+  /// For a name that is not there yet.
+  void add(Member member);
   /// A name that is already there keeps its position.
   void set(Member member);
   bool erase(std::string_view name);
+
+ private:
+  static uint64_t bits_of(uint32_t hash) {
+    return uint64_t{1} << hash % 64 | uint64_t{1} << hash / 64 % 64;
+  }
+  const Member* search(const HashedName& name) const;
+
+  /// A Bloom filter of the names, since most lookups pass through classes that lack them.
+  uint64_t filter_ = 0;
 };
 
 struct Tuple : ObjectOf<Kind::Tuple> {
@@ -168,7 +193,7 @@ struct Dict : ObjectOf<Kind::Dict> {
   /// What a `defaultdict` calls for a missing key.
   Value default_factory = nullptr;
   /// Positions in `items` by the key's hash; kept only for a large dict.
-  std::unordered_multimap<uint64_t, uint32_t> index;
+  HashIndex index;
 };
 
 /// Itself if it is an unknown, or the one that leaves a dict incomplete. May be null.
@@ -264,6 +289,11 @@ struct Class : ObjectOf<Kind::Class> {
   Members annotations;
   /// The fields of a named tuple or dataclass, with their defaults or null.
   Members fields;
+  /// For one of torch's layers: what `layer_method` has given for each name.
+  mutable NameMap<Value> layer_methods;
+  bool is_library = false;
+  /// It is `nn.Module`, or derives from it.
+  bool is_module = false;
   /// It has a `__getattribute__`, which every read of an attribute goes through.
   bool intercepts_reads = false;
   bool is_named_tuple = false;
@@ -282,7 +312,7 @@ struct Class : ObjectOf<Kind::Class> {
   /// Takes a library class's public name: "torch.nn.ModuleList", "enum.Enum".
   bool derives_from(std::string_view library_class) const;
   /// Looks through the user's classes in `mro`, in order.
-  const Member* find(std::string_view member) const;
+  const Member* find(const HashedName& member) const;
 };
 
 /// Equal for two values that the `forward` of one of torch's layers treats alike.
@@ -355,6 +385,15 @@ struct External : ObjectOf<Kind::External> {
   const Model* model = nullptr;
   /// For a method of one of torch's layers.
   const torch::Layer* layer = nullptr;
+  /// Null unless it is a class that the data lists.
+  const ClassFacts* facts = nullptr;
+  /// A stand-in may define it.
+  bool may_have_stand_in = false;
+
+  // What lookups have found, so that they are not repeated.
+  mutable Class* as_class = nullptr;
+  /// The positions of its attributes in `LibraryState::values`.
+  NameMap<size_t> attributes;
 };
 
 /// `List[int]` or `Final[bool]`. `A | B` has the base "types.UnionType".

@@ -156,10 +156,10 @@ class Rehearsal final : public Policy {
   /// A parameter that is Optional takes an undefined tensor for None.
   static bool needs_defined(const eval::Operation& operation, Value operand) {
     // `diff` takes it for an empty vector, and has nothing to do.
-    if (!operation.is_probed || operation.operator_name == "aten::diff") return false;
+    if (!operation.is_probed || operation.callee->name == "aten::diff") return false;
     if (operand == operation.input()) return true;
     const eval::Arguments& given = operation.arguments;
-    const bool is_operator = operation.signature && operation.operator_name.starts_with("aten::");
+    const bool is_operator = operation.signature && operation.callee->name.starts_with("aten::");
     for (size_t index = 0; is_operator && index < given.size(); ++index) {
       if (index >= operation.signature->parameters.size()) break;
       const Type& type = operation.signature->parameters[index].type;

@@ -96,7 +96,7 @@ class CompilePolicy final : public Policy {
     if (const eval::Instance* module = eval::as_module(callee)) check_module(*module);
     auto* const cls = callee->as<eval::Class>();
     if (cls && cls->derives_from("torch.autograd.Function")) return apply(*cls, arguments);
-    if (cls == nullptr || !cls->derives_from("torch.nn.Module")) return nullptr;
+    if (cls == nullptr || !cls->is_module) return nullptr;
     Value built = cls->layer ? call_plainly(run, cls, arguments) : enter(run, cls, arguments);
     const auto is_parameter = [](const eval::Member& member) {
       return member.role == eval::Member::Role::Parameter && member.value->is<eval::Tensor>();
@@ -274,7 +274,7 @@ class CompilePolicy final : public Policy {
     eval::Interpreter& in = run.in;
     Value context = function_context(in);
     Value result = apply_function(in, function, context, arguments);
-    const std::vector<Value> inputs = leaves_of(arguments);
+    const Values inputs = leaves_of(arguments);
     if (std::ranges::none_of(inputs, eval::needs_gradient)) {
       if (sources_of(run, inputs).has(Sources::Weights | Sources::Unseen))
         follow_backward(function, context, result, false);

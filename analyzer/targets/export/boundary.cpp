@@ -112,7 +112,7 @@ void declare(Run& run, Value input, Value shapes) {
 }  // namespace
 
 void check_class(Run& run, const eval::Class& cls, bool is_result, Span span) {
-  if (cls.is_pytree_node || (!is_result && cls.derives_from("torch.nn.Module"))) return;
+  if (cls.is_pytree_node || (!is_result && cls.is_module)) return;
   if (cls.doubt || may_be_registered_elsewhere(run, cls) ||
       (!is_result && cls.derives_from("enum.Enum")) || cls.derives_from("torch.Tensor")) {
     doubt(run, fmt::format("we cannot tell whether export can flatten `{}`", cls.name), span);

@@ -102,8 +102,9 @@ class ExportPolicy final : public Policy {
     const eval::Operation* const operation = call.operation;
     if (operation && !is_strict_) check_in_default_mode(call);
     if (operation == nullptr || operation->arguments.size() == 0) return nullptr;
-    if (operation->layer && eval::qualified_type_name(*operation->arguments[0]) ==
-                                "torch.nn.utils.rnn.PackedSequence") {
+    if (operation->layer && operation->arguments[0]->is<eval::Opaque>() &&
+        eval::qualified_type_name(*operation->arguments[0]) ==
+            "torch.nn.utils.rnn.PackedSequence") {
       refuse(run, run.in.here, UntraceableCall{UntraceableCall::Kind::PackedSequence});
     }
     if (takes_unknown_size(run, *operation))
@@ -114,7 +115,7 @@ class ExportPolicy final : public Policy {
 
   Value on_call(Value callee, const eval::Arguments& arguments) override {
     const auto* const cls = callee->as<eval::Class>();
-    if (is_strict_ && cls && cls->derives_from("torch.nn.Module"))
+    if (is_strict_ && cls && cls->is_module)
       doubt(run, "strict mode cannot build a layer that has parameters");
     const eval::Instance* const module = eval::as_module(callee);
     if (module == nullptr || !eval::is_compiled_instance(*module) || is_in_scripted_module_)
@@ -239,8 +240,8 @@ class ExportPolicy final : public Policy {
     Value validates = own ? own->value : call.arguments.keyword("validate_args");
     const bool is_method = call.name.starts_with("torch.distributions.Distribution.");
     if ((is_method && !is_given_value) || (validates && eval::int_of(validates) == 0)) return;
-    std::vector<Value> tensors = leaves_of(call.arguments);
-    std::erase_if(tensors, [](Value each) { return !each->is<eval::Tensor>(); });
+    Values tensors = leaves_of(call.arguments);
+    tensors.erase_if([](Value each) { return !each->is<eval::Tensor>(); });
     if (!sources_of(run, tensors).has(faked)) return;
     const torch::Symbol* const cls = run.in.release().find(made ? made->type_name : call.name);
     const bool is_sure =
@@ -265,7 +266,7 @@ class ExportPolicy final : public Policy {
     if (is_array) {
       refuse(run, run.in.here, ContentsConverted{Demand::Array, false, arguments[0]->origin, true});
     }
-    for (Value item : data&& eval::items_of(*data) ? leaves_of({data}) : std::vector<Value>{}) {
+    for (Value item : data&& eval::items_of(*data) ? leaves_of({data}) : Values{}) {
       const std::optional<Symbol> symbol = symbol_in(run, item);
       const bool needs_value = item->is<eval::Tensor>() || data != arguments[0];
       if (symbol && needs_value && symbol->hangs_on_contents())

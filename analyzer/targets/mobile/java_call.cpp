@@ -85,7 +85,7 @@ class CallFromJava final : public tracing::Policy {
       refuse(run, run.in.here, MissingOnAndroid{MissingOnAndroid::Kind::Cuda});
     } else if (!known.element.empty()) {
       odd_results_.emplace_back(run.in.here, known.element);
-    } else if (call.operation->input() && is_among(call.operation->operator_name, rearrangements)) {
+    } else if (call.operation->input() && is_among(call.operation->callee->name, rearrangements)) {
       const std::string_view element = odd_element(*call.operation->input());
       if (!element.empty()) odd_results_.emplace_back(run.in.here, element);
     }

@@ -132,9 +132,8 @@ Value register_module(Interpreter& in, const Arguments& arguments) {
 
 std::optional<ModuleLocation> find_on_added_path(Interpreter& in, std::string_view name,
                                                  bool is_found_elsewhere) {
-  const auto used = in.libraries().values.find("sys.path");
-  const bool is_used = used != in.libraries().values.end() && used->second;
-  const std::vector<Value>* const entries = is_used ? items_of(*unwrap(used->second)) : nullptr;
+  Value used = in.libraries().values.get("sys.path");
+  const std::vector<Value>* const entries = used ? items_of(*unwrap(used)) : nullptr;
   if (entries == nullptr) return std::nullopt;
   ModuleLocation added;
   for (Value entry : *entries) {

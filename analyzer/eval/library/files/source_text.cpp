@@ -93,7 +93,7 @@ bool import_through_hook(Interpreter& in, Scope& scope, const ast::Stmt& stateme
 }
 
 void run_tree(Interpreter& in, Scope& scope, const syntax::Tree& tree,
-              const std::vector<Argument>& converters = {}) {
+              std::span<const Argument> converters = {}) {
   const Nesting nesting(in);
   for (const ast::Stmt* statement : tree.body) {
     if (import_through_hook(in, scope, *statement)) continue;

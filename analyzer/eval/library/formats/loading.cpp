@@ -16,7 +16,7 @@
 #include "analyzer/eval/library/formats/document.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
-#include "analyzer/source/name_map.h"
+#include "analyzer/source/flat_map.h"
 #include "analyzer/source/text.h"
 
 namespace scriptlint::eval {
@@ -51,7 +51,7 @@ std::shared_ptr<const Document> parse_file(const SourceFile& file, const Format&
   };
   static std::mutex mutex;
   static NameMap<Parsed> parsed_files;
-  const size_t hash = NameHash{}(file.text());
+  const size_t hash = std::hash<std::string_view>{}(file.text());
   const std::lock_guard lock(mutex);
   Parsed& parsed = parsed_files[std::string(format.key) + file.path()];
   if (!parsed.document || parsed.text_hash != hash)
@@ -152,9 +152,9 @@ class Loader {
         held->as<List>()->items.push_back(in_.tuple({flat[index], flat[index + 1]}));
     }
     Instance* const object = allocate(in_, need<Class>(find_library_value(in_, name)));
-    object->attributes.all = {{"tag", in_.string(formats::tag_of(node))},
-                              {"value", held},
-                              {"_is_plain", in_.boolean(node.is_plain)}};
+    object->attributes = {{"tag", in_.string(formats::tag_of(node))},
+                          {"value", held},
+                          {"_is_plain", in_.boolean(node.is_plain)}};
     return object;
   }
 

@@ -17,14 +17,14 @@ Value numpy_dtype(Interpreter& in, const Arguments& arguments) {
   const auto type = name.starts_with("numpy.") ? torch::element_type_named(name) : std::nullopt;
   if (!type || !name.ends_with(std::to_string(8 * type->bytes))) throw NotKnown{given};
   // One object for each type, so that equal ones are the same.
-  Value& dtype = in.libraries().unnamed_models["numpy.dtype:" + name];
-  if (dtype) return dtype;
+  const std::string key = "numpy.dtype:" + name;
+  if (Value known = in.libraries().unnamed_models.get(key)) return known;
   Instance* const made = allocate(in, *library_class(in, "numpy.dtype"));
   made->is_imported = true;
-  made->attributes.all = {{"name", in.string(name.substr(name.find('.') + 1))},
-                          {"type", find_library_value(in, name)},
-                          {"itemsize", in.integer(type->bytes)}};
-  return dtype = made;
+  made->attributes = {{"name", in.string(name.substr(name.find('.') + 1))},
+                      {"type", find_library_value(in, name)},
+                      {"itemsize", in.integer(type->bytes)}};
+  return in.libraries().unnamed_models[key] = made;
 }
 
 Value dtype_of_array(Interpreter& in, const Arguments& arguments) {

@@ -37,7 +37,7 @@ Value call_class(Interpreter& in, const Arguments& arguments) {
 
 Value list_subclasses(Interpreter& in, const Arguments& arguments) {
   const Class& cls = need_class(in, arguments[0]);
-  if (is_library_class(cls) || cls.subclasses == nullptr) throw NotKnown{arguments[0]};
+  if (cls.is_library || cls.subclasses == nullptr) throw NotKnown{arguments[0]};
   // Any module of the program may define one.
   if (cls.is_imported && cls.scope) run_skipped_imports(in, *cls.scope->module);
   for (const SourceModule* module : std::vector(in.modules().all)) {

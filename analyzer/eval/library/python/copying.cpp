@@ -1,7 +1,5 @@
 // The `copy` module.
 
-#include <unordered_map>
-
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -20,7 +18,7 @@ class Copier {
   Value copy(Value value) {
     const Nesting nesting(in_);
     if (is_number(value) || value->is<Str>() || value->is<None>()) return value;
-    if (const auto done = copies_.find(value); done != copies_.end()) return done->second;
+    if (Value done = copies_.get(value)) return done;
     if (Value done = memo_ ? dict_find(in_, *memo_, in_.integer(value->serial)) : nullptr)
       return done;
     if (const auto* list = value->as<List>()) return with_items(*list);
@@ -87,7 +85,7 @@ class Copier {
   Interpreter& in_;
   bool is_deep_;
   Dict* memo_;
-  std::unordered_map<const Object*, Value> copies_;
+  FlatMap<const void*, Value> copies_;
 };
 
 }  // namespace

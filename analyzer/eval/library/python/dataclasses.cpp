@@ -42,13 +42,13 @@ Value make_field(Interpreter& in, const Arguments& arguments) {
   Instance* const field = allocate(in, *library_class(in, "dataclasses.Field"));
   Value absent = missing(in);
   Value yes = in.boolean(true);
-  field->attributes.all = {{"default", absent},
-                           {"default_factory", absent},
-                           {"kw_only", absent},
-                           {"init", yes},
-                           {"repr", yes},
-                           {"compare", yes},
-                           {"metadata", in.make<Dict>()}};
+  field->attributes = {{"default", absent},
+                       {"default_factory", absent},
+                       {"kw_only", absent},
+                       {"init", yes},
+                       {"repr", yes},
+                       {"compare", yes},
+                       {"metadata", in.make<Dict>()}};
   for (const Argument& keyword : arguments.keywords) {
     if (keyword.name != "metadata" || !keyword.value->is<None>())
       field->attributes.set({std::string(keyword.name), keyword.value});

@@ -21,10 +21,10 @@ struct Partial : Native {
 Arguments joined(Arguments all, const Arguments& later) {
   all.call = later.call;
   if (later.open_spread) all.open_spread = later.open_spread;
-  all.positional.insert(all.positional.end(), later.positional.begin(), later.positional.end());
-  std::erase_if(all.keywords,
-                [&](const Argument& keyword) { return later.keyword(keyword.name) != nullptr; });
-  all.keywords.insert(all.keywords.end(), later.keywords.begin(), later.keywords.end());
+  all.positional.append(later.positional);
+  all.keywords.erase_if(
+      [&](const Argument& keyword) { return later.keyword(keyword.name) != nullptr; });
+  all.keywords.append(later.keywords);
   return all;
 }
 
@@ -49,8 +49,7 @@ Value partial(Interpreter& in, const Arguments& arguments) {
   auto* const keywords = in.make<Dict>();
   for (const Argument& keyword : fixed.keywords)
     dict_set(in, *keywords, keyword.name, keyword.value);
-  result->attributes.all = {
-      {"func", function}, {"args", in.tuple(positional)}, {"keywords", keywords}};
+  result->attributes = {{"func", function}, {"args", in.tuple(positional)}, {"keywords", keywords}};
   return result;
 }
 
@@ -148,8 +147,8 @@ Value cached_property(Interpreter& in, const Arguments& arguments) {
       register_member(in, *instance, member->name, value, Member::Role::Plain);
     return value;
   };
-  descriptor->attributes.all = {{"__get__", make_native(in, "method", compute)},
-                                {"func", arguments[0]}};
+  descriptor->attributes = {{"__get__", make_native(in, "method", compute)},
+                            {"func", arguments[0]}};
   return descriptor;
 }
 

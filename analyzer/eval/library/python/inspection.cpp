@@ -121,7 +121,7 @@ class ParameterList {
         return;
       }
       if (base->layer) return add_bound(get_attribute(in_, base, "__init__"));
-      if (is_library_class(*base) &&
+      if (base->is_library &&
           (!base->facts || base->facts->may_have("__init__") || base->facts->may_have("__new__")))
         throw NotKnown{in_.unknown("the signature of `" + base->name + "` is not known")};
     }
@@ -198,7 +198,7 @@ Value is_abstract_class(Interpreter& in, const Arguments& arguments) {
   if (cls == nullptr || cls->metaclass == nullptr || !cls->metaclass->derives_from("abc.ABCMeta"))
     return in.boolean(false);
   for (const Class* base : cls->mro) {
-    if (is_library_class(*base) && base->facts && base->facts->metaclass == "abc.ABCMeta" &&
+    if (base->is_library && base->facts && base->facts->metaclass == "abc.ABCMeta" &&
         base->name != "abc.ABC")
       throw NotKnown{arguments[0]};
     for (const Member& member : base->members.all) {
@@ -219,8 +219,8 @@ Value is_of_type(Interpreter& in, const Arguments& arguments, std::string_view t
 
 /// The globals that a function or class was defined in.
 Value defining_module(Interpreter& in, const Arguments& arguments) {
-  if (Value module =
-          library_property(in, qualified_type_name(*arguments[0]), "<module>", arguments[0]))
+  if (Value module = property_value(in, find_models(qualified_type_name(*arguments[0]), "<module>"),
+                                    arguments[0]))
     return module;
   Value value =
       arguments[0]->is<BoundMethod>() ? arguments[0]->as<BoundMethod>()->function : arguments[0];

@@ -69,7 +69,8 @@ Value on_snapshot(Interpreter& in, std::string_view method, const Arguments& arg
 
 /// Calls a builtin such as `setattr` with the owner in place of the namespace.
 Value on_owner(Interpreter& in, std::string_view builtin, Arguments arguments) {
-  arguments.positional.at(0).value = owner_of_names(arguments);
+  Value owner = owner_of_names(arguments);
+  arguments.positional[0].value = owner;
   return call(in, handler_value(in, builtin), arguments);
 }
 
@@ -131,7 +132,7 @@ bool list_class_names(const Class& cls, std::set<std::string>& names) {
       names.insert(base->layer->class_attributes.begin(), base->layer->class_attributes.end());
     } else if (base->facts) {
       for (const std::string_view name : base->facts->methods.words()) names.emplace(name);
-    } else if (is_library_class(*base)) {
+    } else if (base->is_library) {
       is_complete = false;
     }
   }

@@ -99,7 +99,7 @@ Value split_url(Interpreter& in, const Arguments& arguments) {
   if (text.find_first_of(":?#;") != std::string::npos || text.starts_with("//"))
     throw NotKnown{arguments[0]};
   Native* const parts = make_native(in, "urllib.parse.SplitResult");
-  parts->attributes.all = {
+  parts->attributes = {
       {"scheme", in.string("")}, {"netloc", in.string("")}, {"path", arguments[0]}};
   return parts;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/import_context.h"
@@ -13,6 +11,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/source/memo.h"
+#include "analyzer/source/word_list.h"
 #include "embedded/stand_ins.h"
 
 namespace scriptlint::eval {
@@ -184,6 +183,7 @@ void publish(Interpreter& in, Class& cls, std::string_view file) {
       home = row->name;
   }
   cls.name.insert(0, home.substr(0, home.rfind('.') + 1));
+  cls.is_library = true;
   cls.definition = nullptr;
   cls.facts = class_facts(cls.name);
   in.libraries().classes[cls.name] = &cls;
@@ -194,7 +194,7 @@ Scope& run_stand_in(Interpreter& in, std::string_view file) {
   const Override nowhere(in.here, {});
   const ImportContext context(in);
   Scope& globals = *blank_module(in, std::string(file)).globals;
-  in.libraries().stand_ins.emplace(file, &globals);
+  in.libraries().stand_ins[file] = &globals;
   globals.module->has_started = true;
   for (const ast::Stmt* statement : stand_in_tree(file)->body) {
     if (statement->is<ast::Import>() || statement->is<ast::ImportFrom>()) {
@@ -210,22 +210,26 @@ Scope& run_stand_in(Interpreter& in, std::string_view file) {
 }
 
 Value stand_in_global(Interpreter& in, std::string_view file, std::string_view name) {
-  const NameMap<Scope*>& running = in.libraries().stand_ins;
-  const auto found = running.find(file);
-  return find_local(in, found == running.end() ? run_stand_in(in, file) : *found->second, name);
+  Scope* const running = in.libraries().stand_ins.get(file);
+  return find_local(in, running ? *running : run_stand_in(in, file), name);
+}
+
+/// Empty if no stand-in would define it.
+std::string_view file_exporting(std::string_view dotted_name) {
+  static const auto files = [] {
+    NameTable<std::string_view> by_name;
+    for (const Export& row : exports) {
+      if (!by_name.contains(row.name)) by_name.add(row.name) = row.file;
+    }
+    return by_name;
+  }();
+  const std::string_view own = files.get(dotted_name);
+  return own.empty() ? files.get(dotted_name.substr(0, dotted_name.rfind('.') + 1)) : own;
 }
 
 Value exported(Interpreter& in, std::string_view dotted_name) {
-  static const auto files = [] {
-    std::unordered_map<std::string_view, std::string_view> by_name;
-    for (const Export& row : exports) by_name.emplace(row.name, row.file);
-    return by_name;
-  }();
-  const size_t last_part = dotted_name.rfind('.') + 1;
-  auto file = files.find(dotted_name);
-  if (file == files.end()) file = files.find(dotted_name.substr(0, last_part));
-  if (file == files.end()) return nullptr;
-  Value value = stand_in_global(in, file->second, dotted_name.substr(last_part));
+  const std::string_view file = file_exporting(dotted_name);
+  Value value = file.empty() ? nullptr : stand_in_global(in, file, last_name(dotted_name));
   // What it imports for its own use is not its to give.
   return value && !value->is<External>() ? value : nullptr;
 }
@@ -234,12 +238,18 @@ Value exported(Interpreter& in, std::string_view dotted_name) {
 
 bool has_stand_in(std::string_view package) {
   static const auto packages = [] {
-    std::unordered_set<std::string_view> names;
-    for (const Export& row : exports) names.insert(package_of(row.name));
+    NameTable<bool> names;
+    for (const Export& row : exports) {
+      const std::string_view name = package_of(row.name);
+      names[name] = !is_standard_module(name) && !is_modelled_package(name);
+    }
     return names;
   }();
-  return packages.contains(package) && !is_standard_module(package) &&
-         !is_modelled_package(package);
+  return packages.get(package);
+}
+
+bool may_have_stand_in(std::string_view dotted_name) {
+  return !file_exporting(dotted_name).empty();
 }
 
 Value find_stand_in(Interpreter& in, std::string_view dotted_name) {

@@ -10,6 +10,8 @@ namespace scriptlint::eval {
 
 /// Whether this top-level package, which is not of the standard library, is never read from source.
 bool has_stand_in(std::string_view package);
+/// Whether a stand-in would be asked for this name.
+bool may_have_stand_in(std::string_view dotted_name);
 
 /// The class or constant of this public name. Null if there is none, and for a function, which
 /// stays an `External` so that no compiler looks into it.

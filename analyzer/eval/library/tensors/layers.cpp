@@ -247,11 +247,11 @@ void add_layers(Rules& rules) {
       pad);
   rules.add({"torch.nn.PixelShuffle", "aten::pixel_shuffle"}, pixel_shuffle);
   rules.add({"aten::scaled_dot_product_attention"}, dot_product_attention);
-  rules.add({"torch.nn.MultiheadAttention"}, attention);
-  rules.add({"torch.nn.LSTM"}, recurrent<true>);
-  rules.add({"torch.nn.GRU", "torch.nn.RNN"}, recurrent<false>);
-  rules.add({"torch.nn.LSTMCell"}, recurrent_step<true>);
-  rules.add({"torch.nn.GRUCell", "torch.nn.RNNCell"}, recurrent_step<false>);
+  rules.add_for_any_input({"torch.nn.MultiheadAttention"}, attention);
+  rules.add_for_any_input({"torch.nn.LSTM"}, recurrent<true>);
+  rules.add_for_any_input({"torch.nn.GRU", "torch.nn.RNN"}, recurrent<false>);
+  rules.add_for_any_input({"torch.nn.LSTMCell"}, recurrent_step<true>);
+  rules.add_for_any_input({"torch.nn.GRUCell", "torch.nn.RNNCell"}, recurrent_step<false>);
   rules.add({"torch.nn.TransformerEncoder", "torch.nn.TransformerDecoder"}, same_shape);
   rules.add({"torch.nn.functional.grid_sample"}, sample_grid);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensors/shapes.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/trail.h"
@@ -71,7 +72,7 @@ bool may_fit(const Signature& signature, const Arguments& arguments) {
 }
 
 void put_in_order(Arguments& arguments, const Signature* signature) {
-  const std::vector<Parameter> only_input{{.name = "self"}};
+  static const std::vector<Parameter> only_input{{.name = "self"}};
   const std::vector<Parameter>& parameters = signature ? signature->parameters : only_input;
   while (arguments.size() < parameters.size() && !parameters[arguments.size()].keyword_only) {
     const auto keyword = keyword_for(arguments.keywords, parameters[arguments.size()]);
@@ -95,15 +96,19 @@ std::string form_of(const Arguments& arguments) {
   return form;
 }
 
-void bind(Operation& operation, std::span<const Signature> signatures) {
+void bind(Operation& operation) {
+  const std::span<const Signature> signatures = operation.callee->signatures;
   static constexpr Traits unprobed;
   const auto fitting = std::ranges::find_if(
       signatures, [&](const Signature& each) { return may_fit(each, operation.arguments); });
   if (fitting != signatures.end()) operation.signature = &*fitting;
   if (!operation.arguments.keywords.empty()) put_in_order(operation.arguments, operation.signature);
-  const Traits* const traits = torch::traits_of(operation.name, form_of(operation.arguments));
-  operation.is_probed = traits != nullptr;
-  operation.traits = traits ? traits : &unprobed;
+  operation.traits = &unprobed;
+  const std::string form = form_of(operation.arguments);
+  for (const auto& [start, traits] : *operation.callee->forms) {
+    if (form.starts_with(start)) operation.traits = &traits;
+  }
+  operation.is_probed = operation.traits != &unprobed;
 }
 
 const Rules& rules() {
@@ -116,13 +121,48 @@ const Rules& rules() {
   return all;
 }
 
+Operator operator_named(Interpreter& in, const External& callee) {
+  Operator found{callee.name};
+  const torch::Symbol* const symbol = callee.symbol;
+  if (callee.name.starts_with(method_prefix)) {
+    found.name = "aten::" + callee.name.substr(method_prefix.size());
+  } else if (symbol && symbol->kind == torch::Symbol::Kind::Operator) {
+    found.name = symbol->operator_name;
+  }
+  const bool is_function = symbol && symbol->kind == torch::Symbol::Kind::Function;
+  found.signatures = is_function ? symbol->function.signatures : in.release().overloads(found.name);
+  return found;
+}
+
+Operator operator_named(Interpreter& /*in*/, const torch::Layer& layer) {
+  Operator found{layer.name};
+  for (const std::string& base : layer.bases) {
+    if (!rules().by_name.contains(found.name) && rules().by_name.contains(base)) found.name = base;
+  }
+  if (const torch::Function* forward = layer.method("forward"))
+    found.signatures = forward->signatures;
+  return found;
+}
+
+template <class Callee>
+const Operator* operator_of(Interpreter& in, const Callee& callee) {
+  std::shared_ptr<const Operator>& known = in.libraries().operators[&callee];
+  if (!known) {
+    Operator found = operator_named(in, callee);
+    found.forms = &torch::forms_of(callee.name);
+    found.rule = rules().by_name.get(found.name);
+    known = std::make_shared<const Operator>(std::move(found));
+  }
+  return known.get();
+}
+
 /// Each tensor among the arguments, or in a list among them. With `takes_numbers`, those too.
-std::vector<Value> operands_of(const Operation& operation, bool takes_numbers = false) {
-  std::vector<Value> operands;
+Values operands_of(const Operation& operation, bool takes_numbers = false) {
+  Values operands;
   for (const auto* given : {&operation.arguments.positional, &operation.arguments.keywords}) {
     for (const Argument& argument : *given) {
       const std::vector<Value>* const items = items_of(*argument.value);
-      for (Value value : items ? *items : std::vector{argument.value}) {
+      for (Value value : items ? std::span(*items) : std::span(&argument.value, 1)) {
         const bool is_operand = takes_numbers && argument.name.empty() && is_number(value);
         const bool may_be_one = value->is<Unknown>() && argument.name.empty();
         if (contents_of(value) || is_operand || may_be_one) operands.push_back(value);
@@ -132,9 +172,11 @@ std::vector<Value> operands_of(const Operation& operation, bool takes_numbers = 
   return operands;
 }
 
-Shape reduced_shape(Interpreter& in, const Operation& operation, Value dims, Value keep) {
+std::optional<Shape> reduced_shape(Interpreter& in, const Operation& operation, Value dims,
+                                   Value keep) {
   const bool keeps = known_flag(in, keep);
-  if (dims == nullptr && !keeps) return {};
+  if (dims == nullptr && !keeps) return Shape{};
+  if (!has_shape(operation.input())) return std::nullopt;
   const Shape& old = shape_of(operation.input());
   std::vector<bool> is_reduced(old.size(), dims == nullptr);
   if (dims && !old.empty()) {
@@ -149,10 +191,10 @@ Shape reduced_shape(Interpreter& in, const Operation& operation, Value dims, Val
   return shape;
 }
 
-Shape shape_by_law(Interpreter& in, const Operation& operation) {
+std::optional<Shape> shape_by_law(Interpreter& in, const Operation& operation) {
   const Arguments& arguments = operation.arguments;
-  if (arguments.open_spread) throw NoShape{};
-  if (operation.operator_name == "torch.norm" || operation.operator_name == "aten::norm") {
+  if (arguments.open_spread) return std::nullopt;
+  if (operation.callee->name == "torch.norm" || operation.callee->name == "aten::norm") {
     return reduced_shape(in, operation, operation.argument(2, "dim"),
                          operation.argument(3, "keepdim"));
   }
@@ -160,22 +202,24 @@ Shape shape_by_law(Interpreter& in, const Operation& operation) {
     case Traits::Shape::Same:
       // A tensor that is given by keyword was not probed, and may be broadcast.
       if (std::ranges::none_of(arguments.keywords, &Object::is<Tensor>, &Argument::value) ||
-          operation.layer || operation.operator_name == operation.name) {
-        return shape_of(operation.input());
+          operation.layer || operation.callee->name == operation.name) {
+        return operation.input() ? operation.input()->contents.shape : std::nullopt;
       }
-      throw NoShape{};
+      return std::nullopt;
     case Traits::Shape::Broadcast: {
       TensorFacts all{.shape = Shape{}};
-      for (Value operand : operands_of(operation))
-        all.shape = broadcast_shape(all, {.shape = shape_of(operand)});
-      return all.shape.value_or(Shape{});
+      for (Value operand : operands_of(operation)) {
+        if (!has_shape(operand)) return std::nullopt;
+        all.shape = broadcast_shape(all, *contents_of(operand));
+      }
+      return std::move(all.shape);
     }
     case Traits::Shape::Reduced:
       if (Value mode = operation.argument("reduction")) {
-        if (!text_of(mode) || *text_of(mode) == "none") throw NoShape{};
+        if (!text_of(mode) || *text_of(mode) == "none") return std::nullopt;
       }
       if (operation.argument("reduce") || (!operation.signature && arguments.size() > 1))
-        throw NoShape{};
+        return std::nullopt;
       return reduced_shape(in, operation, operation.argument("dim"), operation.argument("keepdim"));
     case Traits::Shape::Sized: {
       Shape shape = listed(operation, operation.input() ? 1 : 0, "size");
@@ -183,7 +227,7 @@ Shape shape_by_law(Interpreter& in, const Operation& operation) {
       return shape;
     }
     default:
-      throw NoShape{};
+      return std::nullopt;
   }
 }
 
@@ -193,7 +237,7 @@ torch::ElementType element_by_law(Interpreter& in, const Operation& operation) {
   if (law == Traits::Element::Bool) return {Element::Bool};
   if (law == Traits::Element::Int) return {Element::Int};
   if (law == Traits::Element::Float) return {Element::Float};
-  const std::vector<Value> operands = operands_of(operation, law == Traits::Element::Widest);
+  const Values operands = operands_of(operation, law == Traits::Element::Widest);
   if (law == Traits::Element::Unknown || operands.empty()) return {};
   const auto type_of = [&](Value operand) -> torch::ElementType {
     const TensorFacts* const facts = contents_of(operand);
@@ -210,15 +254,11 @@ torch::ElementType element_by_law(Interpreter& in, const Operation& operation) {
 TensorFacts facts_by_laws(Interpreter& in, const Operation& operation) {
   const torch::ElementType type = element_by_law(in, operation);
   TensorFacts facts{.element = type.element, .element_bytes = type.bytes};
-  // The commonest ways to have no shape, which an exception would be slow to tell.
-  const Traits::Shape law = operation.traits->shape;
-  const bool lacks_shape = operation.input() && !operation.input()->contents.shape;
-  if (lacks_shape && (law == Traits::Shape::Same || law == Traits::Shape::Broadcast)) return facts;
   try {
     facts.shape = shape_by_law(in, operation);
   } catch (const NoShape&) {
-    return facts;
   }
+  if (!facts.shape) return facts;
   const bool is_plain_copy =
       operation.traits->is_copy && operation.arguments.size() == 1 && !operation.layer;
   if (is_plain_copy && operation.input()) facts.numbers = operation.input()->contents.numbers;
@@ -230,7 +270,7 @@ Value result_by_signature(Interpreter& in, const Operation& operation) {
   const Signature* const first = operation.signature;
   if (operation.traits->gives_tensor) return in.tensor();
   if (first == nullptr) return nullptr;
-  for (const Signature& other : in.release().overloads(operation.operator_name)) {
+  for (const Signature& other : in.release().overloads(operation.callee->name)) {
     if (other.result != first->result && may_fit(other, operation.arguments)) return nullptr;
   }
   return result_of(in, {first, 1});
@@ -249,10 +289,11 @@ Value with_facts(Value result, const TensorFacts& facts, bool has_indices) {
 }
 
 Value result_by_rule(Interpreter& in, const Operation& operation) {
-  const auto rule = rules().by_name.find(operation.operator_name);
-  if (rule == rules().by_name.end()) return nullptr;
+  const Rule& rule = operation.callee->rule;
+  const bool lacks_shape = operation.input() && !operation.input()->contents.shape;
+  if (rule.apply == nullptr || (rule.needs_shape && lacks_shape)) return nullptr;
   try {
-    return rule->second(in, operation);
+    return rule.apply(in, operation);
   } catch (const NoShape&) {
     return nullptr;
   }
@@ -281,7 +322,7 @@ Value new_result(Interpreter& in, const Operation& operation) {
   if (result && result->is<Tensor>() && operation.traits->gives_indices)
     return with_facts(result_by_signature(in, operation), *contents_of(result), true);
   // The few numbers that we keep are computed as NumPy's are.
-  const std::string_view name = operation.operator_name;
+  const std::string_view name = operation.callee->name;
   if (result == nullptr && name.starts_with("aten::"))
     result = array_function(in, name.substr(6), in.tensor(), operation.arguments);
   if (result) return result;
@@ -315,28 +356,15 @@ Tensor* Operation::input() const {
 }
 
 Operation operation_of(Interpreter& in, const External& callee, const Arguments& arguments) {
-  Operation operation{callee.name, callee.name, arguments};
-  const torch::Symbol* const symbol = callee.symbol;
-  if (callee.name.starts_with(method_prefix)) {
-    operation.operator_name = "aten::" + callee.name.substr(method_prefix.size());
-  } else if (symbol && symbol->kind == torch::Symbol::Kind::Operator) {
-    operation.operator_name = symbol->operator_name;
-  }
-  const bool is_function = symbol && symbol->kind == torch::Symbol::Kind::Function;
-  bind(operation,
-       is_function ? symbol->function.signatures : in.release().overloads(operation.operator_name));
+  Operation operation{callee.name, operator_of(in, callee), arguments};
+  bind(operation);
   return operation;
 }
 
-Operation layer_operation(const torch::Layer& layer, const Arguments& arguments) {
-  Operation operation{layer.name, layer.name, arguments.without_first()};
+Operation layer_operation(Interpreter& in, const torch::Layer& layer, const Arguments& arguments) {
+  Operation operation{layer.name, operator_of(in, layer), arguments.without_first()};
   operation.layer = arguments[0]->as<Instance>();
-  for (const std::string& base : layer.bases) {
-    if (!rules().by_name.contains(operation.operator_name) && rules().by_name.contains(base))
-      operation.operator_name = base;
-  }
-  const torch::Function* const forward = layer.method("forward");
-  bind(operation, forward ? forward->signatures : std::span<const Signature>{});
+  bind(operation);
   return operation;
 }
 
@@ -373,7 +401,7 @@ Value operation_result(Interpreter& in, const Operation& operation) {
 }
 
 Value layer_result(Interpreter& in, const torch::Layer& layer, const Arguments& arguments) {
-  const Operation operation = layer_operation(layer, arguments);
+  const Operation operation = layer_operation(in, layer, arguments);
   if (operation.layer == nullptr || operation.arguments.size() == 0) return nullptr;
   return layer.name == "torch.nn.Identity" ? operation.arguments[0]
                                            : operation_result(in, operation);

@@ -38,10 +38,14 @@ Size product(Interpreter& in, const Shape& shape, size_t first, size_t end) {
   return result;
 }
 
-const Shape& shape_of(Value tensor) {
+bool has_shape(Value tensor) {
   const TensorFacts* const facts = tensor ? contents_of(tensor) : nullptr;
-  if (facts == nullptr || !facts->shape) throw NoShape{};
-  return *facts->shape;
+  return facts && facts->shape;
+}
+
+const Shape& shape_of(Value tensor) {
+  if (!has_shape(tensor)) throw NoShape{};
+  return *contents_of(tensor)->shape;
 }
 
 int64_t known_int(Value value) {
@@ -93,8 +97,13 @@ Tensor* shaped(Interpreter& in, Value like, Shape shape) {
   return in.tensor(std::move(facts));
 }
 
-void Rules::add(std::initializer_list<std::string_view> names, Rule rule) {
-  for (const std::string_view name : names) by_name.emplace(name, rule);
+void Rules::add(std::initializer_list<std::string_view> names, decltype(Rule::apply) apply) {
+  for (const std::string_view name : names) by_name[name] = {apply};
+}
+
+void Rules::add_for_any_input(std::initializer_list<std::string_view> names,
+                              decltype(Rule::apply) apply) {
+  for (const std::string_view name : names) by_name[name] = {apply, false};
 }
 
 }  // namespace shapes

@@ -2,7 +2,6 @@
 
 #include <initializer_list>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "analyzer/eval/library/tensors/tensors.h"
@@ -12,7 +11,8 @@ namespace scriptlint::eval::shapes {
 
 using Shape = std::vector<Value>;
 
-/// Thrown by a rule that cannot tell. The operation's traits then say what they can.
+/// Thrown by a rule that cannot tell, which may also give null. The operation's traits then say
+/// what they can. Unwinding is slow, so the common cases give null.
 struct NoShape {};
 
 /// Computes with an `Int`, whose value may not be known.
@@ -45,6 +45,9 @@ class Size {
 Value open_size(Interpreter& in, size_t axis);
 Size product(Interpreter& in, const Shape& shape, size_t first, size_t end);
 
+/// False for null, and for what is no tensor or array.
+bool has_shape(Value tensor);
+
 // Each of these throws `NoShape` if it does not know.
 const Shape& shape_of(Value tensor);
 int64_t known_int(Value value);
@@ -60,11 +63,13 @@ Size item_for(Interpreter& in, Value values, size_t index, int64_t otherwise);
 /// A tensor with the elements of `like`.
 Tensor* shaped(Interpreter& in, Value like, Shape shape);
 
-using Rule = Value (*)(Interpreter& in, const Operation& operation);
-/// By `Operation::operator_name`.
+/// By `Operator::name`.
 struct Rules {
-  std::unordered_map<std::string_view, Rule> by_name;
-  void add(std::initializer_list<std::string_view> names, Rule rule);
+  NameTable<Rule> by_name;
+  void add(std::initializer_list<std::string_view> names, decltype(Rule::apply) apply);
+  /// For a rule that has something to say of an input whose shape is not known.
+  void add_for_any_input(std::initializer_list<std::string_view> names,
+                         decltype(Rule::apply) apply);
 };
 
 void add_views(Rules& rules);

@@ -12,12 +12,29 @@
 /// not fit, the shape is unknown: it is not ours to raise torch's errors.
 namespace scriptlint::eval {
 
-/// A call of a function, method or layer of torch.
+struct Operation;
+
+/// How the result of an operator is worked out, where no probed law serves.
+struct Rule {
+  Value (*apply)(Interpreter& in, const Operation& operation) = nullptr;
+  /// It can tell nothing unless it knows the shape of its first argument.
+  bool needs_shape = true;
+};
+
+/// What all calls of one function, method or layer of torch share.
+struct Operator {
+  /// "aten::view", or the public name of what is no operator to the compiler.
+  std::string name;
+  std::span<const Signature> signatures;
+  const torch::Forms* forms = nullptr;
+  Rule rule;
+};
+
+/// A call of one of those.
 struct Operation {
   /// The full public name: "torch.Tensor.view", "torch.nn.Conv2d".
   std::string_view name;
-  /// "aten::view" for an operator, and otherwise `name`.
-  std::string operator_name;
+  const Operator* callee = nullptr;
   /// By position as far as they go without a gap, however they were given. A layer is not among
   /// them.
   Arguments arguments;
@@ -40,7 +57,7 @@ struct Operation {
 
 Operation operation_of(Interpreter& in, const External& callee, const Arguments& arguments);
 /// `arguments` are those of `forward`, the layer first.
-Operation layer_operation(const torch::Layer& layer, const Arguments& arguments);
+Operation layer_operation(Interpreter& in, const torch::Layer& layer, const Arguments& arguments);
 /// Null if nothing is known of it.
 Value operation_result(Interpreter& in, const Operation& operation);
 /// The result of a layer's `forward`, or null.

@@ -40,7 +40,8 @@ Value reshape(In in, Op op) {
 }
 
 Value shaped_as_other(In in, Op op) {
-  return shaped(in, op.input(), shape_of(op.argument(1, "other")));
+  Value other = op.argument(1, "other");
+  return has_shape(other) ? shaped(in, op.input(), shape_of(other)) : nullptr;
 }
 
 Value flatten(In in, Op op) {
@@ -120,7 +121,7 @@ template <bool stacks>
 Value concatenate(In in, Op op) {
   Value given = op.argument(0, "tensors");
   const std::vector<Value>* const parts = given ? sequence_of(given) : nullptr;
-  if (parts == nullptr || parts->empty()) throw NoShape{};
+  if (parts == nullptr || parts->empty() || !std::ranges::all_of(*parts, has_shape)) return nullptr;
   Shape shape = shape_of(parts->front());
   const size_t axis = axis_in(known_int(op.argument(1, "dim"), 0), shape.size() + (stacks ? 1 : 0));
   TensorFacts::Element element = contents_of(parts->front())->element;
@@ -227,8 +228,7 @@ Value windows(In in, Op op) {
 Value matrix_product(In in, Op op) {
   const TensorFacts* const other = contents_of(op.arguments[1]);
   auto shape = op.input() && other ? product_shape(op.input()->contents, *other) : std::nullopt;
-  if (!shape) throw NoShape{};
-  return shaped(in, op.input(), std::move(*shape));
+  return shape ? shaped(in, op.input(), std::move(*shape)) : nullptr;
 }
 
 Value einsum(In in, Op op) {
@@ -276,8 +276,8 @@ Value random_integers(In in, Op op) {
 Value nonzero_indices(In in, Op op) {
   const Tensor* const input = op.input();
   const bool is_tuple =
-      op.operator_name == "aten::where" || known_flag(in, op.arguments.keyword("as_tuple"));
-  if (input == nullptr || !op.traits->selects) throw NoShape{};
+      op.callee->name == "aten::where" || known_flag(in, op.arguments.keyword("as_tuple"));
+  if (input == nullptr || !op.traits->selects) return nullptr;
   const auto& shape = input->contents.shape;
   Value count = open_size(in, 0);
   Value rank = shape ? in.integer(std::ssize(*shape)) : open_size(in, 1);
@@ -312,8 +312,9 @@ Value convert(In in, Op op) {
 }  // namespace
 
 void add_views(Rules& rules) {
-  rules.add({"aten::view", "aten::reshape"}, reshape);
-  rules.add({"aten::view_as", "aten::reshape_as", "aten::expand_as"}, shaped_as_other);
+  rules.add_for_any_input({"aten::view", "aten::reshape"}, reshape);
+  rules.add_for_any_input({"aten::view_as", "aten::reshape_as", "aten::expand_as"},
+                          shaped_as_other);
   rules.add({"aten::flatten", "torch.nn.Flatten"}, flatten);
   rules.add({"aten::unflatten"}, unflatten);
   rules.add({"aten::squeeze", "aten::squeeze_"}, squeeze);
@@ -325,28 +326,28 @@ void add_views(Rules& rules) {
   rules.add({"aten::repeat"}, enlarge<true>);
   rules.add({"aten::cat", "aten::concat", "aten::concatenate"}, concatenate<false>);
   rules.add({"aten::stack"}, concatenate<true>);
-  rules.add({"aten::split", "aten::split_with_sizes"}, split);
+  rules.add_for_any_input({"aten::split", "aten::split_with_sizes"}, split);
   rules.add({"aten::chunk"}, chunk);
   rules.add({"aten::select"}, select);
   rules.add({"aten::unbind"}, unbind);
   rules.add({"aten::narrow"}, narrow);
   rules.add({"aten::index_select"}, index_select);
-  rules.add({"aten::gather"}, gather);
+  rules.add_for_any_input({"aten::gather"}, gather);
   rules.add({"aten::topk"}, top_values);
   rules.add({"aten::unfold"}, windows);
   rules.add({"aten::matmul", "aten::mm", "aten::bmm", "aten::mv", "aten::dot"}, matrix_product);
-  rules.add({"aten::einsum", "torch.einsum"}, [](In in, Op op) -> Value {
+  rules.add_for_any_input({"aten::einsum", "torch.einsum"}, [](In in, Op op) -> Value {
     try {
       return einsum(in, op);
     } catch (const NoShape&) {
       return in.tensor();
     }
   });
-  rules.add({"aten::eye"}, identity_matrix);
-  rules.add({"aten::randint"}, random_integers);
-  rules.add({"aten::nonzero", "aten::argwhere", "aten::where"}, nonzero_indices);
-  rules.add({"aten::masked_select"}, masked_elements);
-  rules.add({"aten::to", "aten::type"}, convert);
+  rules.add_for_any_input({"aten::eye"}, identity_matrix);
+  rules.add_for_any_input({"aten::randint"}, random_integers);
+  rules.add_for_any_input({"aten::nonzero", "aten::argwhere", "aten::where"}, nonzero_indices);
+  rules.add_for_any_input({"aten::masked_select"}, masked_elements);
+  rules.add_for_any_input({"aten::to", "aten::type"}, convert);
 }
 
 }  // namespace scriptlint::eval::shapes

@@ -67,7 +67,7 @@ ArgumentKind tried_kind(const LayerParameter& parameter, const Object& value) {
   };
   ArgumentKind kind = kind_of(value);
   if (const auto* instance = value.as<Instance>();
-      instance && is_applied_to_tensor(parameter) && instance->cls->derives_from("torch.nn.Module"))
+      instance && is_applied_to_tensor(parameter) && instance->cls->is_module)
     kind.form = Form::Layer;
   if (kind.form == Form::Zero && !was_tried(kind)) kind.form = Form::Int;
   if (value.assumption != nullptr && !is_among(parameter.accepted, kind) &&

@@ -239,7 +239,7 @@ void announce_later_stage(Interpreter& in, Stage stage, const Arguments& argumen
 }
 
 void script_constructed(Interpreter& in, Instance& module) {
-  if (is_library_class(*module.cls)) return;
+  if (module.cls->is_library) return;
   note_compiled_form(in, &module, {Compiled::Form::Legacy, &module, &module});
   announce(in, {.subject = &module, .result = &module, .span = in.here, .is_construction = true});
   module.is_scripted = true;

@@ -70,7 +70,7 @@ Value on_hooks(Interpreter& in, std::string_view method, const Arguments& argume
 
 Native* make_handle(Interpreter& in, std::function<void()> remove) {
   Native* const handle = make_native(in, "torch.utils.hooks.RemovableHandle");
-  handle->attributes.all = {
+  handle->attributes = {
       {"id", in.integer(handle->serial)},
       {"remove", make_native(in, "method", [&in, remove = std::move(remove)](const Arguments&) {
          remove();
@@ -142,11 +142,13 @@ Value member_table(Interpreter& in, const Arguments& arguments) {
 
 bool only_computes_weight(const Instance::Hook& hook) {
   const auto* const instance = hook.callable->as<Instance>();
-  return instance && is_library_class(*instance->cls) && !instance->cls->find("__call__");
+  return instance && instance->cls->is_library && !instance->cls->find("__call__");
 }
 
-Value run_module(Interpreter& in, Instance& module, Arguments arguments) {
+Value run_module(Interpreter& in, Instance& module, const Arguments& inputs) {
   materialize_layer(in, module);
+  if (module.hooks.empty()) return call(in, get_attribute(in, &module, "forward"), inputs);
+  Arguments arguments = inputs;
   for (const Instance::Hook& hook : std::vector(module.hooks)) {
     if (!hook.is_pre_hook || only_computes_weight(hook)) continue;
     Value result = call(in, hook.callable, hook_arguments(in, module, hook, arguments));

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
@@ -71,61 +70,70 @@ struct Named {
   Value value = nullptr;
 };
 
-std::string qualified(const std::string& prefix, const std::string& name) {
-  return prefix.empty() ? name : prefix + "." + name;
-}
-
-std::vector<Named> own_members(const Instance& module, Role role, const std::string& prefix = {}) {
-  std::vector<Named> found;
+/// Adds the members that have this role. With no prefix, their names are not wanted.
+void add_members(const Instance& module, Role role, const std::string* prefix,
+                 std::vector<Named>& found) {
   for (const Member& member : module.attributes.all) {
-    if (member.role == role && !member.value->is<None>())
-      found.push_back({qualified(prefix, member.name), member.value});
+    if (member.role != role || member.value->is<None>()) continue;
+    std::string& name = found.emplace_back(Named{{}, member.value}).name;
+    if (prefix == nullptr) continue;
+    name.reserve(prefix->size() + 1 + member.name.size());
+    name.append(*prefix).append(prefix->empty() ? "" : ".").append(member.name);
   }
-  return found;
 }
 
-std::vector<Named> named_tree(Interpreter& in, Instance& root, const std::string& prefix) {
+/// A copy, since the caller goes on to run code that may change them.
+SmallVector<Instance*, 16> children_of(const Instance& module) {
+  SmallVector<Instance*, 16> children;
+  for (const Member& member : module.attributes.all) {
+    if (member.role == Role::Submodule && member.value->is<Instance>())
+      children.push_back(member.value->as<Instance>());
+  }
+  return children;
+}
+
+std::vector<Named> named_tree(Interpreter& in, Instance& root, const std::string* prefix) {
   std::vector<Named> found;
-  std::unordered_set<Value> seen;
-  for (std::vector<Named> waiting{{prefix, &root}}; !waiting.empty();) {
-    const Named next = std::move(waiting.back());
+  PointerSet seen;
+  for (std::vector<Named> waiting{{prefix ? *prefix : "", &root}}; !waiting.empty();) {
+    Named next = std::move(waiting.back());
     waiting.pop_back();
     in.spend(2 + next.name.size() / 16);
-    if (!seen.insert(next.value).second) continue;
-    found.push_back(next);
+    if (!seen.insert(next.value)) continue;
     if (const auto* module = next.value->as<Instance>()) {
-      const std::vector<Named> children = own_members(*module, Role::Submodule, next.name);
-      waiting.insert(waiting.end(), children.rbegin(), children.rend());
+      const auto first = std::ssize(waiting);
+      add_members(*module, Role::Submodule, prefix ? &next.name : nullptr, waiting);
+      std::reverse(waiting.begin() + first, waiting.end());
     }
+    found.push_back(std::move(next));
   }
   return found;
 }
 
 /// `children`, `named_parameters` and their kin.
-template <Role role, bool is_recursive, bool with_names>
-Value list_members(Interpreter& in, const Arguments& arguments) {
+Value list_members(Interpreter& in, const Arguments& arguments, Role role, bool is_recursive,
+                   bool with_names) {
   Instance& module = need_instance(arguments[0]);
   Value given_prefix = arguments.keyword("prefix");
-  const std::string prefix = given_prefix ? need_text(given_prefix) : "";
+  const std::string start = given_prefix ? need_text(given_prefix) : "";
+  const std::string* const prefix = with_names ? &start : nullptr;
   std::vector<Named> found;
   if (!is_recursive || !flag(in, arguments.keyword("recurse"), true)) {
-    found = own_members(module, role, prefix);
+    add_members(module, role, prefix, found);
   } else if (role == Role::Submodule) {
     found = named_tree(in, module, prefix);
   } else {
     for (const Named& owner : named_tree(in, module, prefix)) {
-      if (!owner.value->is<Instance>()) continue;
-      const std::vector<Named> members =
-          own_members(*owner.value->as<Instance>(), role, owner.name);
-      found.insert(found.end(), members.begin(), members.end());
+      if (const auto* instance = owner.value->as<Instance>())
+        add_members(*instance, role, prefix ? &owner.name : nullptr, found);
     }
   }
   Items items;
-  for (const Named& member : found) {
+  for (Named& member : found) {
     // What is done to every module of a tree is nearly always to its weights. One that we cannot
     // see would only raise questions whose answers change nothing.
     if (is_recursive && member.value->is<Unknown>()) continue;
-    items.values.push_back(with_names ? in.tuple({in.string(member.name), member.value})
+    items.values.push_back(with_names ? in.tuple({in.string(std::move(member.name)), member.value})
                                       : member.value);
   }
   const auto is_partly_seen = [](const Instance* part) {
@@ -146,11 +154,14 @@ Value list_members(Interpreter& in, const Arguments& arguments) {
   return make_iterator(in, std::move(items));
 }
 
+template <Role role, bool is_recursive, bool with_names>
+Value list_members(Interpreter& in, const Arguments& arguments) {
+  return list_members(in, arguments, role, is_recursive, with_names);
+}
+
 void apply_within(Interpreter& in, Instance& module, Value function) {
   const Nesting nesting(in);
-  for (const Named& child : own_members(module, Role::Submodule)) {
-    if (auto* instance = child.value->as<Instance>()) apply_within(in, *instance, function);
-  }
+  for (Instance* child : children_of(module)) apply_within(in, *child, function);
   call(in, function, {&module});
 }
 
@@ -164,9 +175,7 @@ Value train(Interpreter& in, const Arguments& arguments) {
   Value mode = arguments.get(1, "mode") ? arguments.get(1, "mode") : in.boolean(true);
   if (Member* training = module.attributes.find("training"))
     training->value = negated(in, negated(in, mode));
-  for (const Named& child : own_members(module, Role::Submodule)) {
-    if (child.value->is<Instance>()) call_method(in, child.value, "train", {mode});
-  }
+  for (Instance* child : children_of(module)) call_method(in, child, "train", {mode});
   return &module;
 }
 
@@ -188,7 +197,7 @@ Value embedding_from_weights(Interpreter& in, const Arguments& arguments) {
   Arguments options{
       {{size(0)}, {size(1)}}, arguments.keywords, arguments.call, arguments.open_spread};
   if (arguments.size() > 3) throw NotKnown{arguments[3]};
-  std::erase_if(options.keywords, [](const Argument& keyword) {
+  options.keywords.erase_if([](const Argument& keyword) {
     return keyword.name == "freeze" || keyword.name == "embeddings";
   });
   return call(in, arguments[0], options);
@@ -256,9 +265,7 @@ Value call_module(Interpreter& in, const Arguments& arguments) {
                        [&] { return try_forward(in, module, inputs); });
 }
 
-}  // namespace
-
-Value layer_method(Interpreter& in, const Class& cls, std::string_view name) {
+Value find_layer_method(Interpreter& in, const Class& cls, std::string_view name) {
   const bool is_modelled = name == "__init__" || name.starts_with("reset_") ||
                            name == "_reset_parameters" || name == "flatten_parameters";
   if (name != "__init__") {
@@ -268,6 +275,13 @@ Value layer_method(Interpreter& in, const Class& cls, std::string_view name) {
       return nullptr;
   }
   return handler_value(in, std::string(cls.name).append(".").append(name));
+}
+
+}  // namespace
+
+Value layer_method(Interpreter& in, const Class& cls, const HashedName& name) {
+  if (const Value* known = cls.layer_methods.find(name)) return *known;
+  return cls.layer_methods[name] = find_layer_method(in, cls, name.text);
 }
 
 Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,
@@ -294,11 +308,12 @@ Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_
 
 std::vector<Instance*> modules_in(Instance& root) {
   std::vector<Instance*> found{&root};
-  std::unordered_set<const Instance*> seen{&root};
+  PointerSet seen;
+  seen.insert(&root);
   for (size_t next = 0; next < found.size(); ++next) {
     for (const Member& member : found[next]->attributes.all) {
       auto* const child = member.role == Role::Submodule ? member.value->as<Instance>() : nullptr;
-      if (child && seen.insert(child).second) found.push_back(child);
+      if (child && seen.insert(child)) found.push_back(child);
     }
   }
   return found;

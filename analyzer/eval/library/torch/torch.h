@@ -49,7 +49,7 @@ Value result_of(Interpreter& in, std::span<const Signature> signatures);
 // modules.cpp
 
 /// A method that torch's layer has and that no handler models. Null if it has none of this name.
-Value layer_method(Interpreter& in, const Class& cls, std::string_view name);
+Value layer_method(Interpreter& in, const Class& cls, const HashedName& name);
 /// Calls what `layer_method` gave.
 Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,
                         const Arguments& arguments);
@@ -61,7 +61,7 @@ std::vector<Instance*> modules_in(Instance& root);
 /// Whether it is the hook of `weight_norm` or its kin, which need not be run.
 bool only_computes_weight(const Instance::Hook& hook);
 /// Calls a module's `forward` between its hooks. `arguments` has no `self`.
-Value run_module(Interpreter& in, Instance& module, Arguments arguments);
+Value run_module(Interpreter& in, Instance& module, const Arguments& arguments);
 /// Adds `_modules`, `_forward_hooks` and torch's other tables to a module's `__dict__`.
 void add_module_tables(Interpreter& in, Instance& module, Dict& dict);
 /// Does what assigning to one of those tables does. False if `name` is none of them.

@@ -395,9 +395,7 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance) {
   return slot->second;
 }
 
-bool is_module_class(const eval::Class& cls) {
-  return cls.layer || cls.derives_from("torch.nn.Module");
-}
+bool is_module_class(const eval::Class& cls) { return cls.layer || cls.is_module; }
 
 bool is_compile_wrapper(const eval::Class& cls) {
   return cls.derives_from("torch._dynamo.eval_frame.OptimizedModule");
