@@ -11,9 +11,8 @@ namespace scriptlint::rules {
 namespace {
 
 bool reads_global(const FileIndex& file, std::string_view name) {
-  const auto* const uses = file.uses.find(name);
-  return uses && std::ranges::any_of(
-                     *uses, [](const ast::Expr* use) { return !use->is<ast::Attribute>(); });
+  return std::ranges::any_of(file.uses_of(name),
+                             [](const ast::Expr* use) { return !use->is<ast::Attribute>(); });
 }
 
 /// As in `from net import Variable`, `from net import *` or `net.Variable`.

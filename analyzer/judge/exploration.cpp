@@ -269,7 +269,7 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
 }
 
 Exploration ScenarioRunner::explore(const Scenario& scenario) {
-  pool_.begin_scenario();
+  if (!scenario.is_sequel) pool_.begin_scenario();
   Runs runs{.open_inputs = scenario.open_inputs,
             .early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
   run_all(scenario, runs);

@@ -59,6 +59,8 @@ struct Scenario {
   /// See `eval::Path`.
   std::vector<Span> goals;
   bool has_one_target = false;
+  /// It starts where the last one did, so its imports will meet the same choices.
+  bool is_sequel = false;
   /// If no site is reached, the inputs that were in the way get other values.
   bool may_open_inputs = false;
   /// Those that an earlier scenario has shown to be in the way.

@@ -1,7 +1,6 @@
 #include "analyzer/judge/reach.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "analyzer/judge/text_search.h"
 #include "analyzer/project/read_log.h"
@@ -18,16 +17,17 @@ Reach::Reach(const Project& project, eval::ImportGraph& graph)
                        })) {}
 
 bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_wanted,
-                       std::unordered_map<File*, bool>& known) {
+                       Answers& known) {
   std::vector<File*> reached{&importer};
-  std::unordered_set<File*> seen{&importer};
+  PointerSet seen;
+  seen.insert(&importer);
   for (size_t next = 0; next < reached.size(); ++next) {
     File& file = *reached[next];
-    const auto answer = known.find(&file);
-    if (answer != known.end() && !answer->second) continue;
-    if (answer != known.end() || is_wanted(file)) return known[&importer] = true;
+    const bool* const answer = known.find(&file);
+    if (answer && !*answer) continue;
+    if (answer || is_wanted(file)) return known[&importer] = true;
     for (File* imported : graph_.imports(file, /*with_functions=*/true)) {
-      if (eval::ImportGraph::is_first_party(*imported) && seen.insert(imported).second)
+      if (eval::ImportGraph::is_first_party(*imported) && seen.insert(imported))
         reached.push_back(imported);
     }
   }
@@ -38,9 +38,8 @@ bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_want
 const std::vector<Reach::File*>& Reach::files_mentioning(std::string_view name) {
   return mentions_.get(name, [&] {
     std::vector<File*> files;
-    for (const std::string& path : project_.files()) {
-      const SourceFile* const source = project_.source(path);
-      if (source && mentions(source->text(), name)) files.push_back(&graph_.file(path));
+    for (const SourceFile* source : project_.files_with_word(name)) {
+      if (mentions(source->text(), name)) files.push_back(&graph_.file(source->path()));
     }
     return files;
   });
@@ -52,7 +51,7 @@ const std::vector<std::string>& Reach::files_calling(const std::string& path,
     const ReadLog unlogged;
     File* const definer = &graph_.file(path);
     const auto is_definer = [&](File& each) { return &each == definer; };
-    std::unordered_map<File*, bool> known;
+    Answers known;
     std::vector<std::string> paths;
     for (File* other : files_mentioning(name)) {
       if (other != definer && may_import(*other, is_definer, known))
@@ -63,7 +62,7 @@ const std::vector<std::string>& Reach::files_calling(const std::string& path,
 }
 
 bool Reach::may_import(const std::string& importer, const std::string& path) {
-  std::unordered_map<File*, bool> known;
+  Answers known;
   File* const wanted = &graph_.file(path);
   return may_import(
       graph_.file(importer), [&](File& each) { return &each == wanted; }, known);
@@ -71,7 +70,8 @@ bool Reach::may_import(const std::string& importer, const std::string& path) {
 
 size_t Reach::patches_behind(const std::string& path) {
   std::vector<File*> reached{&graph_.file(path)};
-  std::unordered_set<File*> seen{reached.front()};
+  PointerSet seen;
+  seen.insert(reached.front());
   size_t hash = 0;
   for (size_t next = 0; next < reached.size(); ++next) {
     File& file = *reached[next];
@@ -79,7 +79,7 @@ size_t Reach::patches_behind(const std::string& path) {
     if (graph_.patches(file)) hash += std::hash<std::string>{}(eval::ImportGraph::path_of(file));
     if (!eval::ImportGraph::is_first_party(file)) continue;
     for (File* imported : graph_.imports(file)) {
-      if (seen.insert(imported).second) reached.push_back(imported);
+      if (seen.insert(imported)) reached.push_back(imported);
     }
   }
   return hash;

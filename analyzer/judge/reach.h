@@ -2,11 +2,11 @@
 
 #include <mutex>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include <functional>
 #include "analyzer/eval/imports/import_graph.h"
+#include "analyzer/source/flat_map.h"
 #include "analyzer/source/memo.h"
 
 namespace scriptlint::judging {
@@ -27,11 +27,12 @@ class Reach {
   size_t patches_behind(const std::string& path);
 
  private:
+  /// By file.
+  using Answers = FlatMap<const void*, bool>;
   using File = eval::ImportGraph::File;
 
   const std::vector<File*>& files_mentioning(std::string_view name);
-  bool may_import(File& importer, const std::function<bool(File&)>& is_wanted,
-                  std::unordered_map<File*, bool>& known);
+  bool may_import(File& importer, const std::function<bool(File&)>& is_wanted, Answers& known);
 
   const Project& project_;
   eval::ImportGraph& graph_;
@@ -39,7 +40,7 @@ class Reach {
   Memo<std::vector<std::string>> callers_;
   Memo<std::vector<File*>> mentions_;
   std::mutex mutex_;
-  std::unordered_map<File*, bool> reads_selection_;
+  Answers reads_selection_;
 };
 
 }  // namespace scriptlint::judging

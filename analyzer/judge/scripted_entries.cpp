@@ -315,8 +315,10 @@ class Search {
     const auto has_reached = [&] { return result_.entries.size() > entries; };
     for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases
                                                                         : cases_without_goal());
-         ++number)
+         ++number) {
+      scenario.is_sequel = std::exchange(last_attempt_, &attempt) == &attempt;
       explore(scenario, attempt);
+    }
     if (has_reached() && cases > most_test_cases) {
       const Site& site = *std::ranges::find(sites_, result_.entries.back().site, &Site::span);
       add_undetermined(
@@ -361,6 +363,7 @@ class Search {
   std::map<const ast::Stmt*, std::vector<std::vector<Site>>> callers_;
   /// By file and definition. A null definition stands for the file's body.
   std::map<std::pair<const SourceFile*, const ast::Stmt*>, Attempt> attempts_;
+  const Attempt* last_attempt_ = nullptr;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "analyzer/project/project.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <unordered_map>
@@ -12,9 +13,12 @@
 #include "analyzer/source/encoding.h"
 #include "analyzer/source/file_system.h"
 #include "analyzer/source/flat_map.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
+#include "analyzer/syntax/word_filter.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint {
 namespace {
@@ -26,12 +30,8 @@ ProjectOptions with_absolute_paths(ProjectOptions options) {
   return options;
 }
 
-std::string key_of(std::string_view first, std::string_view second) {
-  std::string key;
-  key.reserve(first.size() + 1 + second.size());
-  key.append(first).append(1, '\0').append(second);
-  return key;
-}
+/// Sets the parts of a key apart. No path holds it.
+constexpr std::string_view nul("", 1);
 
 }  // namespace
 
@@ -66,6 +66,8 @@ struct Project::State {
     /// Kept even when it could not be decoded, for the problem's span to point into.
     std::shared_ptr<const ParsedFile> file;
     bool is_usable = false;
+    std::once_flag is_filtered;
+    syntax::WordFilter words;
   };
 
   State(const FileSystem& files, ProjectOptions given)
@@ -74,7 +76,7 @@ struct Project::State {
         layout(options.layout ? *options.layout : discover(files, options)),
         imports(files, layout, options.search_paths, options.repository) {
     for (const FileProblem& problem : layout.problems) record(problem);
-    for (const std::string& path : layout.files) own_slots[path] = std::make_unique<Slot>();
+    for (const std::string& path : layout.files) own_slots.add(path) = std::make_unique<Slot>();
   }
 
   const RememberedFiles files;
@@ -82,14 +84,16 @@ struct Project::State {
   const Layout layout;
   const ImportResolver imports;
 
-  /// Every task resolves the same imports. A key's parts are joined by NUL, which no path holds.
+  /// Every task resolves the same imports.
   Memo<std::optional<ModuleLocation>> top_levels;
   Memo<std::optional<ModuleLocation>> submodules;
   Memo<std::optional<ModuleLocation>> relatives;
   Memo<std::string> module_names;
 
-  /// Its keys never change, so the threads need no lock to find the files that they ask for most.
+  /// One for each of `layout.files`, in order. Its keys never change, so the threads need no lock
+  /// to find the files that they ask for most.
   NameTable<std::unique_ptr<Slot>> own_slots;
+  std::atomic<size_t> words_sought = 0;
   std::mutex mutex;
   std::unordered_map<std::string, Slot> other_slots;
   /// By path and offset.
@@ -108,7 +112,10 @@ struct Project::State {
 
   const ParsedFile* open(const std::string& path) {
     ReadLog::note(path);
-    Slot& slot = slot_of(path);
+    return open(path, slot_of(path));
+  }
+
+  const ParsedFile* open(const std::string& path, Slot& slot) {
     std::call_once(slot.loaded, [&] { load(path, slot); });
     return slot.is_usable ? slot.file.get() : nullptr;
   }
@@ -173,6 +180,28 @@ const SourceFile* Project::source(const std::string& path) const {
   return file ? &file->source() : nullptr;
 }
 
+std::vector<const SourceFile*> Project::files_with_word(std::string_view word) const {
+  // A file's filter costs as much as this many searches of its text.
+  constexpr size_t most_searches = 12;
+  const bool filters = ++state_->words_sought > most_searches && !word.empty() &&
+                       std::ranges::all_of(word, syntax::is_word_byte);
+  const HashedName hashed(word);
+  std::vector<const SourceFile*> found;
+  const auto* own = state_->own_slots.begin();
+  for (const std::string& path : files()) {
+    State::Slot& slot = *(own++)->second;
+    const ParsedFile* const file = state_->open(path, slot);
+    if (file == nullptr) continue;
+    if (filters) {
+      std::call_once(slot.is_filtered,
+                     [&] { slot.words = syntax::WordFilter(file->source().text()); });
+      if (!slot.words.may_have(hashed)) continue;
+    }
+    if (syntax::has_word(file->source().text(), word)) found.push_back(&file->source());
+  }
+  return found;
+}
+
 const syntax::Tree* Project::tree(const std::string& path) const {
   using enum FileProblem::Kind;
   const ParsedFile* file = state_->open(path);
@@ -204,21 +233,24 @@ void Project::forget(const std::string& path) {
 
 const std::optional<ModuleLocation>& Project::find_top_level(std::string_view name,
                                                              std::string_view importer) const {
-  return state_->top_levels.get(key_of(name, importer),
+  return state_->top_levels.get(Joined{name, nul, importer},
                                 [&] { return state_->imports.find_top_level(name, importer); });
 }
 
 const std::optional<ModuleLocation>& Project::find_submodule(const ModuleLocation& package,
                                                              std::string_view name) const {
-  std::string key(name);
-  for (const std::string& folder : package.folders) key = key_of(key, folder);
+  Joined key{name};
+  for (const std::string& folder : package.folders) {
+    key.append(nul);
+    key.append(folder);
+  }
   return state_->submodules.get(key,
                                 [&] { return state_->imports.find_in(package.folders, name); });
 }
 
 const std::optional<ModuleLocation>& Project::find_relative(int level,
                                                             std::string_view importer) const {
-  return state_->relatives.get(key_of(std::to_string(level), importer),
+  return state_->relatives.get(Joined{std::to_string(level), nul, importer},
                                [&] { return state_->imports.find_relative(level, importer); });
 }
 

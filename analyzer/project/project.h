@@ -75,6 +75,9 @@ class Project {
 
   /// Null, with a problem recorded, when the file cannot be read or decoded.
   const SourceFile* source(const std::string& path) const;
+  /// Those of `files()` whose text has this word, be it in a comment. It notes none in the
+  /// `ReadLog`.
+  std::vector<const SourceFile*> files_with_word(std::string_view word) const;
   /// Null, with a problem recorded, when the file cannot be read or is not valid Python. One that
   /// is selected is still read around its errors, where that can be done.
   const syntax::Tree* tree(const std::string& path) const;

@@ -64,6 +64,8 @@ struct HashedName {
   // NOLINTNEXTLINE(google-explicit-constructor): it is the same name.
   HashedName(const std::convertible_to<std::string_view> auto& name)
       : text(name), hash(hash_of(text)) {}
+  /// `hash` must be that of the text.
+  HashedName(std::string_view text, uint32_t hash) : text(text), hash(hash) {}
 
   std::string_view text;
   uint32_t hash;

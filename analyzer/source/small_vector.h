@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <initializer_list>
-#include <iterator>
 #include <new>
 #include <span>
 #include <type_traits>
@@ -57,7 +55,13 @@ class SmallVector {
   /// They must not be its own.
   void append(std::span<const T> items) {
     if (size_ + items.size() > capacity_) grow(size_ + items.size());
-    for (const T& item : items) items_[size_++] = item;
+    // A call of `memcpy` pays only for bytes.
+    if constexpr (sizeof(T) == 1) {
+      std::copy(items.begin(), items.end(), end());
+    } else {
+      for (size_t at = 0; at < items.size(); ++at) items_[size_ + at] = items[at];
+    }
+    size_ += static_cast<uint32_t>(items.size());
   }
   void erase(T* item) {
     std::copy(item + 1, end(), item);

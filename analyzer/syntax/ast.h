@@ -155,6 +155,8 @@ struct Keyword {
 
 struct Name : ExprOf<ExprKind::Name> {
   std::string_view id;
+  /// `hash_of(id)`, which the evaluator would work out at every read.
+  uint32_t hash = 0;
 };
 struct NoneLiteral : ExprOf<ExprKind::NoneLiteral> {};
 struct Ellipsis : ExprOf<ExprKind::Ellipsis> {};

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "analyzer/source/hash.h"
 #include "analyzer/source/unicode.h"
 #include "analyzer/syntax/lower.h"
 #include "analyzer/syntax/words.h"
@@ -206,6 +207,7 @@ const ast::Expr* lower_atom(Lowering& l, const Node& node) {
     case TokenKind::Name: {
       auto* name = l.make<ast::Name>(l.span(token, token));
       name->id = lower_identifier(l, token).text;
+      name->hash = hash_of(name->id);
       return lower_attributes(l, name, token, {token + 2, node.last});
     }
     case TokenKind::Number:

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
-#include <unordered_map>
 
+#include "analyzer/source/memo.h"
 #include "analyzer/syntax/limits.h"
 
 namespace scriptlint::syntax {
@@ -59,8 +62,8 @@ struct KnownShapes {
   /// Several times what the largest projects need. It stops a server from growing for ever.
   static constexpr size_t max_text = size_t{1} << 20;
 
-  std::unordered_map<std::string, Shape> by_text;
-  size_t text = 0;
+  Memo<Shape> by_text;
+  std::atomic<size_t> text = 0;
 };
 
 class Assembler {
@@ -149,9 +152,10 @@ class Assembler {
   }
 
   const Shape& find_shape(Frame frame, size_t base) {
-    if (const auto known = known_.by_text.find(text_); known != known_.by_text.end()) {
-      return known->second;
-    }
+    return known_.by_text.get(text_, [&] { return parse_shape(frame, base); });
+  }
+
+  Shape parse_shape(Frame frame, size_t base) {
     if (text_.size() > max_piece_size) {
       refuse_over_limit(token_at(offsets_[base]), "this statement is too long to parse");
     }
@@ -162,7 +166,7 @@ class Assembler {
       throw unexpected(tokens_, token_at(offsets_[std::min(index, offsets_.size() - 1)]));
     }
     known_.text += text_.size();
-    return known_.by_text[text_] = shape_of(parsed.nodes, text_, frame);
+    return shape_of(parsed.nodes, text_, frame);
   }
 
   /// Appends a node of the piece whose offsets start at `base`, and its descendants.
@@ -208,12 +212,18 @@ class Assembler {
   std::vector<uint32_t> offsets_;
 };
 
+std::shared_ptr<KnownShapes> known_shapes() {
+  static std::mutex mutex;
+  static std::shared_ptr<KnownShapes> known;
+  const std::lock_guard lock(mutex);
+  if (!known || known->text > KnownShapes::max_text) known = std::make_shared<KnownShapes>();
+  return known;
+}
+
 }  // namespace
 
 std::vector<Node> parse_skeleton(const Tokens& tokens, const Skeleton& skeleton) {
-  thread_local KnownShapes known;
-  if (known.text > KnownShapes::max_text) known = {};
-  return Assembler(tokens, skeleton, known).run();
+  return Assembler(tokens, skeleton, *known_shapes()).run();
 }
 
 }  // namespace scriptlint::syntax

@@ -12,7 +12,7 @@ namespace scriptlint::syntax {
 ///
 /// Each statement, and each item in brackets, is parsed alone, with a hole `h` for what its own
 /// blocks and brackets hold. `a=a(a,a=0)` is three pieces: `a=a(h)`, `a(a)` and `a(a=0)`. Real code
-/// repeats a few thousand such pieces, so each thread remembers their trees, and tree-sitter sees
+/// repeats a few thousand such pieces, so their trees are remembered, and tree-sitter sees
 /// only a few percent of the input.
 std::vector<Node> parse_skeleton(const Tokens& tokens, const Skeleton& skeleton);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/source/text.h"
 #include "analyzer/source/unicode.h"
 
 namespace scriptlint::syntax {
@@ -183,6 +184,17 @@ Quoting quoting_of(std::string_view literal) {
   quoting.quotes = literal.substr(at, is_triple ? 3 : 1);
   quoting.length = at + static_cast<uint32_t>(quoting.quotes.size());
   return quoting;
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = search(text, word); at != std::string_view::npos;
+       at = search(text, word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_word_byte(text[at - 1])) &&
+        (end == text.size() || !is_word_byte(text[end])))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace scriptlint::syntax

@@ -15,6 +15,9 @@ constexpr bool is_word_byte(char c) {
   return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c) || !is_ascii(c);
 }
 
+/// Whether it stands in the text, and not as a part of a longer word.
+bool has_word(std::string_view text, std::string_view word);
+
 /// 16, 8 or 2 for text that starts with `0x`, `0o` or `0b`, and otherwise 10.
 constexpr int base_of(std::string_view number) {
   const char marker = number.size() > 1 && number[0] == '0' ? to_lower(number[1]) : '\0';

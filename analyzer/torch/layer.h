@@ -44,6 +44,8 @@ struct Recipe {
   Form form = Form::Absent;
   std::optional<std::string> text;
   std::vector<Recipe> items;
+  /// What `text` says, if it is a number.
+  double number = 0;
 };
 
 struct LayerParameter {

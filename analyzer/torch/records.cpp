@@ -141,6 +141,7 @@ Recipe take_recipe(std::string_view& text) {
                                   {"copies", Form::Copies}},
                                  Form::Unknown);
   if (take_mark(text, ':')) recipe.text = take_recipe_word(text, "(,)");
+  if (recipe.text) recipe.number = std::strtod(recipe.text->c_str(), nullptr);
   if (take_mark(text, '(')) {
     while (!text.empty() && !take_mark(text, ')')) {
       recipe.items.push_back(take_recipe(text));

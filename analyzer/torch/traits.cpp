@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "analyzer/source/joined.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/torch/table.h"
 
@@ -88,7 +89,7 @@ bool is_dynamo_probed(Version version) {
 
 bool is_skipped_by_dynamo(std::string_view name, Version version) {
   static Memo<bool> decoded;
-  return decoded.get(version.str().append(name), [&] {
+  return decoded.get(Joined{version.str(), name}, [&] {
     return std::ranges::any_of(Table::embedded("dynamo.txt").facts(name, version),
                                [](std::string_view fact) { return fact.starts_with("refusal"); });
   });

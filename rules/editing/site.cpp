@@ -8,6 +8,7 @@
 #include "analyzer/project/project.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/syntax/walk.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::rules::fixes {
 namespace {
@@ -78,6 +79,8 @@ Site::Site(const Context& context, Span place) : context(context), span(place) {
   };
   const auto holder = std::ranges::lower_bound(tree->body, place.end, {},
                                                [](const Stmt* each) { return each->span.end; });
+  statements.reserve(8);
+  expressions.reserve(8);
   if (holder != tree->body.end()) walk(**holder, {keep_in(statements), keep_in(expressions)});
 }
 
@@ -208,8 +211,7 @@ std::vector<const Expr*> uses_of_variable(Block block, std::string_view name) {
 }
 
 std::span<const Expr* const> uses_in_file(const Site& site, std::string_view name) {
-  const auto* const uses = site.context.index.of(*site.tree).uses.find(name);
-  return uses ? *uses : std::span<const Expr* const>();
+  return site.context.index.of(*site.tree).uses_of(name);
 }
 
 bool is_local(const Site& site, std::string_view name) {
@@ -388,15 +390,6 @@ std::string unused_name(const FunctionDef& function, std::string_view wish) {
   return name;
 }
 
-bool mentions(std::string_view text, std::string_view word) {
-  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || !is_name_character(text[at - 1])) &&
-        (end == text.size() || !is_name_character(text[end]))) {
-      return true;
-    }
-  }
-  return false;
-}
+bool mentions(std::string_view text, std::string_view word) { return syntax::has_word(text, word); }
 
 }  // namespace scriptlint::rules::fixes

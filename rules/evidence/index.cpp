@@ -4,7 +4,6 @@
 #include <map>
 
 #include "analyzer/eval/imports/imports.h"
-#include "analyzer/eval/imports/outline.h"
 #include "analyzer/eval/language/scope.h"
 #include "analyzer/project/project.h"
 #include "analyzer/syntax/walk.h"
@@ -55,12 +54,20 @@ FileIndex index_file(const syntax::Tree& tree) {
     }
     return true;
   };
+  std::vector<std::pair<size_t, const ast::Expr*>> uses;
   const auto note_use = [&](const ast::Expr& expression) {
-    const std::string_view name = name_spelt_by(expression);
-    if (!name.empty()) index.uses[name].push_back(&expression);
+    const HashedName name = name_spelt_by(expression);
+    if (name.text.empty()) return true;
+    ++index.ends[name];
+    uses.emplace_back(index.ends.position_of(name), &expression);
     return true;
   };
   ast::walk(tree.body, {note_statement, note_use});
+  // A counting sort: each count becomes a start, which then moves to the end.
+  size_t total = 0;
+  for (auto& [name, count] : index.ends) total += std::exchange(count, total);
+  index.uses.resize(total);
+  for (const auto& [name, use] : uses) index.uses[index.ends.begin()[name].second++] = use;
 
   const auto note_import = [&](const ast::Stmt& statement) {
     if (statement.is<ast::Import>() || statement.is<ast::ImportFrom>())
@@ -78,6 +85,13 @@ FileIndex index_file(const syntax::Tree& tree) {
   return index;
 }
 
+ast::Exprs FileIndex::uses_of(std::string_view name) const {
+  const size_t position = ends.position_of(name);
+  if (position == HashIndex::missing) return {};
+  const size_t start = position == 0 ? 0 : ends.begin()[position - 1].second;
+  return ast::Exprs(uses).subspan(start, ends.begin()[position].second - start);
+}
+
 const FileIndex& Index::of(const syntax::Tree& tree) {
   return files_.get(tree.file->path(), [&] { return index_file(tree); });
 }
@@ -85,21 +99,10 @@ const FileIndex& Index::of(const syntax::Tree& tree) {
 const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
   return uses_.get(name, [&] {
     std::vector<const ast::Expr*> found;
-    std::call_once(is_listed_, [&] {
-      listed_ = std::vector<ListedFile>(project_.files().size());
-      for (size_t at = 0; at < listed_.size(); ++at)
-        listed_[at].source = project_.source(project_.files()[at]);
-    });
-    const HashedName hashed(name);
-    for (ListedFile& file : listed_) {
-      if (!file.index) {
-        if (!file.source || !eval::has_word(file.source->text(), name)) continue;
-        const syntax::Tree* tree = project_.tree(file.source->path());
-        if (!tree) continue;
-        file.index = &of(*tree);
-      }
-      if (const auto* own = file.index.load()->uses.find(hashed))
-        found.insert(found.end(), own->begin(), own->end());
+    for (const SourceFile* file : project_.files_with_word(name)) {
+      const syntax::Tree* const tree = project_.tree(file->path());
+      const ast::Exprs own = tree ? of(*tree).uses_of(name) : ast::Exprs{};
+      found.insert(found.end(), own.begin(), own.end());
     }
     return found;
   });

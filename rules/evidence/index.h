@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -20,7 +18,11 @@ namespace scriptlint::rules {
 /// What one walk over a file tells of its names.
 struct FileIndex {
   /// Each variable, attribute and string that spells a name, in source order.
-  NameTable<std::vector<const ast::Expr*>> uses;
+  ast::Exprs uses_of(std::string_view name) const;
+
+  /// Those of one name lie together, and end where `ends` says.
+  std::vector<const ast::Expr*> uses;
+  NameTable<size_t> ends;
   /// Bound at the top level other than by an import, or declared `global` in a function.
   std::set<std::string_view> globals;
   /// Those outside any function or class, under `if` and `try` too.
@@ -60,15 +62,7 @@ class Index {
   Memo<std::optional<std::vector<KnownCall>>>& calls() { return calls_; }
 
  private:
-  struct ListedFile {
-    const SourceFile* source = nullptr;
-    /// Once it is set, the text need not be searched.
-    std::atomic<const FileIndex*> index = nullptr;
-  };
-
   const Project& project_;
-  std::once_flag is_listed_;
-  std::vector<ListedFile> listed_;
   Memo<std::optional<std::vector<KnownCall>>> calls_;
   Memo<FileIndex> files_;
   Memo<std::vector<const ast::Expr*>> uses_;

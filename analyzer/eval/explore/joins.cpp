@@ -120,10 +120,12 @@ std::optional<Flow> try_joining(Interpreter& in, Scope& scope, const ast::If& st
 }  // namespace
 
 std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& statement, Value test) {
-  if (in.path().failed_joins[&statement] >= most_failed_joins) return std::nullopt;
-  const std::optional<Flow> flow = try_joining(in, scope, statement, test);
   int& failures = in.path().failed_joins[&statement];
-  failures = flow ? 0 : failures + 1;
+  if (failures >= most_failed_joins) return std::nullopt;
+  // It counts as failed until it is joined, so that a recursion does not try it at every level.
+  ++failures;
+  const std::optional<Flow> flow = try_joining(in, scope, statement, test);
+  if (flow) in.path().failed_joins[&statement] = 0;
   return flow;
 }
 

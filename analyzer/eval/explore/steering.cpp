@@ -33,7 +33,9 @@ std::optional<bool> side_towards_goal(const Path& path, const Scope& scope,
 }  // namespace
 
 bool holds_goal(const Path& path, ast::Block block) {
-  if (block.empty()) return false;
+  if (block.empty() || path.goals.empty()) return false;
+  const SourceFile* const file = block.front()->span.file;
+  if (std::ranges::none_of(path.goals, [&](Span goal) { return goal.file == file; })) return false;
   Span span = block.front()->span.through(block.back()->span);
   // A definition's span leaves out its decorators.
   if (const auto* cls = block.front()->as<ast::ClassDef>(); cls && !cls->decorators.empty())

@@ -33,6 +33,7 @@ bool run_without_choices(Interpreter& in, Scope& globals, const ast::Stmt& state
     execute_contained(in, globals, statement, limits::steps_per_statement);
     return true;
   } catch (const Undecided&) {
+    in.modules().undecided[&statement] = in.path().answers.size();
     return false;
   }
 }
@@ -156,6 +157,10 @@ void execute_top_level(Interpreter& in, Scope& globals, const ast::Stmt& stateme
 
 void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   const bool may_choose = !in.path().is_speculating;
+  // With no new answer, it would stop where it did before.
+  const size_t* const answers = in.modules().undecided.find(&statement);
+  const bool is_stuck = answers && *answers == in.path().answers.size();
+  if (is_stuck && !may_choose && may_bear_on_models(in, *globals.module)) throw Undecided{};
   const ImportContext context(in);
   const Override running(in.modules().running, {globals.module, &statement});
   set_pending(globals, statement, false);

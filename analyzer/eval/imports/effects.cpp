@@ -1,7 +1,6 @@
 #include "analyzer/eval/imports/effects.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/inspect.h"
@@ -26,7 +25,7 @@ class EffectSearch {
       : in_(in), effects_(effects), may_import_(may_import) {}
 
   void add(Value callee, int depth) {
-    if (!seen_.insert(callee).second) return;
+    if (!seen_.insert(callee)) return;
     if (const auto* function = callee->as<Function>()) {
       effects_.changes_arguments |= add_function(*function, depth) && depth == 0;
     } else if (const auto* method = callee->as<BoundMethod>()) {
@@ -77,7 +76,7 @@ class EffectSearch {
   Interpreter& in_;
   Effects& effects_;
   bool may_import_;
-  std::unordered_set<Value> seen_;
+  PointerSet seen_;
 };
 
 }  // namespace

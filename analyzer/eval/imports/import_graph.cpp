@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
-#include <unordered_set>
 
 #include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
@@ -11,8 +10,11 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/project/read_log.h"
+#include "analyzer/source/flat_map.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::eval {
 
@@ -24,6 +26,7 @@ struct ImportGraph::File {
     Outline outline;
     Memo<bool> texts_sought;
     std::vector<File*> imports;
+    Memo<std::vector<File*>> imports_by_statement;
     std::vector<File*> imports_with_functions;
     std::vector<Link> links;
     bool patches = false;
@@ -86,9 +89,8 @@ bool ImportGraph::top_level_has(File& file, std::string_view text) {
 const ImportGraph::Resolved& ImportGraph::resolve(const File& importer, const ImportLine& line) {
   // A folder's files find the same modules, but that none of them finds itself.
   const bool names_itself = paths::name(importer.path).starts_with(package_of(line.module));
-  const std::string key =
-      fmt::format("{}\n{}{}", names_itself ? importer.path : paths::parent(importer.path),
-                  line.level, line.module);
+  const Joined key{names_itself ? importer.path : paths::parent(importer.path), "\n",
+                   std::to_string(line.level), line.module};
   return *resolved_.get(key, [&] {
     auto found = std::make_unique<Resolved>();
     const auto step = [&](const std::optional<ModuleLocation>& next) {
@@ -143,6 +145,22 @@ const std::vector<ImportGraph::File*>& ImportGraph::imports(File& importer, bool
   return files;
 }
 
+const std::vector<ImportGraph::File*>& ImportGraph::imports(File& importer,
+                                                            const ast::Stmt& statement) {
+  const auto* const from = statement.as<ast::ImportFrom>();
+  Joined key{from ? std::to_string(from->level) : "", from ? from->module : ""};
+  for (const ast::ImportedName& name : from ? from->names : statement.to<ast::Import>().names) {
+    key.append(" ");
+    key.append(name.name.text);
+  }
+  return importer.contents->imports_by_statement.get(key, [&] {
+    std::vector<File*> files;
+    for (const ImportLine& line : lines_of(statement))
+      std::ranges::copy(imports(importer, line), std::back_inserter(files));
+    return files;
+  });
+}
+
 const std::vector<ImportGraph::Link>& ImportGraph::links(File& importer) {
   imports(importer);
   return importer.contents->links;
@@ -158,8 +176,9 @@ bool ImportGraph::may_import_by_value(File& file) {
     const ReadLog unlogged;
     const SourceFile* const source = project_.source(file.path);
     file.contents->may_import_by_value =
-        source && std::ranges::any_of(
-                      loaders, [&](const char* name) { return has_word(source->text(), name); });
+        source && std::ranges::any_of(loaders, [&](const char* name) {
+          return syntax::has_word(source->text(), name);
+        });
   });
   return file.contents->may_import_by_value;
 }
@@ -181,7 +200,8 @@ bool ImportGraph::has_side_effects(File& start) {
   using enum File::Answer;
   if (const File::Answer known = start.has_side_effects; known != Unasked) return known == Yes;
   std::vector<File*> reached{&start};
-  std::unordered_set<File*> seen{&start};
+  PointerSet seen;
+  seen.insert(&start);
   for (size_t next = 0; next < reached.size(); ++next) {
     File& each = *reached[next];
     if (each.has_side_effects == No) continue;
@@ -192,7 +212,7 @@ bool ImportGraph::has_side_effects(File& start) {
     // Of an installed package, only what the project itself imports is searched.
     if (!each.is_first_party) continue;
     for (File* imported : imports(each)) {
-      if (seen.insert(imported).second) reached.push_back(imported);
+      if (seen.insert(imported)) reached.push_back(imported);
     }
   }
   for (File* each : reached) each->has_side_effects = No;

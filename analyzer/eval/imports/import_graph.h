@@ -37,6 +37,7 @@ class ImportGraph {
   const std::vector<File*>& imports(File& file, bool with_functions = false);
   /// The same for one import of that file.
   std::vector<File*> imports(File& file, const ImportLine& line);
+  const std::vector<File*>& imports(File& file, const ast::Stmt& statement);
   /// Whether it may load a module that no import statement names.
   bool may_import_by_value(File& file);
   struct Link {

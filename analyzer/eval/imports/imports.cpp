@@ -24,6 +24,7 @@
 #include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -96,18 +97,6 @@ std::string written_name(const ast::ImportFrom& statement) {
   return std::string(statement.level, '.').append(statement.module);
 }
 
-std::vector<ImportLine> lines_of(const ast::Stmt& statement) {
-  std::vector<ImportLine> lines;
-  if (const auto* from = statement.as<ast::ImportFrom>()) {
-    lines.push_back({from->level, std::string(from->module)});
-    for (const ast::ImportedName& name : from->names) lines[0].names.push_back({name.name.text});
-    return lines;
-  }
-  for (const ast::ImportedName& name : statement.to<ast::Import>().names)
-    lines.push_back({0, std::string(name.name.text)});
-  return lines;
-}
-
 /// Whether a file may bind a name at its top level. This spares us parsing most of the files behind
 /// a star import.
 bool may_bind(Interpreter& in, const std::string& path, std::string_view name) {
@@ -117,7 +106,8 @@ bool may_bind(Interpreter& in, const std::string& path, std::string_view name) {
   const auto binds = [&](const ImportLine::Name& imported) {
     return imported.bound == name || imported.bound == "*";
   };
-  return has_word(outline.top_level, lower_case(name)) || has_word(outline.top_level, "globals") ||
+  return syntax::has_word(outline.top_level, lower_case(name)) ||
+         syntax::has_word(outline.top_level, "globals") ||
          std::ranges::any_of(outline.imports, [&](const ImportLine& line) {
            return !line.is_in_function && std::ranges::any_of(line.names, binds);
          });
@@ -324,11 +314,9 @@ void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& sta
   const bool is_late = scope.kind != Scope::Kind::Module;
   if (!ImportGraph::is_first_party(importer) || (!is_late && !graph.has_side_effects(importer)))
     return;
-  for (const ImportLine& line : lines_of(statement)) {
-    for (ImportGraph::File* file : graph.imports(importer, line)) {
-      if (is_late) note_late_import(in, *file);
-      run_side_effects(in, *file);
-    }
+  for (ImportGraph::File* file : graph.imports(importer, statement)) {
+    if (is_late) note_late_import(in, *file);
+    run_side_effects(in, *file);
   }
 }
 

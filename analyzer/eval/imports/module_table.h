@@ -53,6 +53,8 @@ struct ModuleTable {
 
   /// The innermost statement at the top of an imported module that is running.
   std::pair<SourceModule*, const ast::Stmt*> running;
+  /// For each statement that was last found to branch on an unknown: how many answers the path had.
+  FlatMap<const void*, size_t> undecided;
   std::unordered_map<const Dict*, Registry> registries;
   std::vector<Registration> registrations;
   /// The registries that each of those fills.

@@ -211,14 +211,16 @@ class Scanner {
 
 Outline outline_of(std::string_view source) { return Scanner(source).run(); }
 
-bool has_word(std::string_view text, std::string_view word) {
-  for (size_t at = search(text, word); at != no_place; at = search(text, word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || !is_word_byte(text[at - 1])) &&
-        (end == text.size() || !is_word_byte(text[end])))
-      return true;
+std::vector<ImportLine> lines_of(const ast::Stmt& statement) {
+  std::vector<ImportLine> lines;
+  if (const auto* from = statement.as<ast::ImportFrom>()) {
+    lines.push_back({from->level, std::string(from->module)});
+    for (const ast::ImportedName& name : from->names) lines[0].names.push_back({name.name.text});
+    return lines;
   }
-  return false;
+  for (const ast::ImportedName& name : statement.to<ast::Import>().names)
+    lines.push_back({0, std::string(name.name.text)});
+  return lines;
 }
 
 std::string lower_case(std::string_view text) {

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/syntax/ast.h"
+
 /// One quick pass over a file's text, to tell which files need not be parsed. It may see an import
 /// or an action too many, but none too few.
 namespace scriptlint::eval {
@@ -35,8 +37,9 @@ struct Outline {
 };
 
 Outline outline_of(std::string_view source);
+/// The same for one import statement, but without the names that it binds.
+std::vector<ImportLine> lines_of(const ast::Stmt& statement);
 
-bool has_word(std::string_view text, std::string_view word);
 std::string lower_case(std::string_view text);
 
 }  // namespace scriptlint::eval

@@ -18,6 +18,7 @@
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::eval {
@@ -266,7 +267,7 @@ Value external_attribute(Interpreter& in, External& external, std::string_view n
     if (external.symbol == nullptr && external.model == nullptr) return in.unknown_from(external);
     return unseen_member(in, *library_class(in, "builtins.function"), name, &external);
   }
-  const std::string dotted = std::string(external.name).append(".").append(name);
+  const Joined dotted{external.name, ".", name};
   Value value = find_library_value(in, dotted);
   if (values.contains(dotted)) external.attributes[name] = values.position_of(dotted);
   return value;

@@ -19,8 +19,9 @@ namespace {
 
 constexpr size_t longest_display = 100'000;
 
-Value evaluate_name(Interpreter& in, Scope& scope, const ast::Name& name) {
-  if (Value value = find_name(in, scope, name.id)) return value;
+/// For a name that no scope has as it is written.
+[[gnu::noinline]] Value evaluate_missing_name(Interpreter& in, Scope& scope,
+                                              const ast::Name& name) {
   if (Value value = find_name(in, scope, mangled(in, scope, name.id))) return value;
   // A local that this path never set means that the path is not one that the code supports.
   const ast::FunctionDef* const function = scope.function ? scope.function->definition : nullptr;
@@ -335,15 +336,17 @@ Value evaluate_yield(Interpreter& in, Scope& scope, const ast::Yield& expression
   return in.none();
 }
 
-}  // namespace
-
-Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
+[[gnu::noinline]] Value evaluate_by_kind(Interpreter& in, Scope& scope,
+                                         const ast::Expr& expression) {
   const Place place(in, expression.span);
   const Nesting nesting(in);
   using enum ast::ExprKind;
   switch (expression.kind) {
-    case Name:
-      return evaluate_name(in, scope, expression.to<ast::Name>());
+    case Name: {
+      const auto& name = expression.to<ast::Name>();
+      Value value = find_name(in, scope, {name.id, name.hash});
+      return value ? value : evaluate_missing_name(in, scope, name);
+    }
     case NoneLiteral:
       return in.none();
     case Ellipsis:
@@ -425,6 +428,19 @@ Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
       break;
   }
   return in.unknown(fmt::format("{} is not evaluated", quoted(expression.span.text())));
+}
+
+}  // namespace
+
+Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression) {
+  // Half of all expressions are names, and most of those have a value at hand.
+  if (const auto* name = expression.as<ast::Name>()) {
+    if (Value value = ready_value(in, scope, {name->id, name->hash})) {
+      ++in.budget().steps;
+      return value;
+    }
+  }
+  return evaluate_by_kind(in, scope, expression);
 }
 
 Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression) {

@@ -131,11 +131,21 @@ Value find_name(Interpreter& in, Scope& scope, const HashedName& name) {
   return scope.module->doubt ? in.unknown_because(*scope.module->doubt) : nullptr;
 }
 
-void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
-  Scope& home = home_of(scope, name);
-  if (&home != &scope) return patch_name(in, home, name, value);
+Value ready_value(Interpreter& in, const Scope& scope, const HashedName& name) {
+  for (const Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
+    if (outer->kind == Scope::Kind::Class || star_count(*outer) > 0) return nullptr;
+    const Variable* const found = outer->variables.find(name);
+    if (found == nullptr) continue;
+    return found->value && !found->pending && !found->value->is<Unknown>() ? found->value : nullptr;
+  }
+  return in.libraries().builtins.get(name);
+}
+
+void bind_name(Interpreter& in, Scope& scope, const HashedName& name, Value value) {
+  Scope& home = home_of(scope, name.text);
+  if (&home != &scope) return patch_name(in, home, name.text, value);
   if (home.kind == Scope::Kind::Class) {
-    home.owner->members.set({std::string(mangled(in, home, name)), value, in.here});
+    home.owner->members.set({std::string(mangled(in, home, name.text)), value, in.here});
   } else {
     home.variables[name] = {value, nullptr, nullptr, star_count(home)};
   }

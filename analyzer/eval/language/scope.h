@@ -88,8 +88,11 @@ Value find_local(Interpreter& in, Scope& scope, const HashedName& name);
 /// Closures, then globals, then builtins. Null if the name is certainly undefined.
 Value find_name(Interpreter& in, Scope& scope, const HashedName& name);
 
+/// What `find_name` would give, if that takes no import and no choice. Otherwise null.
+Value ready_value(Interpreter& in, const Scope& scope, const HashedName& name);
+
 /// `name` must outlive the interpreter, as the text of a tree and `Interpreter::intern` do.
-void bind_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
+void bind_name(Interpreter& in, Scope& scope, const HashedName& name, Value value);
 /// Binds a name from outside its scope, as `global` or `module.name = value` does.
 void patch_name(Interpreter& in, Scope& scope, std::string_view name, Value value);
 void bind_lazily(Scope& scope, std::string_view name, const ast::Stmt& statement,

@@ -23,10 +23,17 @@ namespace {
 constexpr uint64_t steps_after_goal = 40'000;
 
 void unpack(Interpreter& in, Scope& scope, ast::Exprs targets, Value value) {
+  const bool has_star = std::ranges::any_of(targets, &ast::Expr::is<ast::Starred>);
+  // A plain tuple cannot change meanwhile, so its items need no copy.
+  if (const auto* tuple = value->as<Tuple>(); tuple && !tuple->cls && tuple->is_complete &&
+                                              tuple->items.size() == targets.size() && !has_star) {
+    in.spend(1 + targets.size() / 4);
+    for (size_t index = 0; index < targets.size(); ++index)
+      assign(in, scope, *targets[index], tuple->items[index]);
+    return;
+  }
   const Items items = iterate(in, value);
   const std::vector<Value>& values = items.values;
-  const auto star = std::ranges::find_if(targets, &ast::Expr::is<ast::Starred>);
-  const bool has_star = star != targets.end();
   if (items.open) {
     for (size_t index = 0; index < targets.size(); ++index) {
       Value item = any_item(in, values, items.open);
@@ -185,7 +192,7 @@ Function* undecorated_function(Interpreter& in, Scope& scope, const ast::Functio
 
 void assign(Interpreter& in, Scope& scope, const ast::Expr& target, Value value) {
   if (const auto* name = target.as<ast::Name>()) {
-    bind_name(in, scope, name->id, value);
+    bind_name(in, scope, {name->id, name->hash}, value);
   } else if (const auto* attribute = target.as<ast::Attribute>()) {
     set_attribute(in, evaluate(in, scope, *attribute->value),
                   mangled(in, scope, attribute->name.text), value);

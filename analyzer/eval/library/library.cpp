@@ -12,6 +12,7 @@
 #include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/torch/layer.h"
 
@@ -252,11 +253,7 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
 }
 
 Value find_library_value(Interpreter& in, std::string_view owner, std::string_view name) {
-  fmt::memory_buffer dotted;
-  dotted.append(owner);
-  dotted.push_back('.');
-  dotted.append(name);
-  return find_library_value(in, {dotted.data(), dotted.size()});
+  return find_library_value(in, Joined{owner, ".", name});
 }
 
 Value handler_value(Interpreter& in, const HashedName& name) {

@@ -1,6 +1,5 @@
 #include "analyzer/eval/values/escape.h"
 
-#include <unordered_set>
 #include <vector>
 
 #include "analyzer/eval/budget.h"
@@ -32,7 +31,7 @@ class Escape {
 
  private:
   void add(Value value) {
-    if (!is_immutable(*value) && seen_.insert(value).second) waiting_.push_back(value);
+    if (!is_immutable(*value) && seen_.insert(value)) waiting_.push_back(value);
   }
 
   /// Something else may now stand in this place.
@@ -83,7 +82,7 @@ class Escape {
   Interpreter& in_;
   Doubt doubt_;
   std::vector<Value> waiting_;
-  std::unordered_set<Value> seen_;
+  PointerSet seen_;
   uint64_t overwritten_ = 0;
 };
 

@@ -133,9 +133,8 @@ ScriptResult Compiler::script(eval::Object& subject, Span call) {
     for (const Signature& signature : unit->signatures)
       result.entry_points.push_back({signature, unit->header, unit->certain_raise});
   }
-  const auto declared = program.instances.find(subject.as<eval::Instance>());
-  if (declared != program.instances.end() && declared->second.type)
-    result.members = members_of(program, *declared->second.type);
+  if (const ModuleType* type = program.instances.get(&subject).type)
+    result.members = members_of(program, *type);
   program.patches = interpreter_.patches;
   result.typed_names = std::move(program.typed_names);
   return result;

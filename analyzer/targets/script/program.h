@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "analyzer/eval/values/value.h"
@@ -120,7 +119,7 @@ struct Program {
   std::map<std::pair<const SourceFile*, std::string>, const eval::Class*> named_tuples;
   /// The distinct types that the instances of each class have, in the order they were made.
   std::map<const eval::Class*, std::vector<std::unique_ptr<ModuleType>>> module_types;
-  std::unordered_map<const eval::Instance*, DeclaredModule> instances;
+  FlatMap<const void*, DeclaredModule> instances;
   std::vector<std::unique_ptr<syntax::Fragment>> fragments;
   /// Those that belong to no unit, such as an ignored function's.
   std::deque<Signature> signatures;

@@ -15,6 +15,7 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
+#include "analyzer/syntax/words.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -62,7 +63,7 @@ bool defines(Interpreter& in, const std::string& path, std::string_view name) {
   const SourceFile* const file = in.project().source(path);
   if (file == nullptr || search(file->text(), name) == std::string_view::npos) return false;
   ImportGraph& graph = import_graph(in);
-  if (!has_word(graph.outline(graph.file(path)).top_level, lower_case(name))) return false;
+  if (!syntax::has_word(graph.outline(graph.file(path)).top_level, lower_case(name))) return false;
   const syntax::Tree* const tree = in.project().tree(path);
   return tree && std::ranges::any_of(tree->body, [&](const ast::Stmt* statement) {
            const auto* const cls = statement->as<ast::ClassDef>();

@@ -7,6 +7,7 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/values/text.h"
+#include "analyzer/source/function_ref.h"
 
 namespace scriptlint::eval::regex {
 namespace {
@@ -164,6 +165,17 @@ class Parser {
   Pattern pattern_;
 };
 
+/// Adds the characters that a match of the term may start with. Gives whether it may be empty.
+bool add_starts(const Term& term, std::bitset<128>& starts) {
+  if (term.form == Character) starts |= term.characters;
+  if (term.form != Group) return term.form != Character || term.least == 0;
+  bool may_be_empty = term.least == 0;
+  for (const Sequence& terms : term.alternatives)
+    may_be_empty |=
+        std::ranges::all_of(terms, [&](const Term& each) { return add_starts(each, starts); });
+  return may_be_empty;
+}
+
 class Matcher {
  public:
   Matcher(Interpreter& in, const Pattern& pattern, std::string_view text)
@@ -180,7 +192,7 @@ class Matcher {
 
  private:
   /// Tries the rest of the pattern from a position.
-  using Rest = std::function<bool(size_t)>;
+  using Rest = FunctionRef<bool(size_t)>;
 
   bool sequence(const Sequence& terms, size_t index, size_t at, const Rest& rest) {
     if (index == terms.size()) return rest(at);
@@ -280,8 +292,16 @@ std::vector<Groups> find_all(Interpreter& in, const Pattern& pattern, std::strin
                              size_t limit) {
   Matcher matcher(in, pattern, text);
   std::vector<Groups> matches;
+  std::bitset<128> starts;
+  if (add_starts(pattern.root, starts)) starts.set();
+  in.spend(text.size() / 16);
   bool may_be_empty = true;
   for (size_t at = 0; at <= text.size() && matches.size() < limit;) {
+    if (at < text.size() && !starts[text[at]]) {
+      ++at;
+      may_be_empty = true;
+      continue;
+    }
     const auto match = matcher.match_at(at, false, may_be_empty);
     // After an empty match, only a longer one may start at the same place.
     may_be_empty = !match || match->front().second > at;

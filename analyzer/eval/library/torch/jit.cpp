@@ -25,11 +25,11 @@ using Stage = CompilerCall::Stage;
 using Marking = Function::Marking;
 
 /// Lets each module of a tree put something else in its place, as `torch.jit.script` does first.
-Value prepared(Interpreter& in, Value value, std::unordered_map<Value, Value>& done) {
+Value prepared(Interpreter& in, Value value, FlatMap<const void*, Value>& done) {
   const Nesting nesting(in);
   const Instance* const original = as_module(value);
   if (original == nullptr || is_compiled_instance(*original)) return value;
-  if (const auto earlier = done.find(value); earlier != done.end()) return earlier->second;
+  if (Value earlier = done.get(value)) return earlier;
   Value result = original->cls->find("__prepare_scriptable__")
                      ? call_method(in, value, "__prepare_scriptable__")
                      : value;
@@ -69,7 +69,7 @@ Value script(Interpreter& in, const Arguments& arguments) {
   CompilerCall compiler_call{.subject = arguments[0], .span = in.here, .arguments = &arguments};
   if (in.version() >= torch::Version{1, 8}) {
     try {
-      std::unordered_map<Value, Value> done;
+      FlatMap<const void*, Value> done;
       compiler_call.subject = prepared(in, arguments[0], done);
     } catch (const Raised& raised) {
       compiler_call.raised = raised;

@@ -1,7 +1,6 @@
 #include "analyzer/eval/library/torch/layers.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 #include <string>
 
@@ -29,11 +28,11 @@ struct Construction {
   Interpreter& in;
   Instance& instance;
   const torch::Layer& layer;
-  std::vector<Binding> bindings;
+  SmallVector<Binding, 16> bindings;
 
   const Binding* find(std::string_view name) const {
     for (const Binding& binding : bindings) {
-      if (binding.parameter->name == name) return &binding;
+      if (is_same_text(binding.parameter->name, name)) return &binding;
     }
     return nullptr;
   }
@@ -57,7 +56,7 @@ Value unmodelled(Construction& c) {
 
 std::optional<int64_t> integer_in(const Recipe& recipe) {
   if (!recipe.text) return std::nullopt;
-  return std::strtoll(recipe.text->c_str(), nullptr, 10);
+  return static_cast<int64_t>(recipe.number);
 }
 
 TensorFacts contents_of(Construction& c, const Recipe& tensor) {
@@ -128,7 +127,7 @@ Value make(Construction& c, const Recipe& recipe) {
     case Form::None:
       return in.none();
     case Form::Bool:
-      return in.boolean(recipe.text ? std::optional(recipe.text == "1") : std::nullopt);
+      return in.boolean(recipe.text ? std::optional(recipe.number == 1) : std::nullopt);
     case Form::Int:
     case Form::NumpyInt: {
       Int* number = in.integer(integer_in(recipe));
@@ -136,8 +135,7 @@ Value make(Construction& c, const Recipe& recipe) {
       return number;
     }
     case Form::Float:
-      return in.real(recipe.text ? std::optional(std::strtod(recipe.text->c_str(), nullptr))
-                                 : std::nullopt);
+      return in.real(recipe.text ? std::optional(recipe.number) : std::nullopt);
     case Form::Str:
       return in.string(recipe.text);
     case Form::Tuple:
@@ -147,10 +145,11 @@ Value make(Construction& c, const Recipe& recipe) {
     case Form::Tensor:
       return in.tensor(contents_of(c, recipe));
     case Form::Symbol:
-      if (Value found = library_value(in, recipe.text.value_or(""))) return found;
+      if (Value found = recipe.text ? library_value(in, *recipe.text) : nullptr) return found;
       break;
     case Form::Argument:
-      if (const Binding* binding = c.find(recipe.text.value_or(""))) return binding->value;
+      if (const Binding* binding = recipe.text ? c.find(*recipe.text) : nullptr)
+        return binding->value;
       break;
     case Form::Repeat:
       return repeat(in, make(c, recipe.items.front()), integer_in(recipe).value_or(1));
@@ -181,7 +180,7 @@ void reject_surplus(Construction& c, const Arguments& arguments) {
 
 /// Lets the evaluator give a type to an argument that no call supplies.
 void expect_typical(Interpreter& in, const Binding& binding) {
-  if (binding.parameter->accepted.empty()) return;
+  if (!binding.value->assumption || binding.parameter->accepted.empty()) return;
   const std::string_view type = type_name(binding.parameter->accepted.front());
   if (type == "int") expect_kind(in, binding.value, Kind::Int);
   if (type == "float") expect_kind(in, binding.value, Kind::Float);
@@ -326,14 +325,13 @@ void initialize_layer(Interpreter& in, Instance& instance, const torch::Layer& l
     if (!instance.doubt) instance.doubt = Doubt{"`" + layer.name + "` is not modelled", in.here};
     return;
   }
-  c.bindings.reserve(layer.parameters.size());
   instance.attributes.all.reserve(layer.rules.size() + 1);
   instance.built_attributes.reserve(layer.rules.size());
   bind_arguments(c, arguments);
   judge_arguments(c);
   for (auto first = layer.rules.begin(); first != layer.rules.end();) {
     const auto last = std::find_if(first, layer.rules.end(), [&](const AttributeRule& rule) {
-      return rule.name != first->name;
+      return !is_same_text(rule.name, first->name);
     });
     set_by_rules(c, {first, last});
     first = last;

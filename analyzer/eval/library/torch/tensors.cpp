@@ -13,6 +13,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/joined.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -240,7 +241,7 @@ Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
     return name.starts_with("__") ? nullptr
                                   : in.unknown(fmt::format("a tensor's `{}` is not known", name));
   }
-  return bind_method(in, handler_value(in, fmt::format("torch.Tensor.{}", name)), &tensor);
+  return bind_method(in, handler_value(in, Joined{"torch.Tensor.", name}), &tensor);
 }
 
 void add_tensors(Library& library) {

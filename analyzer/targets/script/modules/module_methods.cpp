@@ -290,7 +290,7 @@ void compile_roots(Program& program, ModuleType& module) {
 
 /// What is wrong with one instance, whatever its type.
 void check_instance(Context& context, const eval::Instance& instance,
-                    std::unordered_map<const eval::Object*, Span>& held_at) {
+                    FlatMap<const void*, Span>& held_at) {
   if (const torch::Layer* layer = find_definition(*instance.cls, "forward").layer) {
     if (!instance.is_traced) check_layer(context, instance, *layer);
   }
@@ -307,15 +307,16 @@ void check_instance(Context& context, const eval::Instance& instance,
              UnscriptableModule{instance.cls->name, UnscriptableModule::Why::Lazy});
     if (member.role != eval::Member::Role::Submodule) continue;
     const auto* child = member.value->as<eval::Instance>();
-    const auto declared = context.program.instances.find(child);
-    if (declared == context.program.instances.end()) continue;
-    const auto [first, is_new] = held_at.try_emplace(child, member.assigned_at);
-    const std::string_view state = declared->second.type->assigned_attribute;
-    if (is_new) {
-      Context inner{context.program, *declared->second.unit};
+    const DeclaredModule declared = context.program.instances.get(child);
+    if (declared.type == nullptr) continue;
+    const Span* const first = held_at.find(child);
+    const std::string_view state = declared.type->assigned_attribute;
+    if (first == nullptr) {
+      held_at.add(child) = member.assigned_at;
+      Context inner{context.program, *declared.unit};
       check_instance(inner, *child, held_at);
     } else if (!state.empty()) {
-      warn(context, member.assigned_at, SharedModuleState{std::string(state), first->second});
+      warn(context, member.assigned_at, SharedModuleState{std::string(state), *first});
     }
   }
 }
@@ -328,10 +329,10 @@ const eval::Function* exported_function(const ModuleType& module, const Attribut
 }
 
 void compile_modules(Program& program, eval::Instance& top) {
-  const DeclaredModule declared = program.instances.at(&top);
+  const DeclaredModule declared = program.instances.get(&top);
   compile_roots(program, *declared.type);
   Context context{program, *declared.unit};
-  std::unordered_map<const eval::Object*, Span> held_at{{&top, {}}};
+  FlatMap<const void*, Span> held_at{{&top, {}}};
   check_instance(context, top, held_at);
 }
 

@@ -124,7 +124,7 @@ ModuleType* type_of_repeated_layer(Program& program, const eval::Instance& insta
   };
   if (!instance.cls->layer || !is_plain(instance)) return nullptr;
   const auto is_equal = [](const eval::Member& a, const eval::Member& b) {
-    return is_plainly_equal(*a.value, *b.value) && a.role == b.role && a.name == b.name;
+    return is_plainly_equal(*a.value, *b.value) && a.role == b.role && is_same_text(a.name, b.name);
   };
   constexpr int most_tried = 16;
   const auto& known = program.module_types[instance.cls];
@@ -366,7 +366,8 @@ ModuleType& declare_type(Context& context, eval::Instance& instance) {
 }  // namespace
 
 const Attribute* ModuleType::find(std::string_view name) const {
-  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  const auto found = std::ranges::find_if(
+      attributes, [&](const Attribute& each) { return is_same_text(each.name, name); });
   return found == attributes.end() ? nullptr : &*found;
 }
 
@@ -382,8 +383,8 @@ bool is_same_type(const ModuleType& first, const ModuleType& second) {
 }
 
 DeclaredModule declare_module(Program& program, eval::Instance& instance) {
-  const auto [slot, is_new] = program.instances.try_emplace(&instance);
-  if (!is_new) return slot->second;
+  if (const DeclaredModule* known = program.instances.find(&instance)) return *known;
+  program.instances.add(&instance);
   const Nesting nesting(program, instance.origin);
   Unit& unit = program.add_unit(instance.cls->name);
   Context context{program, unit};
@@ -391,11 +392,10 @@ DeclaredModule declare_module(Program& program, eval::Instance& instance) {
   if (type == nullptr) type = &declare_type(context, instance);
   // Methods come before submodules, so that a finding's chain follows calls where it can.
   unit.edges.insert(unit.edges.begin(), {type->roots});
-  slot->second = {type, &unit};
-  return slot->second;
+  return program.instances[&instance] = {type, &unit};
 }
 
-bool is_module_class(const eval::Class& cls) { return cls.layer || cls.is_module; }
+bool is_module_class(const eval::Class& cls) { return cls.is_module; }
 
 bool is_compile_wrapper(const eval::Class& cls) {
   return cls.derives_from("torch._dynamo.eval_frame.OptimizedModule");
