@@ -120,6 +120,8 @@ class Interpreter {
   Checkpoint* checkpoint = nullptr;
   /// Counts the changes to a class, a function or a global after it was made.
   uint64_t patches = 0;
+  /// The lowest serial number among the objects that were changed since a loop last reset it.
+  uint32_t oldest_changed = UINT32_MAX;
 
   /// The serial number that the next object gets.
   uint32_t next_serial() const { return next_serial_; }

@@ -23,6 +23,9 @@ struct TaskResult {
 /// What one file hands to a compiler, from the callers that may read the selection.
 TaskResult scripted_entries(ScenarioRunner& runner, Reach& reach, const std::vector<Site>& sites);
 
+/// Roughly how many functions and files that will start from.
+size_t count_starts(Reach& reach, const std::vector<Site>& sites);
+
 /// The modules that one file defines, but for those whose headers are in `compiled`.
 TaskResult module_entries(ScenarioRunner& runner, const syntax::Tree& tree,
                           const std::vector<Span>& compiled);

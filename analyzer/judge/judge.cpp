@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <numeric>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -28,6 +29,8 @@ struct Task {
   std::function<TaskResult(ScenarioRunner&)> run;
   /// If given, it may share its imports with the neighbours whose files' imports patch the same.
   const SourceFile* sharing_file = nullptr;
+  /// If given, a guess at how long it takes beside the others.
+  std::function<size_t()> weigh;
 };
 
 /// More would save little, and leave threads idle.
@@ -202,11 +205,16 @@ class Judge {
 
   Task site_task(const std::string& label, const SourceFile& file,
                  const std::function<std::vector<Site>(const syntax::Tree&)>& find_sites) {
-    return {label + file.path(), [this, &file, find_sites](ScenarioRunner& runner) {
-              const syntax::Tree* const tree = project_.tree(file.path());
-              const std::vector<Site> sites = tree ? find_sites(*tree) : std::vector<Site>{};
-              return sites.empty() ? TaskResult{} : scripted_entries(runner, reach_, sites);
-            }};
+    const auto sites_in_file = [this, &file, find_sites] {
+      const syntax::Tree* const tree = project_.tree(file.path());
+      return tree ? find_sites(*tree) : std::vector<Site>{};
+    };
+    const auto run = [this, sites_in_file](ScenarioRunner& runner) {
+      const std::vector<Site> sites = sites_in_file();
+      return sites.empty() ? TaskResult{} : scripted_entries(runner, reach_, sites);
+    };
+    return {label + file.path(), run, nullptr,
+            [this, sites_in_file] { return count_starts(reach_, sites_in_file()); }};
   }
 
   /// Whether a file that cannot read the selection, and so was not run, has a compiler call.
@@ -252,13 +260,21 @@ class Judge {
       }
     }
     std::vector<std::optional<size_t>> patches(due.size());
+    std::vector<size_t> weights(due.size());
     for_each(due.size() > 1 ? due.size() : 0, [&](size_t at) {
+      if (tasks[due[at]].weigh) weights[at] = tasks[due[at]].weigh();
       if (const SourceFile* file = tasks[due[at]].sharing_file)
         patches[at] = reach_.patches_behind(file->path());
     });
     const std::vector<size_t> bounds = batch_bounds(patches);
     std::atomic<size_t> done = 0;
-    for_each(bounds.size() - 1, [&](size_t batch) {
+    // A long task that started last would leave the other threads idle.
+    std::vector<size_t> batches(bounds.size() - 1);
+    std::iota(batches.begin(), batches.end(), 0);
+    std::ranges::stable_sort(batches, std::greater{},
+                             [&](size_t batch) { return weights[bounds[batch]]; });
+    for_each(batches.size(), [&](size_t turn) {
+      const size_t batch = batches[turn];
       ScenarioRunner runner(project_, options_, memory_.graph);
       std::optional<ReadLog> log;
       if (options_.memory) log.emplace();

@@ -368,6 +368,15 @@ class Search {
 
 }  // namespace
 
+size_t count_starts(Reach& reach, const std::vector<Site>& sites) {
+  size_t starts = sites.size();
+  for (const Site& site : sites) {
+    if (definition_around(site) && may_have_callers(site))
+      starts += reach.files_calling(site.span.file->path(), called_name(site)).size();
+  }
+  return starts;
+}
+
 TaskResult scripted_entries(ScenarioRunner& runner, Reach& reach, const std::vector<Site>& sites) {
   TaskResult result;
   Search(runner, reach, sites, result).run();

@@ -197,7 +197,8 @@ Value with_input_of(Interpreter& in, Value result, const Object& operand) {
 }
 
 void note_decision(Interpreter& in, const Object& value) {
-  if (value.input != 0) in.path().last_input = value.input;
+  // An import may as well have run for an earlier path, and its tests seldom bear on this one.
+  if (value.input != 0 && !in.is_importing) in.path().last_input = value.input;
 }
 
 Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given) {

@@ -92,32 +92,41 @@ bool run_registrations(Interpreter& in, const Test& is_wanted) {
   return true;
 }
 
+/// Whether the statement defines something through which other files can reach one of the names.
+bool leads_to(const ast::Stmt& statement, bool is_home, const NameTable<bool>& names) {
+  const auto is_named = [&](const ast::Name* name) {
+    return name && names.contains({name->id, name->hash});
+  };
+  const ast::Stmt* const whole = &statement;
+  ast::Block code = statement.is<ast::Assign>() ? ast::Block(&whole, 1) : ast::Block();
+  if (const auto* function = statement.as<ast::FunctionDef>()) code = function->body;
+  bool found = false;
+  if (const auto* cls = statement.as<ast::ClassDef>()) {
+    found = std::ranges::any_of(cls->bases,
+                                [&](const ast::Expr* base) { return is_named(root_of(*base)); });
+    if (is_home) code = cls->body;
+  }
+  ast::walk(code, {.statement = [&](const ast::Stmt&) { return !found; },
+                   .expression =
+                       [&](const ast::Expr& part) {
+                         found |= is_named(part.as<ast::Name>());
+                         return !found;
+                       }});
+  return found;
+}
+
 /// Adds the module's functions and classes through which other files can reach these names.
 void add_handles(Interpreter& in, const SourceModule& module, bool is_home,
-                 std::vector<std::string_view>& handles) {
+                 NameTable<bool>& handles) {
   const syntax::Tree* const tree = in.project().tree(module.location.file);
-  for (size_t known = 0; tree && known < handles.size();) {
-    const std::vector<std::string_view> newest(handles.begin() + static_cast<ptrdiff_t>(known),
-                                               handles.end());
-    known = handles.size();
-    for (const ast::Stmt* statement : tree->body) {
-      const auto* const function = statement->as<ast::FunctionDef>();
-      const auto* const cls = statement->as<ast::ClassDef>();
-      const auto uses = [&](std::string_view handle) {
-        if (search(statement->span.text(), handle) == std::string_view::npos) return false;
-        if (function) return ast::mentions(function->body, handle);
-        return cls ? std::ranges::any_of(cls->bases,
-                                         [&](const ast::Expr* base) {
-                                           return root_of(*base) && root_of(*base)->id == handle;
-                                         }) ||
-                         (is_home && ast::mentions(cls->body, handle))
-                   : statement->is<ast::Assign>() && ast::mentions({&statement, 1}, handle);
-      };
-      if (std::ranges::none_of(newest, uses)) continue;
-      for (const std::string_view name : names_bound_by(*statement)) {
-        if (std::ranges::count(handles, name) == 0) handles.push_back(name);
-      }
-    }
+  std::vector<const ast::Stmt*> others;
+  if (tree) others.assign(tree->body.begin(), tree->body.end());
+  for (size_t known = 0; std::exchange(known, handles.size()) < handles.size();) {
+    std::erase_if(others, [&](const ast::Stmt* statement) {
+      if (!leads_to(*statement, is_home, handles)) return false;
+      for (const std::string_view name : names_bound_by(*statement)) handles[name] = true;
+      return true;
+    });
   }
 }
 
@@ -166,14 +175,16 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
 bool fill_registry(Interpreter& in, const Dict& dict) {
   Registry* const registry = in.is_importing ? nullptr : unfilled(in, dict);
   if (registry == nullptr) return false;
-  std::vector<std::string_view> handles =
-      registry->maker ? names_bound_by(*registry->maker) : std::vector<std::string_view>{};
-  handles.insert(handles.end(), registry->fillers.begin(), registry->fillers.end());
+  NameTable<bool> handles;
+  for (const std::string_view name :
+       registry->maker ? names_bound_by(*registry->maker) : std::vector<std::string_view>{})
+    handles[name] = true;
+  for (const std::string_view name : registry->fillers) handles[name] = true;
   add_handles(in, *registry->home, true, handles);
   bool any_ran = false;
   for (bool has_grown = true; has_grown;) {
     std::vector<std::string> words;
-    std::ranges::transform(handles, std::back_inserter(words), lower_case);
+    for (const auto& handle : handles) words.push_back(lower_case(handle.first));
     std::vector<SourceModule*> started;
     has_grown = run_where(in, *registry->home, words, &started);
     for (const SourceModule* module : started) add_handles(in, *module, false, handles);

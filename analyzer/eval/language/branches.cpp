@@ -17,10 +17,8 @@ namespace {
 /// Whether a subject matches a pattern of literals and dotted names. Null for any other pattern.
 Value matches(Interpreter& in, Scope& scope, Value subject, std::string_view pattern) {
   if (pattern == "_") return in.boolean(true);
-  const syntax::Fragment& fragment =
-      *in.frames().fragments.emplace_back(syntax::parse_fragment(std::string(pattern), in.here));
   std::vector<Value> alternatives;
-  for (const ast::Expr* rest = fragment.expression; rest != nullptr;) {
+  for (const ast::Expr* rest = parse_expression(in, pattern); rest != nullptr;) {
     const auto* const either = rest->as<ast::Binary>();
     const ast::Expr& last = either ? *either->right : *rest;
     if (!last.is<ast::StringLiteral>() && !last.is<ast::IntLiteral>() &&

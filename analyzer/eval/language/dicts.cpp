@@ -10,7 +10,7 @@ namespace scriptlint::eval {
 namespace {
 
 /// From this size on, a dict keeps an index.
-constexpr size_t indexed_size = 48;
+constexpr size_t indexed_size = 16;
 
 bool is_known_key(Value key) {
   const auto* const tuple = key->as<Tuple>();
@@ -28,8 +28,9 @@ bool is_same_key(Interpreter& in, Value stored, Value key) {
 }
 
 std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
-  if (dict.items.size() < indexed_size) {
-    const std::string* const name = text_of(key);
+  const std::string* const name = text_of(key);
+  // Many other keys share a fingerprint, so the index pays later for them.
+  if (dict.items.size() < (name ? indexed_size : 3 * indexed_size)) {
     for (size_t position = 0; position < dict.items.size(); ++position) {
       Value stored = dict.items[position].key;
       const auto* const text = name ? stored->as<Str>() : nullptr;
@@ -39,7 +40,6 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
     return std::nullopt;
   }
   for (size_t position = dict.index.size(); position < dict.items.size(); ++position) {
-    in.spend(1);
     dict.index.add(hash_of(fingerprint_of(dict.items[position].key)));
   }
   // Comparing may run the user's code, which may change the dict. So the candidates are listed

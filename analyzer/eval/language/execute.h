@@ -22,8 +22,10 @@ struct RunEnded {};
 Value evaluate(Interpreter& in, Scope& scope, const ast::Expr& expression);
 /// For an expression of which only the truth counts, so that `a and b` need not take a side.
 Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression);
+/// Null if it is no expression. Every span in it is `in.here`.
+const ast::Expr* parse_expression(Interpreter& in, std::string_view text);
 /// Evaluates Python source. Every span in it is `in.here`.
-Value evaluate_text(Interpreter& in, Scope& scope, std::string text);
+Value evaluate_text(Interpreter& in, Scope& scope, std::string_view text);
 
 // statements.cpp
 

@@ -12,6 +12,7 @@
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
@@ -452,12 +453,18 @@ Value evaluate_test(Interpreter& in, Scope& scope, const ast::Expr& expression) 
   return evaluate_bool_op(in, scope, *operation, true);
 }
 
-Value evaluate_text(Interpreter& in, Scope& scope, std::string text) {
+const ast::Expr* parse_expression(Interpreter& in, std::string_view text) {
+  std::unique_ptr<syntax::Fragment>& fragment =
+      in.frames().fragments[Joined{std::to_string(fingerprint_of(in.here)), " ", text}];
+  if (!fragment) fragment = syntax::parse_fragment(std::string(text), in.here);
+  return fragment->expression;
+}
+
+Value evaluate_text(Interpreter& in, Scope& scope, std::string_view text) {
   in.spend(200 + 10 * text.size());
-  const syntax::Fragment& fragment =
-      *in.frames().fragments.emplace_back(syntax::parse_fragment(std::move(text), in.here));
-  if (fragment.expression == nullptr) raise(in, "SyntaxError", fragment.text);
-  return evaluate(in, scope, *fragment.expression);
+  const ast::Expr* const expression = parse_expression(in, text);
+  if (expression == nullptr) raise(in, "SyntaxError", std::string(text));
+  return evaluate(in, scope, *expression);
 }
 
 }  // namespace scriptlint::eval

@@ -52,8 +52,8 @@ struct Frames {
   std::vector<std::unique_ptr<Scope>> captured_scopes;
   /// Those of finished calls, kept for their memory.
   std::vector<std::unique_ptr<Scope>> spare_scopes;
-  /// Source that the program has made itself.
-  std::vector<std::unique_ptr<syntax::Fragment>> fragments;
+  /// Source that the program has made itself, by its text and place.
+  NameMap<std::unique_ptr<syntax::Fragment>> fragments;
 };
 
 }  // namespace scriptlint::eval

@@ -99,6 +99,49 @@ class LoopWatch {
   uint64_t steps_;
 };
 
+/// Tells when a `while` loop goes round without getting anywhere, as one does that waits for the
+/// end of a file that we cannot read. It would otherwise use up the whole budget.
+class IdleWatch {
+ public:
+  IdleWatch(Interpreter& in, const Scope& scope) : in_(in), scope_(scope) {}
+  ~IdleWatch() { in_.oldest_changed = std::min(in_.oldest_changed, oldest_changed_); }
+  IdleWatch(const IdleWatch&) = delete;
+  IdleWatch& operator=(const IdleWatch&) = delete;
+
+  /// To be called between rounds.
+  bool is_endless() {
+    const uint32_t changed = std::exchange(in_.oldest_changed, UINT32_MAX);
+    oldest_changed_ = std::min(oldest_changed_, changed);
+    const uint64_t locals = changed < round_start_ ? 0 : fingerprint_of_locals();
+    idle_rounds_ = locals != 0 && locals == locals_ ? idle_rounds_ + 1 : 0;
+    locals_ = locals;
+    round_start_ = in_.next_serial();
+    return idle_rounds_ > most_idle_rounds;
+  }
+
+ private:
+  /// Fingerprints do not see deep into a value, so one idle round is no proof.
+  static constexpr int most_idle_rounds = 100;
+
+  uint64_t fingerprint_of_locals() const {
+    uint64_t all = 1;
+    for (const auto& [name, variable] : scope_.variables) {
+      Value value = variable.value;
+      if (value == nullptr || is_open(*value)) continue;
+      all = mix(all, value->serial < round_start_ || value->is<Instance>() ? value->serial
+                                                                           : fingerprint_of(value));
+    }
+    return all;
+  }
+
+  Interpreter& in_;
+  const Scope& scope_;
+  uint32_t oldest_changed_ = UINT32_MAX;
+  uint32_t round_start_ = 0;
+  uint64_t locals_ = 0;
+  int idle_rounds_ = 0;
+};
+
 /// A shorter loop may be one over a model's parts.
 constexpr int64_t long_loop = 9;
 
@@ -169,7 +212,12 @@ bool is_live(Value iterable) {
 Flow execute_while(Interpreter& in, Scope& scope, const ast::While& statement) {
   Flow flow = Flow::Next;
   const LoopWatch watch(in);
+  IdleWatch idle(in, scope);
   for (int64_t round = 0; flow != Flow::Break && flow != Flow::Return; ++round) {
+    if (round >= long_loop && scope.kind != Scope::Kind::Class && idle.is_endless()) {
+      throw CannotEvaluate{
+          {"this loop does not end with what is known", in.here, Doubt::Kind::ExhaustedBudget}};
+    }
     Value test = round >= long_loop && watch.runs_model()
                      ? in.boolean({})
                      : evaluate_test(in, scope, *statement.test);

@@ -58,6 +58,8 @@ struct LibraryState {
   Value environment = nullptr;
   /// The globals of the stand-ins that have run, by file.
   NameMap<Scope*> stand_ins;
+  /// What `_host.once` has worked out, by function and arguments.
+  NameMap<Value> results;
 
   /// The file that runs as `__main__`, if any. Relative paths are also sought beside it.
   std::string main_script;

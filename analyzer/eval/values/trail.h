@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -50,6 +51,7 @@ template <class T>
 T& modify(Interpreter& in, T& object) {
   constexpr bool holds_code = std::is_same_v<T, Class> || std::is_same_v<T, Function>;
   if (holds_code && !in.is_importing) ++in.patches;
+  in.oldest_changed = std::min(in.oldest_changed, object.serial);
   Checkpoint* const checkpoint = in.checkpoint;
   if (checkpoint && (object.is_imported || checkpoint->covers(object.serial)) &&
       checkpoint->needs_undo(object)) {

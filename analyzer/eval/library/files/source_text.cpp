@@ -214,16 +214,15 @@ bool is_literal(const ast::Expr& expression) {
 }
 
 /// It lies at the text's own origin. Null if the text is no expression.
-const ast::Expr* parse_expression(Interpreter& in, Value text) {
+const ast::Expr* expression_in(Interpreter& in, Value text) {
   in.spend(200 + steps_per_parsed_byte * need_text(text).size());
-  auto fragment = syntax::parse_fragment(std::string(trimmed(need_text(text))),
-                                         text->origin ? text->origin : in.here);
-  return in.frames().fragments.emplace_back(std::move(fragment))->expression;
+  const Place place(in, text->origin);
+  return parse_expression(in, trimmed(need_text(text)));
 }
 
 Value literal_eval(Interpreter& in, const Arguments& arguments) {
   const std::string& text = need_text(arguments[0]);
-  const ast::Expr* const expression = parse_expression(in, arguments[0]);
+  const ast::Expr* const expression = expression_in(in, arguments[0]);
   if (expression == nullptr) raise(in, "SyntaxError", "the text is no expression");
   if (text == "set()" || (expression->is<ast::Binary>() && text.ends_with('j')))
     throw NotKnown{arguments[0]};
@@ -239,7 +238,7 @@ void add_source_text(Library& library) {
       {"builtins.compile", compile_text},
       {"ast.literal_eval", literal_eval},
       {"_host.is_expression",
-       [](In in, Args a) -> Value { return in.boolean(parse_expression(in, a[0]) != nullptr); }},
+       [](In in, Args a) -> Value { return in.boolean(expression_in(in, a[0]) != nullptr); }},
       {"_host.run_file", run_file},
   });
 }

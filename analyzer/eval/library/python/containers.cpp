@@ -228,6 +228,7 @@ Value view(Interpreter& in, const Arguments& arguments) {
   fill_registry(in, dict);
   Items items{{}, dict.is_complete ? nullptr : &dict};
   std::vector<Dict::Item> pairs = dict.items;
+  items.values.reserve(pairs.size());
   if (pairs.empty() && items.open) pairs.push_back({in.unknown_from(dict), in.unknown_from(dict)});
   for (const auto& [key, value] : pairs) {
     items.values.push_back(part == Part::Both ? in.tuple({key, value})

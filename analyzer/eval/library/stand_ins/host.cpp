@@ -2,6 +2,7 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
+#include "analyzer/eval/imports/import_context.h"
 #include "analyzer/eval/language/exceptions.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
@@ -29,6 +30,18 @@ Value attempt(Interpreter& in, const Arguments& arguments) {
   Value result = nullptr;
   Value outcome = contained(in, [&] { return result = call(in, arguments[1], given); });
   return result ? result : call_unknown(in, *outcome, given);
+}
+
+Value once(Interpreter& in, const Arguments& arguments) {
+  std::string key = need<Function>(arguments[0]).name;
+  const Arguments given = arguments.without_first();
+  for (const Argument& argument : given.positional) {
+    const std::string* const text = text_of(argument.value);
+    key.append(1, '\0').append(text ? *text : std::to_string(need_int(argument.value)));
+  }
+  if (Value known = in.libraries().results.get(key)) return known;
+  const ImportContext context(in);
+  return in.libraries().results[key] = call(in, arguments[0], given);
 }
 
 Value choose_way(Interpreter& in, const Arguments& arguments) {
@@ -76,6 +89,7 @@ void add_host(Library& library) {
       {"_host.some_text", some_text},
       {"_host.like", placed_like},
       {"_host.attempt", attempt},
+      {"_host.once", once},
       {"_host.choose", choose_way},
       {"_host.assumed", assumed},
       {"_host.calling_file",

@@ -1,5 +1,6 @@
 """What the evaluator does for the stand-ins. Each is a handler named `_host.NAME`."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn, TypeVar
 
@@ -23,6 +24,9 @@ def like(value: _T, source: object) -> _T:
 
 def attempt(place: object, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls it at the origin of `place`. If that fails, only the result is unknown."""
+
+def once(function: Callable[..., _T], /, *args: str | int) -> _T:
+    """Calls a function that only computes, and keeps its result for later calls and paths."""
 
 def choose(description: str) -> bool:
     """True on one path and false on another."""

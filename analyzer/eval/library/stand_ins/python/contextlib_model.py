@@ -85,7 +85,8 @@ class ExitStack(AbstractContextManager):
         self.__exit__(None, None, None)
 
     def __exit__(self, kind: Any, exception: Any, traceback: Any) -> Any:
-        while self._exits:
-            if self._exits.pop()(exception):
+        exits, self._exits = self._exits, []
+        for leave in reversed(exits):
+            if leave(exception):
                 exception = None
         return exception is None

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from _host import give_up, is_known, read_text
+from _host import give_up, is_known, once, read_text
 
 Names = dict[str, Any]
 # The text or the tag's word, what follows that word, and the nodes up to the next tag of its block.
@@ -62,7 +62,7 @@ def _value(expression: str, names: Names) -> Any:
         give_up("this expression of a Jinja template is not evaluated")
 
 
-def _tokens(source: str, environment: "Environment") -> list[tuple[str, str]]:
+def _tokens(source: str, trim_blocks: bool, lstrip_blocks: bool) -> list[tuple[str, str]]:
     first, *pieces = re.split(r"\{(?=[{%#])", source)
     tokens = [("text", first)]
     for piece in pieces:
@@ -73,11 +73,11 @@ def _tokens(source: str, environment: "Environment") -> list[tuple[str, str]]:
         before = tokens[-1][1]
         if inside.startswith("-"):
             tokens[-1] = ("text", before.rstrip())
-        elif is_block and environment.lstrip_blocks and not before.rpartition("\n")[2].strip():
+        elif is_block and lstrip_blocks and not before.rpartition("\n")[2].strip():
             tokens[-1] = ("text", before.rstrip(" \t"))
         if inside.endswith("-"):
             text = text.lstrip()
-        elif is_block and environment.trim_blocks and text.startswith("\n"):
+        elif is_block and trim_blocks and text.startswith("\n"):
             text = text[1:]
         inside = inside.strip("-").strip()
         if piece[0] == "%":
@@ -89,10 +89,10 @@ def _tokens(source: str, environment: "Environment") -> list[tuple[str, str]]:
     return tokens
 
 
-def _parse(tokens: list[tuple[str, str]]) -> list[Node]:
+def _parse(source: str, trim_blocks: bool, lstrip_blocks: bool) -> list[Node]:
     """An `elif` or `else` becomes the node after the one that it continues."""
     blocks: list[list[Node]] = [[]]
-    for word, rest in tokens:
+    for word, rest in _tokens(source, trim_blocks, lstrip_blocks):
         if word in ("elif", "else", "endif", "endfor"):
             blocks.pop()
         if word not in ("endif", "endfor"):
@@ -110,7 +110,8 @@ class Template:
         self.environment = environment or Environment(**options)
         if source.endswith("\n") and not self.environment.keep_trailing_newline:
             source = source[:-1]
-        self._nodes = _parse(_tokens(source, self.environment))
+        layout = bool(self.environment.trim_blocks), bool(self.environment.lstrip_blocks)
+        self._nodes = once(_parse, source, *layout)
 
     def render(self, *args: Any, **kwargs: Any) -> str:
         parts: list[str] = []
