@@ -201,6 +201,13 @@ bool mentions(Block block, std::string_view name, uint32_t from) {
   return found;
 }
 
+Span decorated_span(const Stmt& statement) {
+  Exprs decorators;
+  if (const auto* function = statement.as<FunctionDef>()) decorators = function->decorators;
+  if (const auto* cls = statement.as<ClassDef>()) decorators = cls->decorators;
+  return decorators.empty() ? statement.span : decorators.front()->span.through(statement.span);
+}
+
 Exprs indices_of(const Subscript& subscript) {
   const auto* several = subscript.index->as<Tuple>();
   return several ? several->items : Exprs(&subscript.index, 1);

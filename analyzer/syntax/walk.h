@@ -24,6 +24,9 @@ std::string dotted_name(const Expr& expression);
 /// Whether `name` stands anywhere in the block, at or after the byte `from`.
 bool mentions(Block block, std::string_view name, uint32_t from = 0);
 
+/// With its decorators, which the span of a definition leaves out.
+Span decorated_span(const Stmt& statement);
+
 /// What stands between the commas in its brackets. Nothing for `x[()]`.
 Exprs indices_of(const Subscript& subscript);
 

@@ -81,11 +81,7 @@ uint32_t line_of(const SourceFile& file, uint32_t offset) { return file.position
 
 /// The line on which a statement starts, counting its decorators and the comments just above it.
 uint32_t first_line(const SourceFile& file, const Stmt& statement) {
-  const Exprs decorators = statement.is<FunctionDef>() ? statement.to<FunctionDef>().decorators
-                           : statement.is<ClassDef>()  ? statement.to<ClassDef>().decorators
-                                                       : Exprs{};
-  const uint32_t own =
-      line_of(file, decorators.empty() ? statement.span.begin : decorators.front()->span.begin);
+  const uint32_t own = line_of(file, decorated_span(statement).begin);
   uint32_t line = own;
   while (line > 1 && file.line_text(line - 1).starts_with('#')) --line;
   // Comments at the very top are the file's own: a shebang, a coding line, a licence.

@@ -10,6 +10,7 @@
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/language/frames.h"
+#include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/values/escape.h"
 #include "analyzer/eval/values/open_values.h"
 
@@ -34,7 +35,29 @@ bool may_cut_early(const Path& path, const Function& function, const Arguments& 
          std::ranges::none_of(arguments.keywords, may_change);
 }
 
+/// Zero if the same arguments may well take it another way.
+uint64_t fingerprint_of_call(const Function& function, const Arguments& arguments) {
+  uint64_t call = mix(function.serial, arguments.size());
+  for (const auto* given : {&arguments.positional, &arguments.keywords}) {
+    for (const Argument& argument : *given) {
+      Value value = argument.value;
+      const bool is_plain = is_open(*value) || is_number(value) || value->is<Str>() ||
+                            value->is<None>() || value->is<External>();
+      if (!is_plain) return 0;
+      call = mix(mix(call, fingerprint_of(argument.name)), fingerprint_of(value));
+    }
+  }
+  return call;
+}
+
 }  // namespace
+
+Value cut_off_again(Interpreter& in, Function& function, const Arguments& arguments) {
+  const Path& path = in.path();
+  if (path.calls_cut_off.empty() || path.is_speculating || observer_of(in)) return nullptr;
+  const bool* const was_early = path.calls_cut_off.find(fingerprint_of_call(function, arguments));
+  return was_early ? cut_off(in, function, arguments, path.choices.size(), *was_early) : nullptr;
+}
 
 void count_question(Interpreter& in) {
   Path& path = in.path();
@@ -63,6 +86,8 @@ void count_question(Interpreter& in) {
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
               bool is_early) {
   Path& path = in.path();
+  if (const uint64_t call = fingerprint_of_call(function, arguments))
+    path.calls_cut_off[call] = is_early;
   Effects effects;
   add_effects(in, &function, effects);
   if (is_early) {

@@ -22,6 +22,10 @@ void count_question(Interpreter& in);
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,
               bool is_early);
 
+/// The same without running it, if this path has cut off a call with the same plain arguments.
+/// Otherwise null.
+Value cut_off_again(Interpreter& in, Function& function, const Arguments& arguments);
+
 /// Tells that the run has computed something from an unknown, or tested it.
 void note_use(Interpreter& in, const Object& value);
 

@@ -92,6 +92,8 @@ struct Path {
   std::vector<Detour> detours;
   /// The functions that were cut off early, by name, and whether anything was computed from that.
   std::map<std::string, bool> cut_early;
+  /// The fingerprints of the calls that were cut off, each with whether that was early.
+  FlatMap<uint64_t, bool> calls_cut_off;
   /// How often a module was called, and how often one was built, changed or compiled.
   uint32_t modules_called = 0;
   uint32_t modules_made = 0;

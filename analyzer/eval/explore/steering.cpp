@@ -4,6 +4,7 @@
 
 #include "analyzer/eval/explore/choices.h"
 #include "analyzer/source/override.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -36,13 +37,7 @@ bool holds_goal(const Path& path, ast::Block block) {
   if (block.empty() || path.goals.empty()) return false;
   const SourceFile* const file = block.front()->span.file;
   if (std::ranges::none_of(path.goals, [&](Span goal) { return goal.file == file; })) return false;
-  Span span = block.front()->span.through(block.back()->span);
-  // A definition's span leaves out its decorators.
-  if (const auto* cls = block.front()->as<ast::ClassDef>(); cls && !cls->decorators.empty())
-    span.begin = cls->decorators.front()->span.begin;
-  if (const auto* function = block.front()->as<ast::FunctionDef>()) {
-    if (!function->decorators.empty()) span.begin = function->decorators.front()->span.begin;
-  }
+  const Span span = ast::decorated_span(*block.front()).through(block.back()->span);
   return std::ranges::any_of(path.goals, [&](Span goal) { return span.contains(goal); });
 }
 

@@ -10,6 +10,7 @@
 #include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/syntax/walk.h"
 
@@ -162,8 +163,9 @@ void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
   const bool is_stuck = answers && *answers == in.path().answers.size();
   if (is_stuck && !may_choose && may_bear_on_models(in, *globals.module)) throw Undecided{};
   const ImportContext context(in);
-  const Override running(in.modules().running, {globals.module, &statement});
   set_pending(globals, statement, false);
+  if (!statement.span) return define_stand_in_class(in, globals, statement.to<ast::ClassDef>());
+  const Override running(in.modules().running, {globals.module, &statement});
   if (run_without_choices(in, globals, statement)) return;
   // Each choice of an import costs a run of all the imports.
   if (!may_bear_on_models(in, *globals.module)) {

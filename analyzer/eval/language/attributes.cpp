@@ -111,7 +111,7 @@ Value class_member(Interpreter& in, Class& cls, std::string_view name, Value sel
 std::optional<bool> library_class_has(const Class& cls, std::string_view name) {
   if (cls.layer) return cls.layer->has_attribute(name) ? std::nullopt : std::optional(false);
   if (cls.facts) {
-    if (cls.facts->methods.contains(name)) return true;
+    if (cls.facts->has_method(name)) return true;
     return cls.facts->may_have(name) ? std::nullopt : std::optional(false);
   }
   if (cls.name == "typing.NamedTuple" || cls.name == "torch.jit.ScriptModule") return false;
@@ -426,7 +426,7 @@ std::optional<bool> class_has(Interpreter& in, const Class& cls, std::string_vie
     if (!has && base->facts && name == "__hash__") return false;
     if (!has) result.reset();
   }
-  return class_facts("builtins.object")->methods.contains(name) ? true : result;
+  return class_facts("builtins.object")->has_method(name) ? true : result;
 }
 
 }  // namespace scriptlint::eval

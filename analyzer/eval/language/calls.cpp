@@ -151,6 +151,7 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
     throw CannotEvaluate{{fmt::format("calls are nested more than {} deep", limits::call_depth),
                           in.here, Doubt::Kind::ExhaustedBudget}};
   }
+  if (Value unknown = cut_off_again(in, function, arguments)) return unknown;
   const size_t depth = in.frames().call_stack.size();
   const size_t first_choice = in.path().choices.size();
   const StackEntry entry(in.frames(), function, {arguments.call, first_choice, &arguments});

@@ -113,7 +113,7 @@ Answer is_external_instance(const External& value, const Class& cls) {
   // We do not know which of Python's kinds of function it is.
   const bool is_kind_of_function = cls.name.starts_with("builtins.") &&
                                    cls.name != "builtins.method" && cls.facts &&
-                                   cls.facts->methods.contains("__call__");
+                                   cls.facts->has_method("__call__");
   return is_called && !is_kind_of_function ? Answer(false) : std::nullopt;
 }
 

@@ -1,6 +1,5 @@
 #include "analyzer/eval/library/class_facts.h"
 
-#include "analyzer/source/flat_map.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/source/rows.h"
 #include "analyzer/source/word_list.h"
@@ -25,13 +24,9 @@ ClassFacts read_facts(std::string_view key) {
     if (word == "implements") facts.implements = {fact};
     if (word == "requires") facts.required = {fact};
   }
+  for (const std::string_view name : facts.others.words()) facts.names[name] = false;
+  for (const std::string_view name : facts.methods.words()) facts.names[name] = true;
   return facts;
-}
-
-NameTable<bool> set_of_words(std::string_view key) {
-  NameTable<bool> words;
-  for (const std::string_view word : read_facts(key).others.words()) words[word] = true;
-  return words;
 }
 
 }  // namespace
@@ -61,12 +56,12 @@ std::string_view module_defining_layer(std::string_view public_name) {
 }
 
 bool is_builtin_name(std::string_view name) {
-  static const NameTable<bool> names = set_of_words("builtins");
+  static const NameTable<bool> names = read_facts("builtins").names;
   return names.contains(name);
 }
 
 bool is_standard_module(std::string_view name) {
-  static const NameTable<bool> names = set_of_words("sys.stdlib_module_names");
+  static const NameTable<bool> names = read_facts("sys.stdlib_module_names").names;
   return names.contains(name);
 }
 

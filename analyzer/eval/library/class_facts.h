@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include "analyzer/source/flat_map.h"
 
 /// What real installations of Python say of its standard library. tools/standard_library.py
 /// generates the data.
@@ -31,9 +34,11 @@ struct ClassFacts {
   /// For an abstract class: the methods that make any class its subclass.
   WordList required;
 
-  bool may_have(std::string_view attribute) const {
-    return methods.contains(attribute) || others.contains(attribute) || others.contains("*");
-  }
+  /// Each name of `methods` and `others`, with whether it is among the former.
+  NameTable<bool> names;
+
+  bool has_method(std::string_view name) const { return names.get(name); }
+  bool may_have(std::string_view name) const { return names.contains(name) || names.contains("*"); }
 };
 
 /// Null for a name that the data does not list as a class.

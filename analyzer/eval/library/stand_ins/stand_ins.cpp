@@ -197,13 +197,14 @@ Scope& run_stand_in(Interpreter& in, std::string_view file) {
   in.libraries().stand_ins[file] = &globals;
   globals.module->has_started = true;
   for (const ast::Stmt* statement : stand_in_tree(file)->body) {
+    const auto* const cls = statement->as<ast::ClassDef>();
     if (statement->is<ast::Import>() || statement->is<ast::ImportFrom>()) {
       bind_imports(in, globals, *statement);
-      continue;
-    }
-    execute(in, globals, *statement);
-    if (const auto* definition = statement->as<ast::ClassDef>()) {
-      publish(in, need<Class>(find_local(in, globals, definition->name.text)), file);
+    } else if (cls) {
+      // Most programs use little of a library.
+      bind_lazily(globals, cls->name.text, *statement);
+    } else {
+      execute(in, globals, *statement);
     }
   }
   return globals;
@@ -235,6 +236,12 @@ Value exported(Interpreter& in, std::string_view dotted_name) {
 }
 
 }  // namespace
+
+void define_stand_in_class(Interpreter& in, Scope& globals, const ast::ClassDef& definition) {
+  const Override nowhere(in.here, {});
+  execute(in, globals, definition);
+  publish(in, need<Class>(find_local(in, globals, definition.name.text)), globals.module->name);
+}
 
 bool has_stand_in(std::string_view package) {
   static const auto packages = [] {

@@ -10,6 +10,8 @@ namespace scriptlint::eval {
 
 /// Whether this top-level package, which is not of the standard library, is never read from source.
 bool has_stand_in(std::string_view package);
+/// Runs a `class` at the top of a stand-in, which waits until its name is read.
+void define_stand_in_class(Interpreter& in, Scope& globals, const ast::ClassDef& definition);
 /// Whether a stand-in would be asked for this name.
 bool may_have_stand_in(std::string_view dotted_name);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/source/small_vector.h"
 #include "analyzer/targets/script/calls/functions.h"
 #include "analyzer/targets/script/findings/calls.h"
 #include "analyzer/targets/script/findings/hazards.h"
@@ -17,7 +18,7 @@ using torch::Feature;
 
 /// A call's arguments with the receiver first, as the matcher takes them.
 struct Arguments {
-  std::vector<const Passed*> passed;
+  SmallVector<const Passed*, 8> passed;
   std::vector<Argument> types;
 };
 
@@ -268,7 +269,6 @@ Data call_signatures(Context& context, const Callable& callee, const Call& call)
 
   const Passed receiver{callee.receiver.value_or(Data())};
   Arguments arguments;
-  arguments.passed.reserve(call.arguments.size() + 1);
   arguments.types.reserve(call.arguments.size() + 1);
   if (callee.receiver) arguments.passed.push_back(&receiver);
   for (const Passed& passed : call.arguments) arguments.passed.push_back(&passed);
