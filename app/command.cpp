@@ -232,7 +232,8 @@ ExitStatus print_report(const Run& run) {
 }  // namespace
 
 ExitStatus run_check(const Options& options) {
-  Run run{options};
+  // It is never destroyed, since freeing the syntax trees would only delay the exit.
+  static Run& run = *new Run{options};
   const std::vector<std::string> given = gather_paths(run);
   {
     ProgressLine progress;

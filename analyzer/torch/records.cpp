@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "analyzer/source/hash.h"
 #include "analyzer/torch/schema.h"
 #include "analyzer/torch/table.h"
 
@@ -58,7 +59,7 @@ void add_method_fact(std::vector<Method>& methods, std::string_view fact) {
 
 const Function* find_method(const std::vector<Method>& methods, std::string_view name) {
   for (const Method& method : methods) {
-    if (method.name == name) return &method.function;
+    if (is_same_text(method.name, name)) return &method.function;
   }
   return nullptr;
 }

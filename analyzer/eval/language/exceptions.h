@@ -6,7 +6,7 @@
 namespace scriptlint::eval {
 
 /// A context manager that swallows some exceptions, such as `pytest.raises`.
-struct ExceptionFilter : Opaque {
+struct ExceptionFilter final : Opaque {
   ExceptionFilter() { type_name = "context manager"; }
   /// A class or a tuple of classes. Null for any exception.
   Value types = nullptr;

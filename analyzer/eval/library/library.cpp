@@ -51,6 +51,13 @@ bool is_exception(Interpreter& in, const External& callee) {
   return callee.facts && library_class(in, callee.name)->derives_from("builtins.BaseException");
 }
 
+Value open_result(Interpreter& in, const Model& model, const Arguments& arguments, Value missing) {
+  Value result = derived(in, model.result, model.name, {missing});
+  for (const Argument& argument : arguments.positional)
+    result->fingerprint = mix(result->fingerprint, fingerprint_of(argument.value));
+  return result;
+}
+
 Value run_model(Interpreter& in, const Model& model, const Arguments& arguments) {
   if (model.handler == return_open) {
     Value result = derived(in, model.result, model.name, {in.integer({})});
@@ -60,14 +67,13 @@ Value run_model(Interpreter& in, const Model& model, const Arguments& arguments)
     }
     return result;
   }
+  for (size_t index = 0; model.is_strict && index < arguments.size(); ++index) {
+    if (is_open(*arguments[index])) return open_result(in, model, arguments, arguments[index]);
+  }
   try {
     return model.handler(in, arguments);
   } catch (const NotKnown& missing) {
-    Value result = derived(in, model.result, model.name, {missing.value});
-    for (const Argument& argument : arguments.positional) {
-      result->fingerprint = mix(result->fingerprint, fingerprint_of(argument.value));
-    }
-    return result;
+    return open_result(in, model, arguments, missing.value);
   }
 }
 
@@ -155,6 +161,10 @@ void Library::add(std::initializer_list<std::string_view> names, Handler handler
   for (const std::string_view name : names) {
     if (!functions.contains(name)) functions.add(name) = {name, handler, result};
   }
+}
+
+void Library::mark_strict(std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) functions[name].is_strict = true;
 }
 
 void Library::add_attributes(std::initializer_list<Model> models) {

@@ -27,6 +27,9 @@ struct Model {
   Handler handler = nullptr;
   /// The kind of its result when the handler throws `NotKnown`.
   Kind result = Kind::Unknown;
+  /// Its result is not known if any positional argument is open. That is told without the handler,
+  /// since unwinding is slow.
+  bool is_strict = false;
 };
 
 struct Library {
@@ -49,6 +52,7 @@ struct Library {
   /// One handler under several names.
   void add(std::initializer_list<std::string_view> names, Handler handler,
            Kind result = Kind::Unknown);
+  void mark_strict(std::initializer_list<std::string_view> names);
   void add_attributes(std::initializer_list<Model> models);
 };
 
@@ -129,7 +133,12 @@ std::vector<Value> need_items(Interpreter& in, Value iterable);
 
 template <class T>
 T& need(Value value) {
-  T* const object = dynamic_cast<T*>(unwrap(value));
+  T* object = nullptr;
+  if constexpr (std::is_base_of_v<Opaque, T>) {
+    object = opaque_as<T>(unwrap(value));
+  } else if (unwrap(value)->is<T>()) {
+    object = static_cast<T*>(unwrap(value));
+  }
   if (object == nullptr) throw NotKnown{value};
   return *object;
 }

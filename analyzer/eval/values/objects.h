@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "analyzer/eval/interpreter.h"
@@ -11,14 +12,14 @@
 /// The Python values that the compiler has no type for. It sees each as an `Opaque`.
 namespace scriptlint::eval {
 
-struct Set : Opaque {
+struct Set final : Opaque {
   Set() { type_name = "set"; }
   /// Its members are the keys.
   Dict* members = nullptr;
   bool is_frozen = false;
 };
 
-struct Range : Opaque {
+struct Range final : Opaque {
   Range() { type_name = "range"; }
   int64_t start = 0;
   int64_t step = 1;
@@ -27,7 +28,7 @@ struct Range : Opaque {
   Value open = nullptr;
 };
 
-struct Slice : Opaque {
+struct Slice final : Opaque {
   Slice() { type_name = "slice"; }
   Value lower = nullptr;
   Value upper = nullptr;
@@ -43,7 +44,7 @@ struct Items {
 };
 
 /// A generator, which has already run to its end, or the result of `zip`, `keys` and the like.
-struct Iterator : Opaque {
+struct Iterator final : Opaque {
   Iterator() { type_name = "generator"; }
   Items items;
   size_t position = 0;
@@ -53,7 +54,7 @@ struct Iterator : Opaque {
   std::function<Value(size_t)> endless;
 };
 
-struct Array : Opaque {
+struct Array final : Opaque {
   Array() { type_name = "numpy.ndarray"; }
   TensorFacts contents;
 };
@@ -68,14 +69,14 @@ struct Native : Opaque {
 };
 
 /// `staticmethod` or `classmethod` around something that is not a plain function.
-struct StaticMethod : Opaque {
+struct StaticMethod final : Opaque {
   StaticMethod() { type_name = "staticmethod"; }
   Value callable = nullptr;
   bool takes_class = false;
 };
 
 /// The call of a `contextlib.contextmanager`, which `with` makes around its body.
-struct PendingContext : Opaque {
+struct PendingContext final : Opaque {
   PendingContext() { type_name = "contextlib._GeneratorContextManager"; }
   Function* generator = nullptr;
   Arguments arguments;
@@ -83,7 +84,7 @@ struct PendingContext : Opaque {
   std::function<void(const Raised*)> resume;
 };
 
-struct Super : Opaque {
+struct Super final : Opaque {
   Super() { type_name = "super"; }
   Class* after = nullptr;
   Value self = nullptr;
@@ -91,7 +92,7 @@ struct Super : Opaque {
 
 /// `globals()`, or the `__dict__` of a module or a function. Its items are the attributes of
 /// `owner`.
-struct Namespace : Opaque {
+struct Namespace final : Opaque {
   Namespace() { type_name = "mappingproxy"; }
   Value owner = nullptr;
 };
@@ -99,7 +100,11 @@ struct Namespace : Opaque {
 /// Null for a value of another type.
 template <class T>
 T* opaque_as(Value value) {
-  return value->is<Opaque>() ? dynamic_cast<T*>(value) : nullptr;
+  if (!value->is<Opaque>()) return nullptr;
+  // Comparing types is much quicker than searching their bases.
+  if constexpr (std::is_final_v<T>)
+    return typeid(*value) == typeid(T) ? static_cast<T*>(value) : nullptr;
+  return dynamic_cast<T*>(value);
 }
 
 /// A set, or a view of a dict.

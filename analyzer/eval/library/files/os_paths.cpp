@@ -158,6 +158,7 @@ void add_os_paths(Library& library) {
       {"os.pathsep", [](In in, Args) -> Value { return in.string(":"); }},
       {"os.linesep", [](In in, Args) -> Value { return in.string("\n"); }},
   });
+  library.mark_strict({"os.path.join", "os.path.normpath", "_host.tidy_path"});
 }
 
 }  // namespace scriptlint::eval

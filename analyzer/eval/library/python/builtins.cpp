@@ -230,6 +230,7 @@ void add_builtins(Library& library) {
       {"builtins.slice.stop", [](In, Args a) { return need<Slice>(a[0]).upper; }},
       {"builtins.slice.step", [](In, Args a) { return need<Slice>(a[0]).step; }},
   });
+  library.mark_strict({"builtins.int", "builtins.float", "builtins.str"});
 }
 
 }  // namespace scriptlint::eval

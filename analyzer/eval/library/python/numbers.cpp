@@ -188,6 +188,7 @@ void add_numbers(Library& library) {
                "random.randrange"},
               return_open, Kind::Int);
   library.add({"math.isclose", "math.isfinite"}, return_open, Kind::Bool);
+  library.mark_strict({"math.ceil", "math.floor", "math.sqrt", "math.exp", "math.log", "math.pow"});
 }
 
 }  // namespace scriptlint::eval

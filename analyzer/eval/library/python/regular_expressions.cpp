@@ -10,12 +10,12 @@
 namespace scriptlint::eval {
 namespace {
 
-struct CompiledPattern : Opaque {
+struct CompiledPattern final : Opaque {
   CompiledPattern() { type_name = "re.Pattern"; }
   regex::Pattern pattern;
 };
 
-struct Match : Opaque {
+struct Match final : Opaque {
   Match() { type_name = "re.Match"; }
   const CompiledPattern* source = nullptr;
   const std::string* subject = nullptr;

@@ -7,7 +7,7 @@
 namespace scriptlint::eval {
 namespace {
 
-struct StackFrame : Opaque {
+struct StackFrame final : Opaque {
   StackFrame() { type_name = "frame"; }
   /// Where each frame is running, as far out as the innermost import. This one is the last.
   std::vector<Span> places;

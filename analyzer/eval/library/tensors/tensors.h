@@ -96,7 +96,7 @@ std::optional<std::vector<Value>> product_shape(const TensorFacts& first,
 TensorFacts::Element widest(TensorFacts::Element first, TensorFacts::Element second);
 
 /// What `tensor.dtype` gives.
-struct DataType : Opaque {
+struct DataType final : Opaque {
   DataType() { type_name = "torch.dtype"; }
   torch::ElementType type;
 };

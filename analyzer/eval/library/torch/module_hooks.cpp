@@ -14,7 +14,7 @@ namespace scriptlint::eval {
 namespace {
 
 /// `_forward_hooks` or `_forward_pre_hooks`.
-struct HookTable : Opaque {
+struct HookTable final : Opaque {
   HookTable() { type_name = "torch.nn.Module.<hooks>"; }
   Instance* module = nullptr;
   bool is_pre_hook = false;

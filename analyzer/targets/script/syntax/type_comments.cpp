@@ -126,9 +126,13 @@ void read_several(const std::vector<Span>& lines, TypeComments& found) {
 
 TypeComments find_type_comments(Span source) {
   TypeComments found;
-  if (source.text().find("type") == npos) return found;
+  const auto lacks_comment = [](Span text) {
+    return search(text.text(), "type") == npos || text.text().find('#') == npos;
+  };
+  if (lacks_comment(source)) return found;
 
-  const std::vector<Span> lines = split_lines(source);
+  std::vector<Span> lines = split_lines(source);
+  std::erase_if(lines, lacks_comment);
   std::vector<Span> type_lines;
   for (const Span line : lines) {
     if (const auto exempt = trailing_ignore(line)) {
