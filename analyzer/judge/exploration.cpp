@@ -271,7 +271,8 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
 Exploration ScenarioRunner::explore(const Scenario& scenario) {
   if (!scenario.is_sequel) pool_.begin_scenario();
   Runs runs{.open_inputs = scenario.open_inputs,
-            .early_cutoffs = {.are_allowed = scenario.start == Scenario::Start::Program}};
+            .early_cutoffs = scenario.early_cutoffs.value_or(
+                eval::EarlyCutoffs{.are_allowed = scenario.start == Scenario::Start::Program})};
   run_all(scenario, runs);
   uint64_t steps = 0;
   while (runs.revise(scenario, steps += runs.steps)) {
@@ -284,6 +285,7 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
                           .is_test_skipped = runs.is_test_skipped,
                           .was_blocked = runs.was_blocked,
                           .detours = std::move(runs.detours),
+                          .early_cutoffs = runs.early_cutoffs,
                           .steps = steps};
   const auto merge = [&] {
     exploration.entries.clear();

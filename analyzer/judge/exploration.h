@@ -65,6 +65,8 @@ struct Scenario {
   bool may_open_inputs = false;
   /// Those that an earlier scenario has shown to be in the way.
   std::unordered_set<uint16_t> open_inputs;
+  /// As an earlier scenario from the same start has left them.
+  std::optional<eval::EarlyCutoffs> early_cutoffs;
 };
 
 struct Exploration {
@@ -75,6 +77,7 @@ struct Exploration {
   /// An input's default led away from one of the goals.
   bool was_blocked = false;
   std::vector<eval::Detour> detours;
+  eval::EarlyCutoffs early_cutoffs;
   uint64_t steps = 0;
 };
 

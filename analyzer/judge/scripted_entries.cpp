@@ -125,6 +125,7 @@ class Search {
     bool is_skipped = false;
     bool was_blocked = false;
     std::vector<eval::Detour> detours;
+    std::optional<eval::EarlyCutoffs> early_cutoffs;
     /// The work that has brought no verdict, and has not yet been counted as misses.
     uint64_t wasted_steps = 0;
     std::optional<Doubt> obstacle;
@@ -316,6 +317,7 @@ class Search {
     for (; number < std::min(cases, has_reached() || attempt.is_skipped ? most_test_cases
                                                                         : cases_without_goal());
          ++number) {
+      scenario.early_cutoffs = attempt.early_cutoffs;
       scenario.is_sequel = std::exchange(last_attempt_, &attempt) == &attempt;
       explore(scenario, attempt);
     }
@@ -336,7 +338,11 @@ class Search {
     const auto is_open = [](const Entry& entry) {
       return entry.result.verdict == Verdict::Undetermined;
     };
-    if (std::ranges::all_of(found.entries, is_open)) attempt.wasted_steps += found.steps;
+    if (std::ranges::all_of(found.entries, is_open)) {
+      attempt.wasted_steps += found.steps;
+    } else if (scenario.start == Scenario::Start::Program) {
+      attempt.early_cutoffs = found.early_cutoffs;
+    }
     for (const Entry& entry : found.entries) {
       attempt.reached.insert(key_of(entry.site));
       attempt.has_subject |= !entry.is_unresolved;

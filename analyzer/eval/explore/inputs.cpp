@@ -198,7 +198,14 @@ Value with_input_of(Interpreter& in, Value result, const Object& operand) {
 
 void note_decision(Interpreter& in, const Object& value) {
   // An import may as well have run for an earlier path, and its tests seldom bear on this one.
-  if (value.input != 0 && !in.is_importing) in.path().last_input = value.input;
+  if (in.is_importing) return;
+  Path& path = in.path();
+  if (value.input != 0) {
+    path.last_input = value.input;
+    path.is_last_input_imported = in.modules().inputs_read.contains(value.input);
+  } else if (path.is_last_input_imported) {
+    path.last_input = 0;
+  }
 }
 
 Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given) {

@@ -88,6 +88,8 @@ struct Path {
   /// The input whose default first led away from a goal, and the last that decided anything.
   uint16_t blocking_input = 0;
   uint16_t last_input = 0;
+  /// Opening that one costs a run of all the imports, so it is blamed only until the next test.
+  bool is_last_input_imported = false;
   /// The inputs whose defaults led away from goals.
   std::vector<Detour> detours;
   /// The functions that were cut off early, by name, and whether anything was computed from that.
