@@ -98,13 +98,11 @@ elseif(WIN32)
 endif()
 
 # A run makes millions of small allocations, and a quicker malloc takes 5 to 10% off its time.
-# Nothing calls it by name: it takes the place of malloc and operator new. conda-forge has tcmalloc,
-# but not mimalloc, in a form that can be linked in. The sanitizers need malloc for themselves.
+# Nothing calls it by name: it takes the place of malloc and operator new. conda-forge has no mimalloc
+# that can be linked in, and its tcmalloc is hardly quicker than the C library's malloc. The
+# sanitizers need malloc for themselves.
 add_library(quick::malloc INTERFACE IMPORTED)
-if(SCRIPTLINT_STANDALONE AND platform STREQUAL linux-64)
-  _scriptlint_download(tcmalloc-${platform})
-  target_link_libraries(quick::malloc INTERFACE "${folder}/lib/libtcmalloc_minimal.a")
-elseif(NOT SCRIPTLINT_STANDALONE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT SCRIPTLINT_STANDALONE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_package(mimalloc QUIET)
   if(mimalloc_FOUND)
     target_link_libraries(quick::malloc INTERFACE mimalloc)
