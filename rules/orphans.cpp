@@ -10,8 +10,8 @@
 namespace scriptlint::rules {
 namespace {
 
-bool reads_global(const syntax::Tree& tree, std::string_view name) {
-  return std::ranges::any_of(find_uses(tree, name),
+bool reads_global(const FileIndex& file, std::string_view name) {
+  return std::ranges::any_of(file.uses_of(name),
                              [](const ast::Expr* use) { return !use->is<ast::Attribute>(); });
 }
 
@@ -47,8 +47,9 @@ std::optional<Fix> remove_orphaned_import(const syntax::Tree& before, const synt
     for (const ast::ImportedName& imported : names) {
       const auto& [name, alias] = imported;
       const std::string_view bound = eval::name_bound_by(imported);
-      const bool was_needed = reads_global(before, bound) || !binds(earlier.imports, bound);
-      if (!was_needed || reads_global(after, bound) || may_be_reexported(after, bound, index)) {
+      const bool was_needed = reads_global(earlier, bound) || !binds(earlier.imports, bound);
+      if (!was_needed || reads_global(index.of(after), bound) ||
+          may_be_reexported(after, bound, index)) {
         continue;
       }
       const Span item = alias.text.empty() ? name.span : name.span.through(alias.span);

@@ -32,7 +32,6 @@ struct Lowering {
   std::optional<Span> place;
   Scope scope;
   std::span<const Gap> gaps;
-  bool has_respelt_names = false;
 
   TokenKind kind(uint32_t token) const { return tokens.kind(token); }
   std::string_view text(uint32_t token) const { return tokens.text(token); }

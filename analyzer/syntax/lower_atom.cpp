@@ -242,9 +242,8 @@ const ast::Expr* lower_attributes(Lowering& l, const ast::Expr* value, uint32_t 
 ast::Identifier lower_identifier(Lowering& l, uint32_t token) {
   if (l.kind(token) != TokenKind::Name) throw unexpected(l.tokens, token);
   const std::string_view name = l.text(token);
-  const bool is_plain = std::ranges::all_of(name, is_ascii);
-  l.has_respelt_names |= !is_plain;
-  return {is_plain ? name : l.keep(unicode::normalize_name(name)), l.span(token, token)};
+  return {std::ranges::all_of(name, is_ascii) ? name : l.keep(unicode::normalize_name(name)),
+          l.span(token, token)};
 }
 
 ast::Identifier lower_identifier(Lowering& l, const Node& node) {

@@ -30,7 +30,6 @@ std::optional<Refusal> try_to_parse(std::string_view text, std::span<const Gap> 
     }
     Lowering lowering{tokens, tree.arena, tree.file, place, {}, gaps};
     tree.body = lower_module(lowering);
-    tree.has_respelt_names = lowering.has_respelt_names;
     tree.commands.clear();
     for (const ast::Stmt* statement : tree.body) {
       if (!statement->is<ast::FunctionDef>() && !statement->is<ast::ClassDef>())

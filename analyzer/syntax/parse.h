@@ -29,8 +29,6 @@ struct Tree {
   /// The first in the file, and the others.
   std::optional<SyntaxError> error;
   std::vector<SyntaxError> later_errors;
-  /// Some name has letters outside ASCII, so the tree may spell it otherwise than the text.
-  bool has_respelt_names = false;
   /// The text that was read, where that has gaps.
   std::string text_with_gaps;
   std::pmr::monotonic_buffer_resource arena;

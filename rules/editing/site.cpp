@@ -211,7 +211,7 @@ std::vector<const Expr*> uses_of_variable(Block block, std::string_view name) {
 }
 
 std::span<const Expr* const> uses_in_file(const Site& site, std::string_view name) {
-  return site.context.index.uses_in(*site.tree, name);
+  return site.context.index.of(*site.tree).uses_of(name);
 }
 
 bool is_local(const Site& site, std::string_view name) {

@@ -6,8 +6,6 @@
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/scope.h"
 #include "analyzer/project/project.h"
-#include "analyzer/source/joined.h"
-#include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::rules {
@@ -56,7 +54,20 @@ FileIndex index_file(const syntax::Tree& tree) {
     }
     return true;
   };
-  ast::walk(tree.body, {note_statement, [](const ast::Expr&) { return false; }});
+  std::vector<std::pair<size_t, const ast::Expr*>> uses;
+  const auto note_use = [&](const ast::Expr& expression) {
+    const HashedName name = name_spelt_by(expression);
+    if (name.text.empty()) return true;
+    ++index.ends[name];
+    uses.emplace_back(index.ends.position_of(name), &expression);
+    return true;
+  };
+  ast::walk(tree.body, {note_statement, note_use});
+  // A counting sort: each count becomes a start, which then moves to the end.
+  size_t total = 0;
+  for (auto& [name, count] : index.ends) total += std::exchange(count, total);
+  index.uses.resize(total);
+  for (const auto& [name, use] : uses) index.uses[index.ends.begin()[name].second++] = use;
 
   const auto note_import = [&](const ast::Stmt& statement) {
     if (statement.is<ast::Import>() || statement.is<ast::ImportFrom>())
@@ -74,33 +85,11 @@ FileIndex index_file(const syntax::Tree& tree) {
   return index;
 }
 
-std::vector<const ast::Expr*> find_uses(const syntax::Tree& tree, std::string_view name) {
-  const std::string_view text = tree.file->text();
-  std::vector<size_t> places;
-  for (size_t at = search(text, name); at != std::string_view::npos;
-       at = search(text, name, at + 1))
-    places.push_back(at);
-  // Only what has the name in its text is entered, unless Unicode lets it be spelt in other ways.
-  const auto may_use = [&, is_plain = !tree.has_respelt_names](uint32_t begin, uint32_t end) {
-    const auto next = std::ranges::lower_bound(places, begin);
-    return !is_plain || (next != places.end() && *next < end);
-  };
-  const auto enter = [&](const ast::Stmt& statement) {
-    return may_use(ast::decorated_span(statement).begin, statement.span.end);
-  };
-  std::vector<const ast::Expr*> uses;
-  ast::walk(tree.body, {enter, [&](const ast::Expr& expression) {
-                          if (!may_use(expression.span.begin, expression.span.end)) return false;
-                          if (!name.empty() && name_spelt_by(expression) == name)
-                            uses.push_back(&expression);
-                          return true;
-                        }});
-  return uses;
-}
-
-const std::vector<const ast::Expr*>& Index::uses_in(const syntax::Tree& tree,
-                                                    std::string_view name) {
-  return uses_.get(Joined{tree.file->path(), " ", name}, [&] { return find_uses(tree, name); });
+ast::Exprs FileIndex::uses_of(std::string_view name) const {
+  const size_t position = ends.position_of(name);
+  if (position == HashIndex::missing) return {};
+  const size_t start = position == 0 ? 0 : ends.begin()[position - 1].second;
+  return ast::Exprs(uses).subspan(start, ends.begin()[position].second - start);
 }
 
 const FileIndex& Index::of(const syntax::Tree& tree) {
@@ -112,7 +101,8 @@ const std::vector<const ast::Expr*>& Index::uses_of(std::string_view name) {
     std::vector<const ast::Expr*> found;
     for (const SourceFile* file : project_.files_with_word(name)) {
       const syntax::Tree* const tree = project_.tree(file->path());
-      if (tree) std::ranges::copy(find_uses(*tree, name), std::back_inserter(found));
+      const ast::Exprs own = tree ? of(*tree).uses_of(name) : ast::Exprs{};
+      found.insert(found.end(), own.begin(), own.end());
     }
     return found;
   });

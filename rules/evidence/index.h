@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/source/flat_map.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/syntax/parse.h"
 
@@ -16,6 +17,12 @@ namespace scriptlint::rules {
 
 /// What one walk over a file tells of its names.
 struct FileIndex {
+  /// Each variable, attribute and string that spells a name, in source order.
+  ast::Exprs uses_of(std::string_view name) const;
+
+  /// Those of one name lie together, and end where `ends` says.
+  std::vector<const ast::Expr*> uses;
+  NameTable<size_t> ends;
   /// Bound at the top level other than by an import, or declared `global` in a function.
   std::set<std::string_view> globals;
   /// Those outside any function or class, under `if` and `try` too.
@@ -27,8 +34,6 @@ struct FileIndex {
 bool binds(ast::Block block, std::string_view name);
 
 FileIndex index_file(const syntax::Tree& tree);
-/// Each variable, attribute and string that spells the name, in source order.
-std::vector<const ast::Expr*> find_uses(const syntax::Tree& tree, std::string_view name);
 
 struct KnownCall {
   const ast::Call* call = nullptr;
@@ -47,7 +52,6 @@ class Index {
 
   const Project& project() const { return project_; }
   const FileIndex& of(const syntax::Tree& tree);
-  const std::vector<const ast::Expr*>& uses_in(const syntax::Tree& tree, std::string_view name);
   /// Across the project's own files.
   const std::vector<const ast::Expr*>& uses_of(std::string_view name);
   /// The same, without the files to which the name of `home`'s package means another package.
