@@ -233,7 +233,7 @@ ExitStatus print_report(const Run& run) {
 
 ExitStatus run_check(const Options& options) {
   // It is never destroyed, since freeing the syntax trees would only delay the exit.
-  static Run& run = *new Run{options};
+  Run& run = *new Run{options};
   const std::vector<std::string> given = gather_paths(run);
   {
     ProgressLine progress;

@@ -33,7 +33,7 @@ class FlatMap {
   const Item* end() const { return items_.data() + items_.size(); }
   size_t size() const { return items_.size(); }
   bool empty() const { return items_.empty(); }
-  /// Keeps its memory.
+  /// Keeps memory for a few.
   void clear() {
     items_.clear();
     index_.clear();

@@ -20,6 +20,9 @@ void HashIndex::add(uint32_t hash) {
 }
 
 void HashIndex::clear() {
+  // One large scope must not make every later call that reuses it slow.
+  constexpr size_t most_kept = 128;
+  if (slots_.size() > most_kept) slots_ = std::vector<Slot>();
   if (std::exchange(size_, 0) > 0) std::ranges::fill(slots_, Slot{});
 }
 

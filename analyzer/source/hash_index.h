@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -15,7 +16,6 @@ class HashIndex {
   size_t size() const { return slots_.empty() ? 0 : size_; }
   /// Takes note of the item at position `size()`.
   void add(uint32_t hash);
-  /// Keeps its memory.
   void clear();
 
   /// The first position with this hash that `is_match` accepts, or `missing`.
@@ -40,6 +40,7 @@ class HashIndex {
   /// At most half are taken. Their number is a power of two.
   std::vector<Slot> slots_;
   uint32_t mask_ = 0;
+  /// Void while there are no slots, as after a move.
   uint32_t size_ = 0;
 };
 

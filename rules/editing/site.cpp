@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "analyzer/project/project.h"
 #include "analyzer/source/word_list.h"
@@ -52,10 +51,6 @@ Type arithmetic_type(const Binary& binary) {
   // `10**6` is an int, and `10**-6` a float.
   if (!is_int_literal(*binary.right)) return {};
   return binary.right->is<Unary>() ? Type(TypeKind::Float) : left;
-}
-
-bool is_name_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || (c & 0x80) != 0;
 }
 
 bool has_parameter(std::span<const ast::Parameter> parameters, std::string_view name) {

@@ -67,6 +67,11 @@ TEST_CASE("only an input is changed to reach a call") {
       {"for cls in [Net, Eager]:\n if cls is not Eager: torch.jit.script(cls())", "Net compiles"},
       {"m = Eager()\nif isinstance(m, Net): torch.jit.script(m)", "m undetermined"},
   });
+  // An import reads this one.
+  check_verdicts({{"from flags import JIT\nif JIT: torch.jit.script(Net(False))", "Net fails"},
+                  {"from flags import JIT\ndef main():\n assert JIT\n torch.jit.script(Net(False))",
+                   "Net fails"}},
+                 "main.py", {{"flags.py", "import os\nJIT = os.environ.get('JIT', '')"}});
 }
 
 TEST_CASE("every combination of answers counts") {
@@ -118,6 +123,27 @@ TEST_CASE("a long loop that builds no model is not run to its end") {
       {"nets = [Net(False) for _ in range(12)]\nfor i in range(12):\n Net()(torch.ones(1))\n "
        "nets[i].head = torch.nn.ReLU()\ntorch.jit.script(nets[11])",
        "Net compiles"},
+  });
+}
+
+TEST_CASE("a loop that gets nowhere is given up, and one that does is run to its end") {
+  const Judged waiting(with_main("def wait():\n while True: print(1)\ntorch.jit.script(wait())"));
+  CHECK_THAT(waiting.first().outcome.doubts.at(0).reason, Catch::Contains("does not end"));
+
+  const auto counting = [](std::string_view start, std::string_view test, std::string_view round) {
+    return fmt::format(
+        "def build():\n {}\n while {} < 500: {}\n return Net({} != 500)\ntorch.jit.script(build())",
+        start, test, round, test);
+  };
+  check_verdicts({
+      {counting("n = 0", "n", "n += 1"), "Net fails"},
+      {counting("seen = []", "len(seen)", "seen.append(1)"), "Net fails"},
+      {counting("state = {'n': 0}", "state['n']", "state = {'n': state['n'] + 1}"), "Net fails"},
+      {counting("m = Net(); m.n = 0", "m.n", "m.n += 1"), "Net fails"},
+      {"def counter():\n n = 0\n def step(by):\n  nonlocal n\n  n += by\n  return n\n return "
+       "step\n" +
+           counting("step = counter()", "step(0)", "step(1)"),
+       "Net fails"},
   });
 }
 

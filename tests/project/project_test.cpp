@@ -50,6 +50,23 @@ TEST_CASE("ignore patterns mean what they mean to git") {
   CHECK(IgnoreList({"./a"}).covers("a/b.py"));
 }
 
+TEST_CASE("the files with a word are the same before and after they are filtered") {
+  Overlay files = empty_files({"/p/empty.py"});
+  files.set("/p/longer.py", "forwards = _forward = forward2 = éforward");
+  // At the start, at the end, and across the blocks in which a text is read.
+  files.set("/p/start.py", "forward = 1");
+  for (const size_t blanks : {0, 55, 56, 60, 63})
+    files.set("/p/end" + std::to_string(blanks) + ".py",
+              "#" + std::string(blanks, ' ') + "forward");
+  const Project project(files, {.paths = {"/p"}, .root = "/p"});
+  for (int round = 0; round < 30; ++round) {
+    CHECK(project.files_with_word("forward").size() == 6);
+    CHECK(project.files_with_word("éforward").size() == 1);
+    CHECK(project.files_with_word("forward = 1").size() == 1);
+    CHECK(project.files_with_word("ward").empty());
+  }
+}
+
 TEST_CASE("the whole project is found, whichever part is named") {
   Overlay files = empty_files({"/p/.git/HEAD", "/p/a/x.py", "/p/a/notes.txt", "/p/b/y.py",
                                "/p/b/y_gen.py", "/p/b/keep_gen.py", "/p/out/z.py", "/p/old/w.py",

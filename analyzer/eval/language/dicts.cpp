@@ -40,6 +40,7 @@ std::optional<size_t> position_in(Interpreter& in, Dict& dict, Value key) {
     return std::nullopt;
   }
   for (size_t position = dict.index.size(); position < dict.items.size(); ++position) {
+    in.spend(1);
     dict.index.add(hash_of(fingerprint_of(dict.items[position].key)));
   }
   // Comparing may run the user's code, which may change the dict. So the candidates are listed

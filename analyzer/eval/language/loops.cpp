@@ -127,9 +127,12 @@ class IdleWatch {
     uint64_t all = 1;
     for (const auto& [name, variable] : scope_.variables) {
       Value value = variable.value;
-      if (value == nullptr || is_open(*value)) continue;
-      all = mix(all, value->serial < round_start_ || value->is<Instance>() ? value->serial
-                                                                           : fingerprint_of(value));
+      const TensorFacts* const contents = value ? contents_of(value) : nullptr;
+      if (value == nullptr || is_open(*value) || (contents && !contents->numbers)) continue;
+      const bool is_plain =
+          is_number(value) || value->is<Str>() || value->is<None>() || items_of(*value);
+      all = mix(all,
+                is_plain && value->serial >= round_start_ ? fingerprint_of(value) : value->serial);
     }
     return all;
   }

@@ -152,6 +152,7 @@ void bind_name(Interpreter& in, Scope& scope, const HashedName& name, Value valu
 }
 
 void patch_name(Interpreter& in, Scope& scope, std::string_view name, Value value) {
+  in.oldest_changed = 0;
   // A call's own closures may change its locals freely.
   if (!in.checkpoint || scope.kind == Scope::Kind::Module || in.checkpoint->covers(scope.serial)) {
     modify_global(

@@ -33,7 +33,6 @@ void Checkpoint::on_undo(std::function<void()> undo, bool changes_names) {
 void modify_global(Interpreter& in, std::function<void()> undo) {
   commit(in);
   ++in.patches;
-  in.oldest_changed = 0;
   if (in.checkpoint && !in.is_importing) in.checkpoint->on_undo(std::move(undo), true);
 }
 
