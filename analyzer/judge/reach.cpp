@@ -25,7 +25,7 @@ bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_want
     File& file = *reached[next];
     const bool* const answer = known.find(&file);
     if (answer && !*answer) continue;
-    if (answer || is_wanted(file)) return known[&importer] = true;
+    if (answer != nullptr || is_wanted(file)) return known[&importer] = true;
     for (File* imported : graph_.imports(file, /*with_functions=*/true)) {
       if (eval::ImportGraph::is_first_party(*imported) && seen.insert(imported))
         reached.push_back(imported);

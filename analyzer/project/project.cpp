@@ -31,7 +31,7 @@ ProjectOptions with_absolute_paths(ProjectOptions options) {
 }
 
 /// Sets the parts of a key apart. No path holds it.
-constexpr std::string_view nul("", 1);
+constexpr std::string_view nul("\0", 1);
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <new>
+#include <memory>
 #include <span>
 #include <type_traits>
 
@@ -56,7 +56,7 @@ class SmallVector {
   void append(std::span<const T> items) {
     if (size_ + items.size() > capacity_) grow(size_ + items.size());
     // A call of `memcpy` pays only for bytes.
-    if constexpr (sizeof(T) == 1) {
+    if constexpr (std::is_same_v<T, char>) {
       std::copy(items.begin(), items.end(), end());
     } else {
       for (size_t at = 0; at < items.size(); ++at) items_[size_ + at] = items[at];
@@ -74,20 +74,20 @@ class SmallVector {
 
  private:
   [[gnu::noinline]] void grow(size_t needed) {
-    T* const larger = static_cast<T*>(::operator new(2 * needed * sizeof(T)));
+    T* const larger = std::allocator<T>().allocate(2 * needed);
     std::copy(begin(), end(), larger);
     release();
     items_ = larger;
     capacity_ = static_cast<uint32_t>(2 * needed);
   }
   void release() {
-    if (capacity_ > few) ::operator delete(items_);
+    if (capacity_ > few) std::allocator<T>().deallocate(items_, capacity_);
   }
 
   T* items_ = reinterpret_cast<T*>(buffer_);
   uint32_t size_ = 0;
   uint32_t capacity_ = few;
-  alignas(T) std::byte buffer_[few * sizeof(T)];
+  alignas(T) std::byte buffer_[sizeof(T[few])];
 };
 
 }  // namespace scriptlint
