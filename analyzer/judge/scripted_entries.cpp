@@ -75,7 +75,8 @@ void call_definition(Interpreter& in, const Site& site, size_t test_case, size_t
         callee->is<eval::Property>() ||
         (function && function->binding == eval::Function::Binding::Instance);
     if (holder->is<eval::Class>() && needs_instance)
-      callee = eval::get_attribute(in, eval::call_with_assumptions(in, holder), name);
+      callee =
+          eval::get_attribute(in, eval::assumed_instance(in, *holder->as<eval::Class>()), name);
     // A decorator that we cannot follow, such as a command line's, hides the function.
     if (callee->is<eval::Unknown>() && holder->is<eval::Module>() &&
         definition->is<ast::FunctionDef>()) {

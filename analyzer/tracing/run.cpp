@@ -69,6 +69,7 @@ Value Run::call(Value callee, const eval::Arguments& arguments) {
   }
   if (const auto* unknown = callee->as<eval::Unknown>()) {
     doubt(*this, unknown->doubt.reason, unknown->doubt.span);
+    has_called_assumed |= unknown->assumption != nullptr;
   } else if (Value result =
                  callee->is<eval::Instance>() ? nullptr : policy->on_call(callee, arguments)) {
     return result;

@@ -45,6 +45,8 @@ struct Run final : eval::Observer {
   /// The traced call has changed one of those, other than a tensor.
   bool has_changed_state = false;
   Span first_change;
+  /// It has called an argument that no call supplies, which may have filled any table.
+  bool has_called_assumed = false;
   /// Stands for the operators that have written into older tensors, which a graph always keeps.
   uint64_t effects = 0;
 

@@ -161,6 +161,47 @@ TEST_CASE("unseen code may mend the model that it is given") {
   });
 }
 
+TEST_CASE("what is read from a module after unseen or skipped code is not certain") {
+  const std::string holder =
+      "import hub\nclass Holder(torch.nn.Module):\n def __init__(self):\n  super().__init__()\n  "
+      "self.head, self.flag = None, False\nh = Holder()\n";
+  check_verdicts({
+      {holder + "torch.jit.script(Net(h.head))", "Net fails"},
+      {holder + "hub.prepare(h)\ntorch.jit.script(Net(h.head))", "Net undetermined"},
+      {holder + "h.flag = [][0]\ntorch.jit.script(Net(h.flag))", "Net undetermined"},
+  });
+}
+
+TEST_CASE("a method with no caller may be called after the others") {
+  const auto exporting = [](std::string_view methods) {
+    return fmt::format(
+        "class M(torch.nn.Module):\n def __init__(self, act=None):\n  super().__init__()\n  "
+        "self.act, self.head = act, None\n def export(self): return torch.jit.script(self)\n{}",
+        methods);
+  };
+  const std::string build = " def build(self): self.head = self.tail = torch.nn.ReLU()\n";
+  const std::string calls_head = " def forward(self, x): return self.head(x)\n";
+  check_verdicts({
+      {exporting(calls_head), "M fails"},
+      {exporting(build + calls_head), "M undetermined"},
+      {exporting(build + " def forward(self, x): return self.tail(x)"), "M undetermined"},
+      {exporting(build + " def forward(self, x): return self.tial(x)"), "M fails"},
+      {exporting(build + " def forward(self, *x): return x"), "M fails"},
+      {exporting(" def forward(self, x): return self.act(x)"), "M undetermined"},
+      {exporting(build + calls_head) + "M().export()", "M fails"},
+  });
+}
+
+TEST_CASE("an assumed function that is called may change what a traced one returns") {
+  const auto tracing = [](std::string_view step) {
+    return fmt::format(
+        "terms = []\ndef fit(model):\n def loss(x):\n  {}\n  return sum(terms, 0.0)\n "
+        "torch.jit.trace(loss, torch.ones(1))",
+        step);
+  };
+  check_verdicts({{tracing("pass"), "loss fails"}, {tracing("model(x)"), "loss undetermined"}});
+}
+
 TEST_CASE("an import that patches runs although no name of it is used") {
   const Files patch = {
       {"patch.py",

@@ -73,6 +73,8 @@ bool take_side(Interpreter& in, const Object& tested, bool preferred, const std:
   if (const auto earlier = earlier_answer(in, tested)) return *earlier;
   Path& path = in.path();
   if (path.is_speculating) throw Undecided{};
+  // The earlier choices are searched for each new one.
+  in.spend(path.choices.size() / 8);
   if (tested.assumption && std::ranges::count(path.choices, in.here, &Choice::span) >= 2)
     cut_open_recursion(in, 2);
   if (!tested.assumption && !observer_of(in)) count_question(in);

@@ -6,11 +6,13 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -97,13 +99,54 @@ Value assume_annotated(Interpreter& in, const std::string& name, Span span, Valu
   return list;
 }
 
+/// The attributes that a class's methods assign to their `self`, but for those that build or run a
+/// module.
+std::vector<std::string_view> attributes_set_later(const Class& cls) {
+  std::vector<std::string_view> names;
+  for (const Class* base : cls.mro) {
+    for (const Member& member : base->members.all) {
+      const auto* const method = member.value->as<Function>();
+      const ast::FunctionDef* const definition = method ? unwrapped(*method).definition : nullptr;
+      if (!definition || definition->parameters.empty() || member.name == "__init__" ||
+          member.name == "forward")
+        continue;
+      ast::walk(definition->body, {.statement = [&](const ast::Stmt& statement) {
+                  for (const ast::Expr* target : targets_of(statement)) {
+                    const auto* const attribute = target->as<ast::Attribute>();
+                    const auto* const owner =
+                        attribute ? attribute->value->as<ast::Name>() : nullptr;
+                    if (owner && owner->id == definition->parameters[0].name.text)
+                      names.push_back(attribute->name.text);
+                  }
+                  return true;
+                }});
+    }
+  }
+  return names;
+}
+
+/// Those that real arguments, or a call of another method, may well have filled in.
+std::vector<std::string_view> unsettled_attributes(const Instance& instance) {
+  std::vector<std::string_view> names = attributes_set_later(*instance.cls);
+  std::erase_if(names, [&](std::string_view name) {
+    const Member* const member = instance.attributes.find(name);
+    return member ? !member->value->is<None>() : instance.cls->find(name) != nullptr;
+  });
+  for (const Member& member : instance.attributes.all) {
+    // A default is older than the instance.
+    if (member.value->is<None>() && member.value->serial < instance.serial)
+      names.emplace_back(member.name);
+  }
+  return names;
+}
+
 /// A function that takes one of the project's own modules gets one that is built on assumptions.
 Value assumed_module(Interpreter& in, const Function& function, const std::string& name,
                      Value annotation) {
   auto* const cls = annotation->as<Class>();
   if (function.name == "__init__" || !cls || !cls->definition || !cls->is_module) return nullptr;
   note_assumption(in, fmt::format("`{}` is a `{}`", name, cls->name));
-  return contained(in, [&] { return call_with_assumptions(in, cls); });
+  return contained(in, [&] { return assumed_instance(in, *cls); });
 }
 
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
@@ -233,6 +276,21 @@ Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argum
   // It requires more than its signature shows, as when it hands `**kwargs` on to a layer.
   arguments.open_spread = assumed_argument(in, "*args", in.here);
   return call(in, callee, arguments);
+}
+
+Value assumed_instance(Interpreter& in, Class& cls) {
+  Value made = call_with_assumptions(in, &cls);
+  auto* const instance = made->as<Instance>();
+  if (instance == nullptr) return made;
+  const std::vector<std::string_view> unsettled = unsettled_attributes(*instance);
+  if (!unsettled.empty()) in.path().assumed_object = cls.name;
+  if (!in.path().assumes_no_types) return made;
+  for (const std::string& name : std::vector<std::string>(unsettled.begin(), unsettled.end())) {
+    Unknown* const value = in.unknown(fmt::format("no call gives `{}` a value", name));
+    value->fingerprint = fingerprint_of(name);
+    register_member(in, *instance, name, value, Member::Role::Plain);
+  }
+  return made;
 }
 
 void expect_kind(Interpreter& in, Value value, Kind kind) {

@@ -25,6 +25,9 @@ void note_decision(Interpreter& in, const Object& value);
 /// `given` are keyword arguments that need no assuming.
 Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given = {});
 
+/// An instance that stands for one which the program would have built, and called other methods of.
+Value assumed_instance(Interpreter& in, Class& cls);
+
 /// Tells that the code compares this value with None. Gives whether it is an assumed argument,
 /// which is then None on one path and not None on another.
 bool expect_optional(Interpreter& in, Value value);

@@ -55,7 +55,7 @@ struct Path {
   /// How often in a row, on this run and earlier ones, the arms of each `if` could not be joined.
   std::unordered_map<const ast::Stmt*, int> failed_joins;
   EarlyCutoffs early_cutoffs;
-  /// Leave the arguments that no call supplies without a type.
+  /// Leave the arguments that no call supplies without a type, and assumed objects unsettled.
   bool assumes_no_types = false;
   /// Grows during the run. The run is then worth repeating with what it learnt.
   Expectations expectations;
@@ -68,6 +68,8 @@ struct Path {
   /// What `contained` last gave for work that failed. It may say why a call was not reached.
   Unknown* last_failure = nullptr;
   bool has_assumed_types = false;
+  /// The class of an object that stands for one which the program would have used for a while.
+  std::string assumed_object;
   /// The choices, and the tests that were settled because the other side only raises.
   std::unordered_map<uint64_t, bool> answers;
 

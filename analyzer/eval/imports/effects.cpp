@@ -79,6 +79,17 @@ class EffectSearch {
   PointerSet seen_;
 };
 
+/// A module that escapes keeps its attributes, but not one that is seen to be assigned.
+void forget_attribute(Interpreter& in, Scope& scope, const ast::Attribute& target,
+                      const Doubt& cause) {
+  const auto* const name = target.value->as<ast::Name>();
+  Value owner = name ? peek(scope, name->id) : nullptr;
+  Instance* const module = owner ? as_module(owner) : nullptr;
+  const Member* const member = module ? module->attributes.find(target.name.text) : nullptr;
+  if (member && member->role == Member::Role::Plain)
+    modify(in, *module).attributes.find(target.name.text)->value = in.unknown_because(cause);
+}
+
 }  // namespace
 
 Writes writes_of(const ast::FunctionDef& function) {
@@ -172,6 +183,8 @@ void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, c
   const auto visit_statement = [&](const ast::Stmt& part) {
     for (const ast::Expr* target : targets_of(part)) {
       if (!target->is<ast::Name>() || part.is<ast::AugAssign>()) add_root(*target);
+      if (const auto* attribute = target->as<ast::Attribute>())
+        forget_attribute(in, scope, *attribute, cause);
     }
     if (const auto* loop = part.as<ast::For>()) add_root(*loop->iterable);
     return !part.is<ast::FunctionDef>();

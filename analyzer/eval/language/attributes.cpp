@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
@@ -196,7 +197,13 @@ Value compiled_method(Interpreter& in, Value self, std::string_view name) {
 }
 
 Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
-  if (const Member* own = instance.attributes.find(name)) return own->value;
+  if (const Member* own = instance.attributes.find(name)) {
+    // A module keeps its attributes when it escapes, but a None is there to be replaced.
+    const bool is_stale = instance.has_escaped && own->value->is<None>() && instance.doubt &&
+                          !instance.cls->layer && !in.frames().is_in_forward && !observer_of(in);
+    return is_stale ? derived(in, Kind::Unknown, name, {in.unknown_because(*instance.doubt)})
+                    : own->value;
+  }
   if (instance.assigned_dict == nullptr) return nullptr;
   // A dict that may hold any key is not taken to hide the methods of its class.
   Value key = in.string(std::string(name));

@@ -111,9 +111,9 @@ void check_traced_inputs(Run& run, const eval::Arguments& inputs) {
 }
 
 void check_traced_result(Run& run, Value result, bool is_strict, bool may_hold_sizes) {
-  const Flattening flattening{run, place_of_result(run, run.request.subject, result), true,
-                              !is_strict,
-                              may_hold_sizes ? "unless it is computed from a size" : ""};
+  Flattening flattening{run, place_of_result(run, run.request.subject, result), true, !is_strict};
+  if (run.has_called_assumed) flattening.excuse = "unless an argument that it calls changes that";
+  if (may_hold_sizes) flattening.excuse = "unless it is computed from a size";
   flattening.check(result);
   const auto* const tensor = result->as<eval::Tensor>();
   if (tensor && tensor->serial < run.first_serial &&
