@@ -82,7 +82,7 @@ struct ScenarioRunner::Runs {
   uint16_t blocking_input = 0;
   bool was_blocked = false;
   bool has_assumed_types = false;
-  std::string assumed_object;
+  std::string object_condition;
   bool is_test_skipped = false;
   uint64_t steps = 0;
 
@@ -184,7 +184,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   for (const auto& [function, was_used] : path.cut_early) runs.cut_early[function] |= was_used;
   if (runs.detours.empty()) runs.detours = std::move(path.detours);
   runs.has_assumed_types |= path.has_assumed_types;
-  if (!path.assumed_object.empty()) runs.assumed_object = path.assumed_object;
+  if (!path.object_condition.empty()) runs.object_condition = path.object_condition;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps + path.traced_steps;
   if (is_shared) pool_.give_back(std::move(session));
@@ -267,11 +267,9 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
   run_all(scenario, without_types);
   for (const auto& refusal : refusals) {
     if (stands(refusal)) continue;
-    refusal.first->condition =
-        runs.assumed_object.empty()
-            ? "if its arguments have the types that were assumed"
-            : "if `" + runs.assumed_object +
-                  "` is built with the assumed arguments, and no other method runs first";
+    refusal.first->condition = runs.object_condition.empty()
+                                   ? "if its arguments have the types that were assumed"
+                                   : runs.object_condition;
   }
 }
 
@@ -301,7 +299,7 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   };
   merge();
   const auto fails = [](const Entry& entry) { return entry.result.verdict == Verdict::Fails; };
-  if ((runs.has_assumed_types || !runs.assumed_object.empty()) &&
+  if ((runs.has_assumed_types || !runs.object_condition.empty()) &&
       std::ranges::any_of(exploration.entries, fails)) {
     doubt_assumed_types(scenario, runs);
     merge();

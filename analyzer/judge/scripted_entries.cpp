@@ -6,9 +6,11 @@
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/judge/entries.h"
 #include "analyzer/judge/subject.h"
 #include "analyzer/judge/test_cases.h"
+#include "analyzer/source/function_ref.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::judging {
@@ -55,9 +57,12 @@ bool may_have_callers(const Site& site) {
   return function && function->decorators.empty() && !function->parameters.empty();
 }
 
+using HasSubclass = FunctionRef<bool(const eval::Class&)>;
+
 /// Stands in for a caller of the definition around a site. A test is run for the case with this
 /// number, and tells how many it has.
-void call_definition(Interpreter& in, const Site& site, size_t test_case, size_t& test_cases) {
+void call_definition(Interpreter& in, const Site& site, const HasSubclass& has_subclass,
+                     size_t test_case, size_t& test_cases) {
   Value holder = &loaded_module(in, site.span.file->path());
   for (const ast::Stmt* definition : site.enclosing) {
     in.here = definition->header;
@@ -74,9 +79,8 @@ void call_definition(Interpreter& in, const Site& site, size_t test_case, size_t
     const bool needs_instance =
         callee->is<eval::Property>() ||
         (function && function->binding == eval::Function::Binding::Instance);
-    if (holder->is<eval::Class>() && needs_instance)
-      callee =
-          eval::get_attribute(in, eval::assumed_instance(in, *holder->as<eval::Class>()), name);
+    if (auto* const cls = holder->as<eval::Class>(); cls && needs_instance)
+      callee = eval::get_attribute(in, eval::assumed_instance(in, *cls, has_subclass(*cls)), name);
     // A decorator that we cannot follow, such as a command line's, hides the function.
     if (callee->is<eval::Unknown>() && holder->is<eval::Module>() &&
         definition->is<ast::FunctionDef>()) {
@@ -203,6 +207,23 @@ class Search {
            });
   }
 
+  /// Whether the project may derive from the class of this name in a site's file.
+  bool has_subclass(const Site& site, const std::string& name) {
+    const std::string& home = site.span.file->path();
+    // Imports of a modelled package do not lead to its source, so its users cannot be listed.
+    if (eval::is_modelled_package(eval::package_of(runner_.project().module_name(home))))
+      return true;
+    const auto [known, is_new] = has_subclass_.try_emplace({name, home});
+    if (!is_new) return known->second;
+    result_.callees_sought.emplace(name, home);
+    const auto derives = [&](const std::string& path) {
+      const syntax::Tree* const tree = runner_.project().tree(path);
+      return tree && may_derive_from(*tree, name);
+    };
+    return known->second =
+               derives(home) || std::ranges::any_of(reach_.files_calling(home, name), derives);
+  }
+
   void seek(const Site& site) {
     Quest quest{site};
     const bool is_reached = reach_from({site}, quest, {}, 0);
@@ -303,7 +324,9 @@ class Search {
     size_t number = 0;
     scenario.run = [&](Interpreter& in) {
       if (definition_around(start)) {
-        call_definition(in, start, number, cases);
+        call_definition(
+            in, start, [&](const eval::Class& cls) { return has_subclass(start, cls.name); },
+            number, cases);
       } else {
         eval::run_as_main(in, start.span.file->path());
       }
@@ -368,6 +391,8 @@ class Search {
   /// The sites that running the file does not reach.
   Targets wanted_;
   std::map<const ast::Stmt*, std::vector<std::vector<Site>>> callers_;
+  /// By name and file.
+  std::map<std::pair<std::string, std::string>, bool> has_subclass_;
   /// By file and definition. A null definition stands for the file's body.
   std::map<std::pair<const SourceFile*, const ast::Stmt*>, Attempt> attempts_;
   const Attempt* last_attempt_ = nullptr;

@@ -305,6 +305,22 @@ std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name,
   return SiteWalk(filter).run(tree.body);
 }
 
+bool may_derive_from(const syntax::Tree& tree, std::string_view name) {
+  const CompilerAliases none;
+  const Aliases names(tree, none);
+  const auto is_named = [&](const ast::Expr* base) {
+    return last_name(names.meaning(*base)) == name;
+  };
+  bool is_found = false;
+  const auto visit = [&](const ast::Stmt& statement) {
+    const auto* const cls = statement.as<ast::ClassDef>();
+    is_found |= cls && std::ranges::any_of(cls->bases, is_named);
+    return !is_found;
+  };
+  ast::walk(tree.body, {.statement = visit, .expression = [](const ast::Expr&) { return false; }});
+  return is_found;
+}
+
 std::vector<const ast::ClassDef*> top_level_classes(const syntax::Tree& tree) {
   std::vector<const ast::ClassDef*> classes;
   const auto visit = [&](const ast::Stmt& statement) {

@@ -52,6 +52,9 @@ std::vector<Site> graph_sites(const syntax::Tree& tree);
 /// false, a plain name counts only if the file imports it.
 std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name, bool is_defined_here);
 
+/// Whether a file has a class with a base that may be called `name`.
+bool may_derive_from(const syntax::Tree& tree, std::string_view name);
+
 /// The classes that a file's body defines, under `if` and `try` too.
 std::vector<const ast::ClassDef*> top_level_classes(const syntax::Tree& tree);
 

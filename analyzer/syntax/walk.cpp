@@ -184,6 +184,10 @@ void walk(const Expr& expression, const Visitor& visitor) {
   }
 }
 
+bool is_docstring(const Stmt& statement) {
+  return statement.is<ExprStmt>() && statement.to<ExprStmt>().value->is<StringLiteral>();
+}
+
 std::string dotted_name(const Expr& expression) {
   if (const auto* name = expression.as<Name>()) return std::string(name->id);
   const auto* attribute = expression.as<Attribute>();

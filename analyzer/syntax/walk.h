@@ -18,6 +18,8 @@ void walk(Block block, const Visitor& visitor);
 void walk(const Stmt& statement, const Visitor& visitor);
 void walk(const Expr& expression, const Visitor& visitor);
 
+bool is_docstring(const Stmt& statement);
+
 /// "a.b.c" for a chain of attributes on a name; empty for anything else.
 std::string dotted_name(const Expr& expression);
 

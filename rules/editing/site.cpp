@@ -346,10 +346,6 @@ const Expr* assigned_value(const Stmt* statement) {
   return as<AnnAssign>(statement) ? statement->to<AnnAssign>().value : nullptr;
 }
 
-bool is_docstring(const Stmt& statement) {
-  return statement.is<ExprStmt>() && statement.to<ExprStmt>().value->is<StringLiteral>();
-}
-
 bool holds(Block block, StmtKind kind) {
   bool found = false;
   walk(block, {[&](const Stmt& statement) { return !(found |= statement.kind == kind); },

@@ -146,8 +146,6 @@ std::vector<const ast::Stmt*> assignments_to(std::string_view target, ast::Block
 /// The value of `target = value` or `target: T = value`. Null for any other statement, or none.
 const ast::Expr* assigned_value(const ast::Stmt* statement);
 
-bool is_docstring(const ast::Stmt& statement);
-
 /// Whether the block holds a statement of this kind, at any depth.
 bool holds(ast::Block block, ast::StmtKind kind);
 

@@ -192,6 +192,22 @@ TEST_CASE("a method with no caller may be called after the others") {
   });
 }
 
+TEST_CASE("a base class's method with no caller may be called on a subclass") {
+  const auto with_forward = [](std::string_view body) {
+    return fmt::format(
+        "class M(torch.nn.Module):\n def export(self): return torch.jit.script(self)\n def "
+        "forward(self, *x): {}\n",
+        body);
+  };
+  const std::string subclass = "class N(M):\n def forward(self, x): return x\n";
+  check_verdicts({
+      {with_forward("return x"), "M fails"},
+      {with_forward("return x") + subclass, "M undetermined"},
+      {with_forward("raise NotImplementedError"), "M undetermined"},
+      {with_forward("return x") + subclass + "M().export()", "M fails"},
+  });
+}
+
 TEST_CASE("an assumed function that is called may change what a traced one returns") {
   const auto tracing = [](std::string_view step) {
     return fmt::format(

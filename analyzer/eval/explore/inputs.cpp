@@ -140,13 +140,24 @@ std::vector<std::string_view> unsettled_attributes(const Instance& instance) {
   return names;
 }
 
+/// Whether `forward` does nothing but raise, as one does that subclasses must replace.
+bool leaves_forward_open(Class& cls) {
+  const Member* const member = cls.find("forward");
+  const auto* const method = member ? member->value->as<Function>() : nullptr;
+  const ast::FunctionDef* const definition = method ? unwrapped(*method).definition : nullptr;
+  return definition && std::ranges::all_of(definition->body, [](const ast::Stmt* statement) {
+           return statement->is<ast::Raise>() || statement->is<ast::Pass>() ||
+                  is_docstring(*statement);
+         });
+}
+
 /// A function that takes one of the project's own modules gets one that is built on assumptions.
 Value assumed_module(Interpreter& in, const Function& function, const std::string& name,
                      Value annotation) {
   auto* const cls = annotation->as<Class>();
   if (function.name == "__init__" || !cls || !cls->definition || !cls->is_module) return nullptr;
   note_assumption(in, fmt::format("`{}` is a `{}`", name, cls->name));
-  return contained(in, [&] { return assumed_instance(in, *cls); });
+  return contained(in, [&] { return assumed_instance(in, *cls, false); });
 }
 
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
@@ -278,12 +289,19 @@ Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argum
   return call(in, callee, arguments);
 }
 
-Value assumed_instance(Interpreter& in, Class& cls) {
+Value assumed_instance(Interpreter& in, Class& cls, bool has_subclass) {
   Value made = call_with_assumptions(in, &cls);
   auto* const instance = made->as<Instance>();
   if (instance == nullptr) return made;
+  if (has_subclass || leaves_forward_open(cls)) {
+    in.path().object_condition = fmt::format("if the object is a `{}`, not a subclass", cls.name);
+    return in.path().assumes_no_types ? in.unknown("no call tells the object's class") : made;
+  }
   const std::vector<std::string_view> unsettled = unsettled_attributes(*instance);
-  if (!unsettled.empty()) in.path().assumed_object = cls.name;
+  if (!unsettled.empty()) {
+    in.path().object_condition = fmt::format(
+        "if `{}` is built with the assumed arguments, and no other method runs first", cls.name);
+  }
   if (!in.path().assumes_no_types) return made;
   for (const std::string& name : std::vector<std::string>(unsettled.begin(), unsettled.end())) {
     Unknown* const value = in.unknown(fmt::format("no call gives `{}` a value", name));

@@ -26,7 +26,7 @@ void note_decision(Interpreter& in, const Object& value);
 Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argument> given = {});
 
 /// An instance that stands for one which the program would have built, and called other methods of.
-Value assumed_instance(Interpreter& in, Class& cls);
+Value assumed_instance(Interpreter& in, Class& cls, bool has_subclass);
 
 /// Tells that the code compares this value with None. Gives whether it is an assumed argument,
 /// which is then None on one path and not None on another.

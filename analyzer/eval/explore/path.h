@@ -68,8 +68,8 @@ struct Path {
   /// What `contained` last gave for work that failed. It may say why a call was not reached.
   Unknown* last_failure = nullptr;
   bool has_assumed_types = false;
-  /// The class of an object that stands for one which the program would have used for a while.
-  std::string assumed_object;
+  /// What must hold for an assumed object to be like the one that the program would have had.
+  std::string object_condition;
   /// The choices, and the tests that were settled because the other side only raises.
   std::unordered_map<uint64_t, bool> answers;
 
