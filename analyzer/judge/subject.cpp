@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/library/torch/compiled.h"
+#include "analyzer/eval/library/torch/properties.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/judge/findings.h"
+#include "analyzer/project/project.h"
 #include "analyzer/targets/compile/compile.h"
 #include "analyzer/targets/export/export.h"
 #include "analyzer/targets/mobile/mobile.h"
@@ -71,6 +74,29 @@ script::ScriptResult compile(script::Compiler& compiler, const eval::CompilerCal
         {fmt::format("`__prepare_scriptable__` raises {}", raised.type), raised.span});
   }
   return result;
+}
+
+void refuse_raising_properties(eval::Interpreter& in, const eval::CompilerCall& call,
+                               Outcome& outcome) {
+  // Without a call, the user may well mean to go through Lightning, or to script a subclass.
+  if (!call.arguments || call.api == eval::CompilerCall::Api::Onnx || call.raised) return;
+  for (const auto& [module, name, raised] : eval::raising_properties(in, call.subject)) {
+    const std::string property = module->cls->name + "." + name;
+    const bool is_of_lightning =
+        !module->cls->find(name)->value->as<eval::Property>()->getter->definition->span;
+    Finding finding{
+        .facts = script::PropertyRaises{property, raised.type, raised.message, is_of_lightning},
+        .span = is_of_lightning ? call.span : raised.span,
+        .chain = {{property, {}}}};
+    if (is_of_lightning) {
+      const auto version =
+          torch::Version::parse(in.project().installed_version("pytorch_lightning lightning"));
+      if (!version || *version < torch::Version{1, 8})
+        finding.condition = "with Lightning 1.8 or later";
+    }
+    if (std::ranges::none_of(outcome.findings, std::bind_front(&Finding::is_same_as, &finding)))
+      outcome.findings.push_back(std::move(finding));
+  }
 }
 
 /// Lets the evaluator know what the scripted module has, if all of its code was understood.
@@ -221,6 +247,7 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
     case Target::Lite:
     case Target::Android:
       subject.result = compile(compiler, call);
+      if (call.stage == Stage::Script) refuse_raising_properties(in, call, subject.result.outcome);
       tell_members(in, call, subject.result);
       break;
     case Target::Export:
@@ -228,6 +255,7 @@ Subject judge_subject(eval::Interpreter& in, script::Compiler& compiler,
       break;
     case Target::Trace:
       trace(in, call, subject);
+      if (call.stage == Stage::Trace) refuse_raising_properties(in, call, subject.result.outcome);
       break;
     case Target::Compile:
       subject.result.outcome = targets::check_compile(in, request_for(call, target));

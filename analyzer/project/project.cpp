@@ -17,6 +17,7 @@
 #include "analyzer/source/memo.h"
 #include "analyzer/source/notebook.h"
 #include "analyzer/source/path.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/syntax/word_filter.h"
 #include "analyzer/syntax/words.h"
 
@@ -152,6 +153,19 @@ std::vector<std::string> Project::readable_folders() const {
   std::vector<std::string> folders = state_->layout.roots;
   std::ranges::copy(state_->options.search_paths, std::back_inserter(folders));
   return folders;
+}
+
+std::string Project::installed_version(std::string_view names) const {
+  constexpr std::string_view suffix = ".dist-info";
+  for (const std::string& folder : readable_folders()) {
+    for (const FolderEntry& entry : file_system().list(folder).value) {
+      const std::string& name = entry.name;
+      const size_t dash = name.find('-');
+      if (name.ends_with(suffix) && is_among(name.substr(0, dash), names))
+        return name.substr(dash + 1, name.size() - suffix.size() - dash - 1);
+    }
+  }
+  return "";
 }
 
 bool Project::has_search_paths() const { return !state_->options.search_paths.empty(); }

@@ -184,6 +184,13 @@ void walk(const Expr& expression, const Visitor& visitor) {
   }
 }
 
+bool holds(Block block, StmtKind kind) {
+  bool found = false;
+  walk(block, {[&](const Stmt& statement) { return !(found |= statement.kind == kind); },
+               [](const Expr&) { return false; }});
+  return found;
+}
+
 bool is_docstring(const Stmt& statement) {
   return statement.is<ExprStmt>() && statement.to<ExprStmt>().value->is<StringLiteral>();
 }

@@ -18,6 +18,9 @@ void walk(Block block, const Visitor& visitor);
 void walk(const Stmt& statement, const Visitor& visitor);
 void walk(const Expr& expression, const Visitor& visitor);
 
+/// Whether the block holds a statement of this kind, at any depth.
+bool holds(Block block, StmtKind kind);
+
 bool is_docstring(const Stmt& statement);
 
 /// "a.b.c" for a chain of attributes on a name; empty for anything else.

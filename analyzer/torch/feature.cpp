@@ -53,6 +53,7 @@ std::string_view name_of(Feature feature) {
       "ListUnderOptional",
       "EmptyUnderOptional",
       "DictComprehensionAsAny",
+      "ConditionalAsAny",
       "UnknownCommentTypeIsNone",
       "PercentFormat",
       "SubstringTest",

@@ -57,6 +57,7 @@ enum class Feature : uint8_t {
   ListUnderOptional,
   EmptyUnderOptional,
   DictComprehensionAsAny,
+  ConditionalAsAny,
   UnknownCommentTypeIsNone,
 
   // Expressions that a release accepts.

@@ -157,11 +157,6 @@ Value Run::attribute(Value object, std::string_view name, Value result) {
   if (cls && name == "apply" && cls->derives_from("torch.autograd.Function")) {
     return eval::bind_method(in, eval::handler_value(in, "torch.autograd.Function.apply"), cls);
   }
-  if (result->is<eval::Unknown>() && is_among(name, "sample rsample log_prob entropy") &&
-      eval::qualified_type_name(*object).starts_with("torch.distributions.")) {
-    const std::string method = "torch.distributions.Distribution." + std::string(name);
-    return eval::bind_method(in, eval::handler_value(in, method), object);
-  }
   auto* const tensor = object->as<Tensor>();
   if (tensor == nullptr || result->is<eval::Unknown>()) return doubt_if_unknown(*this, result);
   confirm_tensor(*this, *tensor);

@@ -346,13 +346,6 @@ const Expr* assigned_value(const Stmt* statement) {
   return as<AnnAssign>(statement) ? statement->to<AnnAssign>().value : nullptr;
 }
 
-bool holds(Block block, StmtKind kind) {
-  bool found = false;
-  walk(block, {[&](const Stmt& statement) { return !(found |= statement.kind == kind); },
-               [](const Expr&) { return false; }});
-  return found;
-}
-
 const FunctionDef* method(const ClassDef& type, std::string_view name) {
   const FunctionDef* last = nullptr;
   for (const Stmt* statement : type.body) {

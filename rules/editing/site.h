@@ -146,9 +146,6 @@ std::vector<const ast::Stmt*> assignments_to(std::string_view target, ast::Block
 /// The value of `target = value` or `target: T = value`. Null for any other statement, or none.
 const ast::Expr* assigned_value(const ast::Stmt* statement);
 
-/// Whether the block holds a statement of this kind, at any depth.
-bool holds(ast::Block block, ast::StmtKind kind);
-
 const ast::FunctionDef* method(const ast::ClassDef& type, std::string_view name);
 
 /// Whether the class's body has a statement that annotates or assigns this name.

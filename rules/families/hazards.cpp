@@ -92,6 +92,15 @@ Wording shared_module_state(const SharedModuleState& facts, const Context&) {
           .changes_result = true};
 }
 
+Wording parametrized_tensor(const ParametrizedTensor& facts, const Context&) {
+  return {.message = fmt::format("this parametrization compiles, but raises when the scripted "
+                                 "module reads `{}`",
+                                 facts.name),
+          .help = fmt::format("before scripting, call `parametrize.remove_parametrizations(layer, "
+                              "\"{}\")`, which keeps the values",
+                              facts.name)};
+}
+
 Wording frozen_global(const FrozenGlobal& facts, const Context& context) {
   return {
       .message = fmt::format("{} is read once, when the code is compiled", quoted(context.span)),
@@ -172,6 +181,7 @@ std::vector<Rule> hazard_rules() {
       rule<tensor_becomes_number, fixes::start_as_tensor>("tensor-becomes-number"),
       rule<lost_mutation>("lost-mutation"),
       rule<shared_module_state>("shared-module-state"),
+      rule<parametrized_tensor>("parametrized-tensor"),
       rule<frozen_global>("frozen-global"),
       rule<different_result>("different-result"),
       rule<method_not_exported>("method-not-exported"),

@@ -298,6 +298,11 @@ Wording unscriptable_module(const UnscriptableModule& facts, const Context&) {
     case Compiled:
       return {.message = "what `torch.compile` gives cannot be scripted",
               .help = "script the module that was given to `torch.compile`"};
+    case Parametrized:
+      return {
+          .message = fmt::format("torch's parametrization `{}` cannot be scripted", name),
+          .help =
+              "before scripting, call `parametrize.remove_parametrizations(layer, \"weight\")`"};
     case NoForward:
       return {.message = fmt::format("`{}` is called, but has no `forward`", name),
               .help = name.starts_with("Module")
@@ -361,6 +366,16 @@ Wording prepare_scriptable_raises(const PrepareScriptableRaises& facts, const Co
       .help = "build the module with settings that it allows for scripting"};
 }
 
+Wording property_raises(const PropertyRaises& facts, const Context&) {
+  return {.message = fmt::format("the property `{}` raises `{}`{}{}", facts.property,
+                                 last_name(facts.exception), facts.message.empty() ? "" : ": ",
+                                 facts.message),
+          .notes = {{"scripting and tracing read every property of every module, used or not", {}}},
+          .help = facts.is_of_lightning
+                      ? "call the module's `to_torchscript()`, or take the network out of it"
+                      : "raise `AttributeError`, which torch passes over, or make it a method"};
+}
+
 }  // namespace
 
 std::vector<Rule> module_rules() {
@@ -381,6 +396,7 @@ std::vector<Rule> module_rules() {
       rule<invalid_layer_argument, fixes::mend_layer_argument>("invalid-layer-argument"),
       rule<unscriptable_module, fixes::rename_call_to_forward>("unscriptable-module"),
       rule<invalid_hook, fixes::remove_norm_hooks>("invalid-hook"),
+      rule<property_raises>("property-raises"),
       rule<class_inheritance>("class-inheritance"),
       rule<prepare_scriptable_raises>("prepare-scriptable-raises"),
   };

@@ -27,10 +27,13 @@ Files files_under(const fs::path& folder) {
 
 TEST_CASE("what holds with the real libraries is known to hold with their stand-ins") {
   const std::string name = GENERATE("files.py", "formats.py", "text.py", "options.py",
-                                    "configurations.py", "packages.py");
+                                    "configurations.py", "packages.py", "schemas.py");
   Files files = files_under(SCRIPTLINT_SOURCE_DIR "/tests/eval/data");
   files["main.py"] = "";
-  // Of this package only two classes have stand-ins.
+  // Of these packages only two classes each have stand-ins.
+  files["gymnasium/__init__.py"] = files["gymnasium/spaces/__init__.py"] = "";
+  files["gymnasium/spaces/box.py"] = "class Box: ...";
+  files["gymnasium/spaces/space.py"] = "class Space: ...";
   files["mmengine/__init__.py"] = "";
   files["mmengine/config/__init__.py"] = "from .config import Config, ConfigDict";
   files["mmengine/config/config.py"] = "class Config: ...\nclass ConfigDict: ...";

@@ -172,6 +172,19 @@ TEST_CASE("what is read from a module after unseen or skipped code is not certai
   });
 }
 
+TEST_CASE("a default in a class that is built by unseen code is not certain") {
+  const auto with = [](std::string_view header) {
+    return fmt::format("import hub\n{}\n head = None\ntorch.jit.script(Net(Settings().head))",
+                       header);
+  };
+  check_verdicts({
+      {with("class Settings:"), "Net fails"},
+      {with("class Settings(hub.Base):"), "Net undetermined"},
+      {with("@hub.schema\nclass Settings:"), "Net undetermined"},
+      {with("class Settings:\n def __init__(self): hub.fill(self)"), "Net undetermined"},
+  });
+}
+
 TEST_CASE("a method with no caller may be called after the others") {
   const auto exporting = [](std::string_view methods) {
     return fmt::format(

@@ -40,6 +40,7 @@ SourceModule& module_at(Interpreter& in, const ModuleLocation& location) {
     module = &blank_module(
         in, in.project().module_name(location.file.empty() ? path + "/__init__.py" : path));
     module->location = location;
+    module->is_dependency = in.project().is_dependency(path);
     in.modules().all.push_back(module);
   }
   return *module;

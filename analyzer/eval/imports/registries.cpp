@@ -179,6 +179,13 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
   for (const std::string_view name :
        registry->maker ? names_bound_by(*registry->maker) : std::vector<std::string_view>{})
     handles[name] = true;
+  // A table that a decorator makes on first use, as one for each base class, is that decorator's.
+  const auto* const first = registry->maker ? registry->maker->as<ast::ClassDef>() : nullptr;
+  for (const ast::Expr* decorator : first ? first->decorators : ast::Exprs{}) {
+    const auto* const call = decorator->as<ast::Call>();
+    if (const ast::Name* root = root_of(call ? *call->callee : *decorator))
+      handles[root->id] = true;
+  }
   for (const std::string_view name : registry->fillers) handles[name] = true;
   add_handles(in, *registry->home, true, handles);
   bool any_ran = false;

@@ -20,6 +20,7 @@
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/joined.h"
+#include "analyzer/source/word_list.h"
 #include "analyzer/torch/layer.h"
 
 namespace scriptlint::eval {
@@ -212,6 +213,21 @@ Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
   return is_hidden ? nullptr : dict_find(in, *instance.assigned_dict, key);
 }
 
+/// A value in a class's body is often a field's default, which an unseen base class or decorator
+/// hides with the instance's own. A module's is left to the checker, which doubts the whole module.
+const Doubt* why_default_may_be_hidden(const Instance& instance, std::string_view name) {
+  const Class& cls = *instance.cls;
+  const std::optional<Doubt>& doubt = cls.doubt ? cls.doubt : instance.doubt;
+  const Member* const member =
+      doubt && !cls.is_module && !is_special(name) ? cls.find(name) : nullptr;
+  if (member == nullptr) return nullptr;
+  Value value = member->value;
+  const bool is_code = value->is<Function>() || value->is<Property>() ||
+                       opaque_as<StaticMethod>(value) || opaque_as<Native>(value) ||
+                       (value->is<Instance>() && value->as<Instance>()->cls->find("__get__"));
+  return is_code ? nullptr : &*doubt;
+}
+
 Value instance_attribute(Interpreter& in, Instance& instance, std::string_view name) {
   const Class& cls = *instance.cls;
   const Member* const interceptor = cls.intercepts_reads ? cls.find("__getattribute__") : nullptr;
@@ -320,6 +336,9 @@ Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
   if (!is_special(name) && (opaque_as<Array>(object) || (name == "astype" && is_number(object)))) {
     return bind_method(in, handler_value(in, fmt::format("numpy.ndarray.{}", name)), object);
   }
+  if (type.starts_with("torch.distributions.") && is_among(name, "sample rsample log_prob entropy"))
+    return bind_method(in, handler_value(in, Joined{"torch.distributions.Distribution.", name}),
+                       object);
   // A type that was only assumed may be the wrong one.
   if (object->assumption && !is_special(name)) return derived(in, Kind::Unknown, name, {object});
   Class& cls = *class_named_by(in, type_of(in, object));
@@ -339,7 +358,11 @@ Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view
     return *seen;
   if (Value own = stored_value(in, instance, name)) return own;
   if (name == "__dict__") return instance_dict(in, instance);
+  if (!instance.parametrizations.empty() && name == "parametrizations")
+    return in.unknown("a layer's `parametrizations` are not modelled");
   if (name == "__class__") return type_of(in, &instance);
+  if (const Doubt* doubt = why_default_may_be_hidden(instance, name))
+    return derived(in, Kind::Unknown, name, {in.unknown_because(*doubt)});
   if (Value member = class_member(in, cls, name, &instance)) return member;
   if (Value method = is_compiled ? compiled_method(in, &instance, name) : nullptr) return method;
   if (name == "__module__" || name == "__doc__") return class_attribute(in, cls, name);
@@ -401,6 +424,10 @@ Value get_attribute(Interpreter& in, Value object, std::string_view name) {
   if (Value value = find_attribute(in, object, name)) {
     return observer_of(in) ? observer_of(in)->attribute(object, name, value) : value;
   }
+  // Native code may have filled an installed module, as it does `cv2`.
+  if (const auto* module = static_cast<const SourceModule*>(object->as<Module>());
+      module && module->is_dependency && !in.frames().is_trying)
+    return in.unknown(fmt::format("`{}.{}` was not found", module->name, name));
   blame_missing_attribute(in, object, name);
   const std::string owner =
       object->is<Module>()

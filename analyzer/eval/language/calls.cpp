@@ -160,6 +160,7 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
     return call_function(in, *function.wrapped, arguments, on_yield);
   }
   const LocalScope scope(in, Scope::Kind::Function, *function.scope);
+  in.frames().calls.back().scope = &*scope;
   scope->function = &function;
   scope->on_yield = on_yield;
   if (function.owner) scope->owner = function.owner;

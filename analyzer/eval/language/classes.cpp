@@ -22,7 +22,6 @@ namespace {
 
 /// The base of each class that we model although no installation shows it as such.
 constexpr std::array modelled_bases = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"lightning.LightningModule", "torch.nn.Module"},
     {"torch.jit.ScriptModule", "torch.nn.Module"},
     {"typing.NamedTuple", "builtins.tuple"},
 });

@@ -27,6 +27,8 @@ struct Frames {
     /// How many choices the run had made by then.
     size_t first_choice = 0;
     const Arguments* arguments = nullptr;
+    /// Null for a wrapper that has no source.
+    const Scope* scope = nullptr;
   };
   /// One for each of those.
   std::vector<Call> calls;

@@ -126,9 +126,11 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
   }
   if (iterable->is<Str>()) {
     const std::string* const text = text_of(iterable);
-    if (text == nullptr || !is_ascii(*text)) return unknown_items(in, iterable, Kind::Str);
+    const auto characters = text ? characters_of(*text) : std::nullopt;
+    if (!characters) return unknown_items(in, iterable, Kind::Str);
     Items items;
-    for (const char character : *text) items.values.push_back(in.string(std::string(1, character)));
+    for (const std::string_view character : *characters)
+      items.values.push_back(in.string(std::string(character)));
     return items;
   }
   if (Value method = find_special(in, iterable, "__iter__"))
@@ -154,7 +156,10 @@ Value length_of(Interpreter& in, Value value) {
   value = unwrap(value);
   const auto known = [&](size_t size) { return in.integer(static_cast<int64_t>(size)); };
   if (const auto* items = sequence_of(value)) return known(items->size());
-  if (const std::string* text = text_of(value); text && is_ascii(*text)) return known(text->size());
+  if (const std::string* text = text_of(value); text) {
+    if (is_ascii(*text)) return known(text->size());
+    if (const auto characters = characters_of(*text)) return known(characters->size());
+  }
   if (const auto* set = opaque_as<Set>(value)) value = set->members;
   if (const auto* dict = value->as<Dict>(); dict && dict->is_complete) {
     return known(dict->items.size());

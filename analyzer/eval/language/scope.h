@@ -53,6 +53,7 @@ struct Scope {
 /// A module of the project or of a dependency. Its body runs when one of its names is needed.
 struct SourceModule : Module {
   ModuleLocation location;
+  bool is_dependency = false;
   bool has_started = false;
   bool has_string_annotations = false;
   /// Why some of its names may be unknown to us.

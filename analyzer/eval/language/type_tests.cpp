@@ -128,6 +128,8 @@ Answer is_plain_instance(Interpreter& in, Value value, Class* own, Class& cls) {
   }
   if (const auto* function = value->as<Function>(); function && cls.name == "torch.ScriptFunction")
     return function->is_scripted;
+  if (const auto* function = value->as<Function>(); function && cls.name == "builtins.classmethod")
+    return function->binding == Function::Binding::Class;
   if (const auto* native = opaque_as<Native>(value);
       native && native->call && cls.name == "collections.abc.Callable") {
     return true;

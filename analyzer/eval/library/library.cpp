@@ -34,6 +34,8 @@ constexpr std::array aliases = std::to_array<std::pair<std::string_view, std::st
     {"lightning.core", "lightning"},
     {"lightning.module", "lightning"},
     {"lightning.lightning", "lightning"},
+    {"lightning.utilities", "lightning"},
+    {"lightning.parsing", "lightning"},
 });
 
 std::string without_aliases(std::string_view written) {
@@ -246,7 +248,7 @@ Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   Value value = nullptr;
   if (const Value* same = cache.find(name)) {
     value = *same;
-  } else if ((symbol && symbol->layer) || name == "lightning.LightningModule") {
+  } else if (symbol && symbol->layer) {
     value = library_class(in, name);
   } else if (symbol && symbol->kind == torch::Symbol::Kind::Constant) {
     value = constant_of(in, *symbol);

@@ -12,6 +12,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/scope.h"
 #include "analyzer/eval/library/class_facts.h"
+#include "analyzer/source/unicode.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -160,6 +161,16 @@ Text percent_field(Interpreter& in, Value value, std::string flags, char letter)
 }
 
 }  // namespace
+
+std::optional<std::vector<std::string_view>> characters_of(std::string_view text) {
+  std::vector<std::string_view> characters;
+  for (; !text.empty(); text.remove_prefix(characters.back().size())) {
+    const uint32_t size = unicode::first_character(text).size;
+    if (size == 0) return std::nullopt;
+    characters.push_back(text.substr(0, size));
+  }
+  return characters;
+}
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });

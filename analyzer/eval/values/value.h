@@ -332,6 +332,12 @@ struct Instance : ObjectOf<Kind::Instance> {
     int64_t id = 0;
     bool takes_keywords = false;
   };
+  /// One of `torch.nn.utils.parametrizations`, which computes a tensor whenever that is read.
+  struct Parametrization {
+    std::string_view function;
+    std::string tensor;
+    Span registered_at;
+  };
   /// A constructor argument with which torch's own `forward` of this layer does not compile.
   struct BadArgument {
     std::string parameter;
@@ -346,6 +352,7 @@ struct Instance : ObjectOf<Kind::Instance> {
   /// A container's children are submodules named "0", "1" and so on, or by their keys.
   Members attributes;
   std::vector<Hook> hooks;
+  std::vector<Parametrization> parametrizations;
   /// Where a backward hook was registered, if it has one.
   Span backward_hook;
   std::vector<BadArgument> bad_arguments;

@@ -45,16 +45,9 @@ std::unordered_set<const eval::GraphValue*> check_variables(Import& import) {
 
 /// That of the project's environment, or else the one that was tried.
 torch::Version tensorflow_version(const Project& project) {
-  for (const std::string& folder : project.readable_folders()) {
-    for (const FolderEntry& entry : project.file_system().list(folder).value) {
-      const std::string_view name = entry.name;
-      const size_t dash = name.find('-');
-      if (name.ends_with(".dist-info") &&
-          is_among(name.substr(0, dash), "tensorflow tensorflow_cpu tensorflow_gpu"))
-        return torch::Version::parse(name.substr(dash + 1)).value_or(probed_tensorflow);
-    }
-  }
-  return probed_tensorflow;
+  return torch::Version::parse(
+             project.installed_version("tensorflow tensorflow_cpu tensorflow_gpu"))
+      .value_or(probed_tensorflow);
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
-"""MMEngine's configurations, versions and progress bars."""
+"""MMEngine's configurations, Gymnasium's spaces, versions and progress bars."""
 
 from pathlib import Path
 
+import numpy as np
+from gymnasium.spaces.box import Box
+from gymnasium.spaces.space import Space
 from mmengine.config import Config, ConfigDict
 from packaging import version
 from tqdm import tqdm, trange
@@ -16,3 +19,6 @@ assert version.parse("1.10.0") > version.parse("1.9") and version.parse("2.0") =
 assert version.parse("2.1.0.dev1") < version.parse("2.1.0rc1") < version.parse("2.1.0") < version.parse("2.1.0+cpu")
 assert version.parse("2.5.1+cu121").base_version == "2.5.1" and version.parse("2.5").minor == 5
 assert [2 * n for n in tqdm([1, 2], desc="layers")] == [2, 4] and list(trange(2)) == [0, 1]
+
+assert Box(-1, 1.0, [3, 2]).shape == (3, 2) and Box(0, 1).shape == (1,) and isinstance(Box(0, 1), Space)
+assert Box(np.zeros(4, np.float32), 1.0).high.shape == (4,) and Space().shape is None

@@ -134,6 +134,7 @@ ACCEPTED = {
     "ListUnderOptional": _function("n: int", "return torch.jit.annotate(Optional[List[int]], [n])"),
     "EmptyUnderOptional": _function("", "return torch.jit.annotate(Optional[List[int]], [])"),
     "DictComprehensionAsAny": _function("ns: List[int]", "return {n: n for n in ns}", result="Any"),
+    "ConditionalAsAny": _function("b: bool", "return 1 if b else 'a'", result="Any"),
     "AnnotatedIgnoredMethod": _module(
         "pass",
         "return self.g(x)",

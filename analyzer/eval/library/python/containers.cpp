@@ -300,6 +300,9 @@ Value discard(Interpreter& in, const Arguments& arguments) {
 }  // namespace
 
 void add_containers(Library& library) {
+  library.add({"collections.abc.KeysView"}, [](In in, Args a) {
+    return call_method(in, call(in, handler_value(in, "builtins.dict"), a), "keys");
+  });
   library.add({
       {"builtins.list.append", append},
       {"builtins.list.insert", insert},

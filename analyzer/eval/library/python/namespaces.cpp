@@ -158,6 +158,10 @@ Value list_attributes(Interpreter& in, const Arguments& arguments) {
                  in, external || object->is<Class>() ? object : type_of(in, object))) {
     is_complete = list_class_names(*cls, names);
   }
+  if (const auto* function = object->as<Function>()) {
+    names.insert({"__name__", "__qualname__", "__module__", "__defaults__", "__annotations__"});
+    for (const Member& member : function->attributes.all) names.insert(member.name);
+  }
   if (instance) {
     for (const Member& member : instance->attributes.all) names.insert(member.name);
     is_complete &= !instance->doubt && !instance->assigned_dict;

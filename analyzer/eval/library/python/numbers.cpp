@@ -114,7 +114,13 @@ Value item_getter(Interpreter& in, const Arguments& arguments) {
 }
 
 Value shuffle(Interpreter& in, const Arguments& arguments) {
-  if (arguments[0]->is<List>()) lose_length(in, arguments[0], *in.integer({}));
+  auto* const list = arguments[0]->as<List>();
+  if (list && sequence_of(list) && std::ranges::all_of(list->items, &Object::is<Int>)) {
+    // Indices, of which the number is still known.
+    for (Value& item : modify(in, *list).items) item = in.integer({});
+  } else if (list) {
+    lose_length(in, list, *in.integer({}));
+  }
   forget_numbers(in, arguments[0]);
   return in.none();
 }

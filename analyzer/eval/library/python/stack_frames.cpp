@@ -1,6 +1,10 @@
-// `sys._getframe`, by which a registry or a settings loader learns which file called it.
+// The call stack, by which a registry learns which file called it, and Lightning its settings.
+
+#include <algorithm>
 
 #include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 
@@ -51,10 +55,36 @@ Value code_of_frame(Interpreter& in, const Arguments& arguments) {
   return code;
 }
 
+Value initializer_arguments(Interpreter& in, const Arguments& arguments) {
+  const Class* const wanted = &need<Class>(arguments[0]);
+  const auto initializes = [&](const Frames::Call& call) {
+    const Scope* const scope = call.scope;
+    if (!scope || scope->function->name != "__init__" || !scope->owner) return false;
+    return std::ranges::count(scope->owner->mro, wanted) > 0;
+  };
+  const std::vector<Frames::Call>& calls = in.frames().calls;
+  auto* const found = in.make<Dict>();
+  auto call = std::find_if(calls.rbegin(), calls.rend(), initializes);
+  for (; call != calls.rend() && initializes(*call); ++call) {
+    const Scope& scope = *call->scope;
+    for (const ast::Parameter& parameter : parameters_of(*scope.function).subspan(1)) {
+      Value value = scope.variables.find(parameter.name.text)->value;
+      if (value == nullptr) throw NotKnown{in.unknown("a parameter was deleted")};
+      if (parameter.kind == ast::Parameter::Kind::VarKeywords) {
+        call_method(in, found, "update", {value});
+      } else if (parameter.kind != ast::Parameter::Kind::VarArgs) {
+        dict_set(in, *found, parameter.name.text, value);
+      }
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 void add_stack_frames(Library& library) {
   library.add({"sys._getframe", "inspect.currentframe"}, current_frame);
+  library.add({"_host.initializer_arguments"}, initializer_arguments);
   library.add_attributes({
       {"builtins.frame.f_back",
        [](In in, Args a) { return frame_at(in, need<StackFrame>(a[0]).places, 1); }},

@@ -31,6 +31,9 @@ constexpr std::array exports = std::to_array<Export>({
     {"torch._dynamo.eval_frame.OptimizedModule", "compile_model"},
     {"torch.library.", "torch_library_model"},
     {"torch.nn.modules.lazy.LazyModuleMixin", "lazy_module_model"},
+    {"torch.nn.modules.transformer._get_activation_fn", "transformer_model"},
+    {"torch.nn.modules.transformer._get_clones", "transformer_model"},
+    {"lightning.", "lightning_model"},
     {"unittest.mock.patch", "mock_model"},
     {"collections.abc.Mapping", "abc_model"},
     {"collections.abc.MutableMapping", "abc_model"},
@@ -54,6 +57,11 @@ constexpr std::array exports = std::to_array<Export>({
     {"unittest.", "unittest_model"},
     {"argparse.", "argparse_model"},
     {"ast.", "ast_model"},
+    {"attrs.", "attrs_model"},
+    {"attr.", "attrs_model"},
+    {"pydantic.", "pydantic_model"},
+    {"pydantic.fields.", "pydantic_model"},
+    {"pydantic.v1.", "pydantic_model"},
     {"configparser.", "configparser_model"},
     {"hydra.", "hydra_model"},
     {"hydra.utils.", "hydra_model"},
@@ -130,6 +138,10 @@ constexpr std::array exports = std::to_array<Export>({
 
 /// The classes of these modules that are too slow to run, or that work on Python's syntax trees.
 constexpr std::array replacements = std::to_array<Export>({
+    {"gym.spaces.box.", "spaces_model"},
+    {"gym.spaces.space.", "spaces_model"},
+    {"gymnasium.spaces.box.", "spaces_model"},
+    {"gymnasium.spaces.space.", "spaces_model"},
     {"mmengine.config.config.", "mmengine_model"},
     {"mmcv.utils.config.", "mmengine_model"},
     {"monai.bundle.config_item.", "monai_model"},

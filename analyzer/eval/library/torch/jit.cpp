@@ -87,6 +87,8 @@ Value script(Interpreter& in, const Arguments& arguments) {
 }
 
 Value script_lightning_module(Interpreter& in, const Arguments& arguments) {
+  Class& base = need<Class>(find_library_value(in, "lightning.LightningModule"));
+  const Override<Value> scripting(base.members.find("_jit_is_scripting")->value, in.boolean(true));
   Value method = arguments.get(2, "method");
   if (method && truth(in, compare(in, ast::CompareOp::Eq, method, in.string("trace")))) {
     // Lightning passes its other keywords on, and traces in eval mode.

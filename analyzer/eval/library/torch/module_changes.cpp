@@ -88,6 +88,32 @@ Value undo_norm(Interpreter& in, const Arguments& arguments) {
   return in.none();
 }
 
+Value parametrize(Interpreter& in, const Arguments& arguments, std::string_view function) {
+  if (arguments[0]->is<Unknown>()) return arguments[0];
+  Instance& module = modify(in, need_instance(arguments[0]));
+  module.parametrizations.push_back({function, weight_name(arguments), in.here});
+  return &module;
+}
+
+Value remove_parametrizations(Interpreter& in, const Arguments& arguments) {
+  if (arguments[0]->is<Unknown>()) return arguments[0];
+  Instance& module = modify(in, need_instance(arguments[0]));
+  const std::string& name = need_text(arguments.get(1, "tensor_name"));
+  const size_t removed =
+      std::erase_if(module.parametrizations, [&](const auto& each) { return each.tensor == name; });
+  if (removed == 0 && !module.doubt) raise(in, "ValueError", "the tensor is not parametrized");
+  return &module;
+}
+
+Value is_parametrized(Interpreter& in, const Arguments& arguments) {
+  const Instance& module = need_instance(arguments[0]);
+  if (module.doubt) throw NotKnown{in.unknown_because(*module.doubt)};
+  Value name = arguments.get(1, "tensor_name");
+  return in.boolean(std::ranges::any_of(module.parametrizations, [&](const auto& each) {
+    return is_absent(name) || each.tensor == need_text(name);
+  }));
+}
+
 /// Gives back a module that torch has changed in a way that we do not model.
 Value change_unseen(Interpreter& in, const Arguments& arguments) {
   escape(in, arguments[0],
@@ -210,20 +236,26 @@ void materialize_layer(Interpreter& in, Instance& module) {
 
 void add_module_changes(Library& library) {
   library.add(
-      {"torch.nn.utils.parametrizations.weight_norm",
-       "torch.nn.utils.parametrizations.spectral_norm",
-       "torch.nn.utils.parametrizations.orthogonal",
-       "torch.nn.utils.parametrize.register_parametrization", "torch.jit.ScriptModule.define"},
+      {"torch.nn.utils.parametrize.register_parametrization", "torch.jit.ScriptModule.define"},
       change_unseen);
   library.add({"torch.ao.quantization.quantize_dynamic", "torch.quantization.quantize_dynamic"},
               quantize_dynamic);
   library.add({
+      {"torch.nn.utils.parametrizations.weight_norm",
+       [](In in, Args a) { return parametrize(in, a, "weight_norm"); }},
+      {"torch.nn.utils.parametrizations.spectral_norm",
+       [](In in, Args a) { return parametrize(in, a, "spectral_norm"); }},
+      {"torch.nn.utils.parametrizations.orthogonal",
+       [](In in, Args a) { return parametrize(in, a, "orthogonal"); }},
+      {"torch.nn.utils.parametrize.remove_parametrizations", remove_parametrizations},
+      {"torch.nn.utils.parametrize.is_parametrized", is_parametrized, Kind::Bool},
       {"torch.nn.utils.weight_norm", add_norm<false>},
       {"torch.nn.utils.spectral_norm", add_norm<true>},
       {"torch.nn.utils.remove_weight_norm", remove_norm<false>},
       {"torch.nn.utils.remove_spectral_norm", remove_norm<true>},
       {"torch.nn.utils.weight_norm.WeightNorm.remove", undo_norm<false>},
       {"torch.nn.utils.spectral_norm.SpectralNorm.remove", undo_norm<true>},
+      {"torch.nn.utils.skip_init", [](In in, Args a) { return call(in, a[0], a.without_first()); }},
       {"torch.nn.UninitializedParameter", uninitialized<true>},
       {"torch.nn.UninitializedBuffer", uninitialized<false>},
       {"torch.Tensor.materialize", materialize},

@@ -321,7 +321,7 @@ std::vector<Instance*> modules_in(Instance& root) {
 
 void add_modules(Library& library) {
   library.add({"torch.nn.Module.__init__", "torch.jit.ScriptModule.__init__"}, initialize);
-  library.add({"torch.nn.Module.eval", "lightning.LightningModule.freeze"}, stop_training);
+  library.add({"torch.nn.Module.eval"}, stop_training);
   library.add({"torch.nn.Module.add_module", "torch.nn.Module.register_module"},
               register_as<Role::Submodule>);
   library.add(
@@ -334,8 +334,7 @@ void add_modules(Library& library) {
        "torch.nn.Module.register_state_dict_post_hook", "torch.nn.Module._register_state_dict_hook",
        "torch.nn.Module._register_load_state_dict_pre_hook",
        "torch.nn.Module.register_load_state_dict_post_hook",
-       "torch.nn.Module.register_load_state_dict_pre_hook",
-       "lightning.LightningModule.save_hyperparameters"},
+       "torch.nn.Module.register_load_state_dict_pre_hook"},
       return_none);
   library.add({
       {"torch.nn.Module.__call__", call_module},

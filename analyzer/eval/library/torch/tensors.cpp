@@ -245,6 +245,10 @@ Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
 }
 
 void add_tensors(Library& library) {
+  library.add(
+      {"torch.distributions.Distribution.sample", "torch.distributions.Distribution.rsample",
+       "torch.distributions.Distribution.log_prob", "torch.distributions.Distribution.entropy"},
+      [](In in, Args) -> Value { return in.tensor(); });
   library.add({"torch.Tensor.new_tensor"}, new_tensor);
   library.add({"torch.range"}, plain_tensor);
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",

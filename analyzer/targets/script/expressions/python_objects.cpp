@@ -194,6 +194,7 @@ Value call_library_object(Context& context, const torch::Symbol& symbol, const C
 
 Data construct_named_tuple(Context& context, const eval::Class& cls, const Call& call) {
   Signature signature{.name = cls.name, .result = named_tuple_type(context, cls, call.callee)};
+  if (signature.result.is_unknown()) return unknown(call.span);
   for (size_t i = 0; i < cls.fields.all.size(); ++i) {
     const eval::Member& field = cls.fields.all[i];
     signature.parameters.push_back({.name = field.name,

@@ -61,6 +61,11 @@ struct LostMutation {
   std::string target;
 };
 
+/// A layer's tensor is computed by a parametrization, which compiles and then refuses to run.
+struct ParametrizedTensor {
+  std::string name;
+};
+
 /// A module with state is held under two names, and each gets a copy of that state.
 struct SharedModuleState {
   std::string attribute;

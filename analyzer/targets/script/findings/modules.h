@@ -136,6 +136,8 @@ struct UnscriptableModule {
     NoForward,
     /// It is what `torch.compile` has wrapped a module in.
     Compiled,
+    /// It computes a weight with one of torch's parametrizations that does not compile.
+    Parametrized,
   };
   std::string name;
   Why why = Why::Refused;

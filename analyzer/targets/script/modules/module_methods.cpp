@@ -299,6 +299,15 @@ void check_instance(Context& context, const eval::Instance& instance,
     refuse(context, instance.origin,
            UnscriptableModule{instance.cls->name, UnscriptableModule::Why::NotInitialised});
   }
+  for (const eval::Instance::Parametrization& each : instance.parametrizations) {
+    if (instance.is_traced) break;
+    if (each.function == "weight_norm") {
+      warn(context, each.registered_at, ParametrizedTensor{each.tensor});
+    } else {
+      refuse(context, each.registered_at,
+             UnscriptableModule{std::string(each.function), UnscriptableModule::Why::Parametrized});
+    }
+  }
   for (const eval::Member& member : instance.attributes.all) {
     const auto* tensor =
         member.role == eval::Member::Role::Plain ? nullptr : member.value->as<eval::Tensor>();

@@ -164,6 +164,9 @@ Data check_conditional(Body& body, const ast::Conditional& node, const Type* hin
   Data second;
   check_arm(body, condition.if_true, [&] { first = check_data(body, *node.then, hint); });
   check_arm(body, condition.if_false, [&] { second = check_data(body, *node.otherwise, hint); });
+  // Each arm is cast to `Any` before the two are compared.
+  if (hint && hint->is(TypeKind::Any) && body.has(torch::Feature::ConditionalAsAny))
+    return data(*hint, node.span);
   if (condition.may_be_fixed && first.type != second.type) return unknown(node.span);
   if (const std::optional<Type> joined = unify(first.type, second.type))
     return data(*joined, node.span, joined_origin(first, second));

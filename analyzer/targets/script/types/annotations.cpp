@@ -241,9 +241,37 @@ Type resolve_subscript(Context& context, const FunctionSource& source, const ast
   for (const ast::Expr* item : ast::indices_of(node)) {
     if (item->is<ast::Ellipsis>())
       return invalid(context, node.span, AnnotationProblem::OpenTuple, "...");
-    parts.push_back(resolve_annotation(context, source, *item));
+    const auto* const inner = item->as<ast::Subscript>();
+    parts.push_back(inner ? resolve_subscript(context, source, *inner)
+                          : resolve_annotation(context, source, *item));
   }
   return construct(context, name, std::move(parts), node.span);
+}
+
+/// The compiler first has Python evaluate an annotation, which works if it has only known names.
+bool is_resolved_by_python(Context& context, const FunctionSource& source, const ast::Expr& node) {
+  const auto* const subscript = node.as<ast::Subscript>();
+  const ast::Expr& head = subscript ? *subscript->value : node;
+  const eval::Value value = find_dotted(context.program, source, head);
+  if (value == nullptr || value->is<eval::Unknown>()) return false;
+  if (subscript == nullptr) return true;
+  const bool is_builtin = library_name(*value).starts_with("builtins.");
+  return (!is_builtin || context.has(Feature::UnionOperator)) &&
+         std::ranges::all_of(ast::indices_of(*subscript), [&](const ast::Expr* item) {
+           return is_resolved_by_python(context, source, *item);
+         });
+}
+
+/// A bare `list` or `tuple` is no type to Python's resolver. That gives up quietly on a `List` of
+/// one, but raises for any other holder.
+const Type* bare_container_held(const Type& type, bool is_held = false) {
+  if (type.is(TypeKind::Opaque))
+    return is_held && (type.str() == "list" || type.str() == "tuple") ? &type : nullptr;
+  for (const Type& part : type.parts()) {
+    if (const Type* found = bare_container_held(part, is_held || !type.is(TypeKind::List)))
+      return found;
+  }
+  return nullptr;
 }
 
 /// A field's annotation is a string under `from __future__ import annotations`.
@@ -264,8 +292,13 @@ Type field_type(Context& context, const eval::Class& cls, const eval::Member& an
 Type resolve_annotation(Context& context, const FunctionSource& source,
                         const ast::Expr& annotation) {
   if (annotation.is<ast::NoneLiteral>()) return Type(TypeKind::None);
-  if (const auto* subscript = annotation.as<ast::Subscript>())
-    return resolve_subscript(context, source, *subscript);
+  if (const auto* subscript = annotation.as<ast::Subscript>()) {
+    Type type = resolve_subscript(context, source, *subscript);
+    const Type* const bare = context.has(Feature::Union) ? bare_container_held(type) : nullptr;
+    if (bare && is_resolved_by_python(context, source, annotation))
+      return invalid(context, annotation.span, AnnotationProblem::WrongArguments, bare->str());
+    return type;
+  }
   if (const auto* text = annotation.as<ast::StringLiteral>()) {
     require_in_source(context, Feature::QuotedAnnotation, text->span);
     if (is_size_alias(text->value)) {
