@@ -80,7 +80,7 @@ def calling_file() -> str:
     """The path of the user's file from which the stand-in was called."""
 
 def initializer_arguments(cls: type) -> Any:
-    """The parameters of the innermost run of `__init__` calls on instances of the class, by name."""
+    """The parameters of the `__init__` calls that are building an instance of the class."""
 
 def declared_parameters(callee: Any, follows_wrapped: bool) -> Any:
     """Its `__signature__`, or else a pair: the name, kind and any default of each parameter, and

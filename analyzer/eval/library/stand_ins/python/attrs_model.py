@@ -122,7 +122,8 @@ def s(
 
 
 def define(cls: Any = None, **options: Any) -> Any:
-    return s(cls, **{"auto_attribs": None, "init": None, **options})
+    options = {"auto_attribs": None, "init": None, **options}
+    return s(cls, **options)
 
 
 def dataclass(cls: Any = None, **options: Any) -> Any:
