@@ -90,6 +90,7 @@ struct Project::State {
   Memo<std::optional<ModuleLocation>> submodules;
   Memo<std::optional<ModuleLocation>> relatives;
   Memo<std::string> module_names;
+  Memo<std::string> versions;
 
   /// One for each of `layout.files`, in order. Its keys never change, so the threads need no lock
   /// to find the files that they ask for most.
@@ -155,17 +156,19 @@ std::vector<std::string> Project::readable_folders() const {
   return folders;
 }
 
-std::string Project::installed_version(std::string_view names) const {
-  constexpr std::string_view suffix = ".dist-info";
-  for (const std::string& folder : readable_folders()) {
-    for (const FolderEntry& entry : file_system().list(folder).value) {
-      const std::string& name = entry.name;
-      const size_t dash = name.find('-');
-      if (name.ends_with(suffix) && is_among(name.substr(0, dash), names))
-        return name.substr(dash + 1, name.size() - suffix.size() - dash - 1);
+const std::string& Project::installed_version(std::string_view names) const {
+  return state_->versions.get(names, [&]() -> std::string {
+    constexpr std::string_view suffix = ".dist-info";
+    for (const std::string& folder : readable_folders()) {
+      for (const FolderEntry& entry : file_system().list(folder).value) {
+        const std::string& name = entry.name;
+        const size_t dash = name.find('-');
+        if (name.ends_with(suffix) && is_among(name.substr(0, dash), names))
+          return name.substr(dash + 1, name.size() - suffix.size() - dash - 1);
+      }
     }
-  }
-  return "";
+    return "";
+  });
 }
 
 bool Project::has_search_paths() const { return !state_->options.search_paths.empty(); }

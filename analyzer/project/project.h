@@ -65,7 +65,7 @@ class Project {
   bool has_search_paths() const;
   /// Of the first that is installed of these distributions, which blanks separate. Empty if none
   /// is.
-  std::string installed_version(std::string_view names) const;
+  const std::string& installed_version(std::string_view names) const;
   const FileSystem& file_system() const;
   /// Every Python file of the project, sorted: those under the given paths and the others.
   const std::vector<std::string>& files() const;

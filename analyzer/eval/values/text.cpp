@@ -163,6 +163,8 @@ Text percent_field(Interpreter& in, Value value, std::string flags, char letter)
 }  // namespace
 
 std::optional<std::vector<std::string_view>> characters_of(std::string_view text) {
+  // A longer one is a table of a language's characters, which no model's build hangs on.
+  if (text.size() > 1000 && !is_ascii(text)) return std::nullopt;
   std::vector<std::string_view> characters;
   for (; !text.empty(); text.remove_prefix(characters.back().size())) {
     const uint32_t size = unicode::first_character(text).size;

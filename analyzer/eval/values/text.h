@@ -22,7 +22,7 @@ std::optional<std::string> format_percent(Interpreter& in, std::string_view patt
 
 /// We index text by bytes, which is right only for ASCII.
 bool is_ascii(std::string_view text);
-/// Nothing if it is not valid UTF-8.
+/// Nothing if it is not valid UTF-8, or is long and not ASCII.
 std::optional<std::vector<std::string_view>> characters_of(std::string_view text);
 /// Source text for a message: in backquotes, on one line, and cut if it is long.
 std::string quoted(std::string_view code);

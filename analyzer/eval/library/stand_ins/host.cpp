@@ -10,6 +10,7 @@
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/project/project.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -90,6 +91,10 @@ void add_host(Library& library) {
       {"_host.like", placed_like},
       {"_host.attempt", attempt},
       {"_host.once", once},
+      {"_host.installed_version",
+       [](In in, Args a) -> Value {
+         return in.string(in.project().installed_version(need_text(a[0])));
+       }},
       {"_host.choose", choose_way},
       {"_host.assumed", assumed},
       {"_host.calling_file",

@@ -147,6 +147,9 @@ constexpr std::array replacements = std::to_array<Export>({
     {"monai.bundle.config_item.", "monai_model"},
 });
 
+/// These have an empty stand-in. Following their source takes seconds, and ends in unknown values.
+constexpr WordList unread_packages{"matplotlib numba pandas seaborn sklearn sympy"};
+
 /// Parsed when it is first needed, once for all threads.
 struct StandIn {
   std::unique_ptr<SourceFile> source;
@@ -262,6 +265,7 @@ bool has_stand_in(std::string_view package) {
       const std::string_view name = package_of(row.name);
       names[name] = !is_standard_module(name) && !is_modelled_package(name);
     }
+    for (const std::string_view name : unread_packages.words()) names[name] = true;
     return names;
   }();
   return packages.get(package);

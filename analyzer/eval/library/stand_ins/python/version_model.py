@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import torch
-from _host import is_known, is_unknown, may_raise, some_text
+from _host import installed_version, is_known, is_unknown, may_raise, some_text
 
 _PATTERN = r"v?(\d+(?:\.\d+)*)(?:[-_.]?(a|b|rc|post|dev)[-_.]?(\d*))?(?:\+([\w.]+))?"
 _STAGES = ["dev", "a", "b", "rc", None, "post"]
@@ -91,5 +91,9 @@ class PackageNotFoundError(ModuleNotFoundError):
 def version(distribution_name: str) -> Any:
     if is_known(distribution_name) and distribution_name == "torch":
         return torch.__version__
+    if is_known(distribution_name):
+        found = installed_version(re.sub(r"[-.]", "_", distribution_name))
+        if found:
+            return found
     may_raise()
     return some_text(distribution_name)
