@@ -19,7 +19,11 @@ namespace {
 Value exception_of(Interpreter& in, const Raised& raised) {
   if (raised.exception) return raised.exception;
   Instance* const exception = allocate(in, exception_class(in, raised));
-  exception->attributes.set({"args", in.tuple({in.string({})}), raised.span});
+  // Our messages are not Python's. This one is tested often, and each test would be a choice.
+  Value message = raised.type == "ModuleNotFoundError"
+                      ? in.string("No module named '" + raised.message + "'")
+                      : in.string({});
+  exception->attributes.set({"args", in.tuple({message}), raised.span});
   return exception;
 }
 

@@ -7,6 +7,7 @@ from gymnasium.spaces.box import Box
 from gymnasium.spaces.space import Space
 from mmengine.config import Config, ConfigDict
 from packaging import version
+from packaging.requirements import Requirement
 from tqdm import tqdm, trange
 
 cfg = Config.fromfile(Path(__file__).parent / "files/mm/net.py")
@@ -22,3 +23,7 @@ assert [2 * n for n in tqdm([1, 2], desc="layers")] == [2, 4] and list(trange(2)
 
 assert Box(-1, 1.0, [3, 2]).shape == (3, 2) and Box(0, 1).shape == (1,) and isinstance(Box(0, 1), Space)
 assert Box(np.zeros(4, np.float32), 1.0).high.shape == (4,) and Space().shape is None
+
+assert Requirement("torch_sparse").name == "torch_sparse" and "0.1" in Requirement("a").specifier
+assert "2.1.0+cpu" in Requirement("torch >= 2.1, <2.10").specifier and "2.10" not in Requirement("torch<2.10").specifier
+assert not Requirement("a!=1.0").specifier.contains(version.Version("1")) and not Requirement("a").extras

@@ -94,6 +94,8 @@ constexpr std::array exports = std::to_array<Export>({
     {"os.scandir", "pathlib_model"},
     {"os.walk", "pathlib_model"},
     {"packaging.version.", "version_model"},
+    {"packaging.requirements.", "version_model"},
+    {"packaging.specifiers.", "version_model"},
     {"distutils.version.", "version_model"},
     {"importlib.metadata.", "version_model"},
     {"importlib_metadata.", "version_model"},

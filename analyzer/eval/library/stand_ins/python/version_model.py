@@ -1,4 +1,4 @@
-"""Versions: `packaging.version`, `distutils.version` and `importlib.metadata`."""
+"""Versions: `packaging`, `distutils.version` and `importlib.metadata`."""
 
 import re
 from typing import Any
@@ -82,6 +82,42 @@ def parse(version: Any) -> Version:
 
 parse_version = parse
 StrictVersion = Version
+
+
+class SpecifierSet:
+    def __init__(self, specifiers: str = "") -> None:
+        self._clauses = [part.strip() for part in specifiers.split(",") if part.strip()]
+
+    def __len__(self) -> int:
+        return len(self._clauses)
+
+    def __contains__(self, item: Any) -> Any:
+        return self.contains(item)
+
+    def contains(self, item: Any, prereleases: Any = None) -> Any:
+        return all(_satisfies(str(item), clause) for clause in self._clauses)
+
+
+def _satisfies(given: str, clause: str) -> Any:
+    match = re.fullmatch(r"(==|!=|<=|>=|<|>) *([\d.]+)", clause)
+    # Pre-releases and wildcards have rules of their own.
+    plain = re.fullmatch(r"([\d.]+)(\+.*)?", given) if is_known(given) else None
+    if match is None or plain is None:
+        return some_text((given, clause)) == ""
+    mine, theirs = Version(plain[1]), Version(match[2])
+    if mine == theirs:
+        return match[1] in ("==", "<=", ">=")
+    return match[1] in (("<", "<=", "!=") if mine < theirs else (">", ">=", "!="))
+
+
+class Requirement:
+    def __init__(self, text: str) -> None:
+        match = re.fullmatch(r" *([\w.-]+) *([<>=!~][^;@]*)?", text) if is_known(text) else None
+        # With extras or markers, its attributes are unknown.
+        if match is not None:
+            self.name = match[1]
+            self.specifier = SpecifierSet(match[2] or "")
+            self.extras: set[str] = set()
 
 
 class PackageNotFoundError(ModuleNotFoundError):
