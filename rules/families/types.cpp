@@ -307,6 +307,13 @@ std::string explicit_test(const Typed& value) {
   }
 }
 
+Wording union_narrowing(const UnionNarrowing& facts, const Context&) {
+  return {.message = fmt::format("the compiler cannot narrow `{}` to {} where this test is false",
+                                 facts.name, a_type(facts.rest)),
+          .help = fmt::format("test `{} is None` first, and use `isinstance` on the other side",
+                              facts.name)};
+}
+
 Wording invalid_condition(const InvalidCondition& facts, const Context&) {
   const Typed& value = facts.value;
   return {.message = fmt::format("{} is {}, which TorchScript cannot test for truth",
@@ -504,6 +511,7 @@ std::vector<Rule> type_rules() {
            fixes::multiply_sizes>("unknown-member"),
       rule<invalid_condition, fixes::compare_with_none, fixes::spell_out_truth>(
           "invalid-condition"),
+      rule<union_narrowing>("union-narrowing"),
       rule<list_spread, fixes::join_lists>("list-spread"),
       rule<invalid_unpacking, fixes::annotate_unpacked, fixes::annotate_from_callers,
            fixes::unbind_tensor>("invalid-unpacking"),

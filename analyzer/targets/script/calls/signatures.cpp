@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/targets/script/findings/hazards.h"
 #include "analyzer/targets/script/findings/types.h"
 #include "analyzer/targets/script/types/annotations.h"
@@ -43,6 +44,9 @@ void check_default(Context& context, const Parameter& parameter, const eval::Obj
                    Span place) {
   if (const auto* unknown_value = value.as<eval::Unknown>())
     return doubt(context, *unknown_value, parameter.span);
+  // A name of a library that was not probed may hold anything: `group.WORLD` is None.
+  if (const auto* external = value.as<eval::External>(); external && !is_known_to_exist(*external))
+    return doubt(context, "`" + external->name + "` is not modelled", parameter.span);
   const std::string python_type = eval::python_type_name(value);
   const Cause cause{parameter.span};
   if (is_mutable(value) && !context.has(Feature::MutableDefault)) {

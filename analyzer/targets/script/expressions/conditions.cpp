@@ -54,6 +54,12 @@ bool is_dynamic(const ast::Expr& node, const Data& value) {
          (origin == Origin::Kind::Attribute && node.is<ast::Attribute>() && !value.is_constant);
 }
 
+void check_narrowing(Body& body, const Refinements& refinements) {
+  for (const auto& [name, type, refused_test] : refinements) {
+    if (refused_test) refuse(body, refused_test, UnionNarrowing{std::string(name), type});
+  }
+}
+
 Condition negated(Condition condition) {
   if (condition.fixed) condition.fixed = !*condition.fixed;
   std::swap(condition.if_true, condition.if_false);
@@ -78,6 +84,8 @@ Condition conjunction(const Condition& left, const Condition& right) {
 Condition check_bool_op(Body& body, const ast::BoolOp& node) {
   const Condition left = check_condition(body, *node.left);
   const Override folded(body.may_be_folded, body.may_be_folded || !left.is_dynamic);
+  // The side that skips the right operand is narrowed too.
+  if (!left.fixed) check_narrowing(body, node.is_and ? left.if_false : left.if_true);
   body.locals.push();
   refine(body, node.is_and ? left.if_true : left.if_false);
   const Condition right = check_condition(body, *node.right);
@@ -197,6 +205,17 @@ std::vector<Type> members_of(const Type& type) {
   return {type};
 }
 
+/// The compiler joins members in the order of their kinds. If None comes last, after two others, it
+/// gets an Optional of a Union, which it does not take for part of the Union that it started from.
+bool becomes_optional_union(const std::vector<Type>& members) {
+  const auto count = [&](TypeKind kind) { return std::ranges::count(members, kind, &Type::kind); };
+  const auto before_none =
+      count(Tensor) + count(List) + count(Dict) + count(Int) + count(Float) + count(Complex);
+  const bool is_number = before_none == 3 && count(Int) + count(Float) + count(Complex) == 3;
+  return count(None) == 1 && before_none >= 2 && before_none + 1 == std::ssize(members) &&
+         !is_number;
+}
+
 }  // namespace
 
 Condition check_condition(Body& body, const ast::Expr& test) {
@@ -217,6 +236,7 @@ Condition check_condition(Body& body, const ast::Expr& test) {
 }
 
 void refine(Body& body, const std::vector<Refinement>& refinements) {
+  check_narrowing(body, refinements);
   for (const Refinement& refinement : refinements) {
     const Local* variable = body.locals.find(refinement.name);
     if (variable && !variable->object) {
@@ -263,6 +283,8 @@ Condition check_isinstance(Body& body, const ast::Call& call) {
   if (matching.empty() || others.empty()) result.fixed = others.empty();
   if (name && !matching.empty()) result.if_true = {{name->id, Type::union_of(matching)}};
   if (name && !others.empty()) result.if_false = {{name->id, Type::union_of(others)}};
+  if (name && !matching.empty() && becomes_optional_union(others))
+    result.if_false[0].refused_test = call.span;
   return result;
 }
 

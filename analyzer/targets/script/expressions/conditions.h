@@ -11,6 +11,8 @@ namespace scriptlint::script {
 struct Refinement {
   std::string_view name;
   Type type;
+  /// Set to the test, if the compiler fails to give the variable this type.
+  Span refused_test;
 };
 
 struct Condition {

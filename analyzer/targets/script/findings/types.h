@@ -105,6 +105,12 @@ struct InvalidCondition {
   Typed value;
 };
 
+/// A failed `isinstance` would leave the variable `name` with `rest`, which holds None.
+struct UnionNarrowing {
+  std::string name;
+  Type rest;
+};
+
 /// `f(*x.shape)`, `*a, b = sizes` or `tuple(sizes)`: a list's length is not part of its type.
 struct ListSpread {
   enum class Form { Argument, Item, Target, TupleCall };

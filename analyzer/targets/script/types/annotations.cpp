@@ -147,7 +147,7 @@ std::optional<Type> type_of_class(Context& context, eval::Class& cls, Span place
 std::optional<Type> type_of_library_name(Context& context, std::string_view name, Span place) {
   const auto* plain = std::ranges::find(plain_types, name, &PlainType::python_name);
   if (plain != std::end(plain_types)) return Type(plain->kind);
-  if (name.starts_with("torch.") && is_tensor_subclass(last_part(name))) {
+  if (name.starts_with("torch.") && is_tensor_subclass(name.substr(6))) {
     return type_by_spelling(context, last_part(name), place);
   }
   if (name.starts_with("typing.") && is_constructor(last_part(name))) {
