@@ -187,6 +187,7 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   if (!path.object_condition.empty()) runs.object_condition = path.object_condition;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps + path.traced_steps;
+  session->traced_steps += path.traced_steps;
   if (is_shared) pool_.give_back(std::move(session));
   return path;
 }

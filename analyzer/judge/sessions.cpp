@@ -10,8 +10,10 @@ namespace {
 constexpr size_t most_idle = 4;
 
 /// Whether it holds so much garbage that its imports are worth running again.
-bool is_worn(eval::Interpreter& in) {
-  return in.budget().steps >= std::clamp<uint64_t>(20 * in.modules().steps, 1'000'000, 3'000'000);
+bool is_worn(Session& session) {
+  eval::Interpreter& in = session.interpreter;
+  return in.budget().steps + session.traced_steps >=
+         std::clamp<uint64_t>(20 * in.modules().steps, 1'000'000, 3'000'000);
 }
 
 }  // namespace
@@ -38,7 +40,7 @@ std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::
 }
 
 void SessionPool::give_back(std::unique_ptr<Session> session) {
-  if (is_worn(session->interpreter) || session->interpreter.modules().serves_one_run) return;
+  if (is_worn(*session) || session->interpreter.modules().serves_one_run) return;
   if (idle_.size() == most_idle) idle_.erase(idle_.begin());
   idle_.push_back(std::move(session));
 }

@@ -17,6 +17,8 @@ struct Session {
 
   eval::Interpreter interpreter;
   script::Compiler compiler;
+  /// The tracers have budgets of their own, but leave their garbage here too.
+  uint64_t traced_steps = 0;
 };
 
 /// Sessions between runs, so that one run of the imported modules' bodies serves many.

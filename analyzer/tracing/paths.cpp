@@ -53,6 +53,8 @@ FollowedPath follow(eval::Interpreter& in, const Request& request, const PolicyM
                                   .assumes_no_types = in.path().assumes_no_types,
                                   .answers = in.path().answers,
                                   .solutions = in.path().solutions});
+  // The callers' frames count the choices of the outer path.
+  const Override depth(in.frames().first_of_import, in.frames().call_stack.size());
   const Override place(in.here, request.call);
   const Override loop(in.frames().open_loop, {});
   const Override trying(in.frames().is_trying, false);

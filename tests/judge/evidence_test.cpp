@@ -221,6 +221,30 @@ TEST_CASE("a base class's method with no caller may be called on a subclass") {
   });
 }
 
+TEST_CASE("a traced run counts its choices apart from its caller's") {
+  const std::string code = R"(
+from typing import Optional
+import hub
+class M(torch.nn.Module):
+    def forward(self, x, mask: Optional[torch.Tensor]): return x
+def script_it():
+    torch.jit.script(M())
+def main():
+    if hub.first: hub.first = []
+    if hub.second: hub.second = []
+    build = script_it
+    build()
+main())";
+  CHECK(Judged(with_main(code), {.target = Target::Compile}).verdicts() == "M compiles");
+}
+
+TEST_CASE("a column of which nothing is known can be zipped") {
+  check_verdicts(
+      {{"import hub\nrest = (lambda *items: items)(*hub.items)\nempty = []\nif hub.flag: "
+        "hub.fill(empty)\nlist(zip([1, 2], rest, empty, hub.items))\ntorch.jit.script(Net())",
+        "Net compiles"}});
+}
+
 TEST_CASE("an assumed function that is called may change what a traced one returns") {
   const auto tracing = [](std::string_view step) {
     return fmt::format(

@@ -40,8 +40,9 @@ Items zipped(Interpreter& in, const Arguments& arguments, size_t first) {
   for (size_t index = first; index < arguments.size(); ++index) {
     if (is_endless(arguments[index])) continue;
     if (shares_iterator(arguments, index)) throw NotKnown{arguments[index]};
-    const Items& column = columns[index] = iterate(in, arguments[index]);
+    Items& column = columns[index] = iterate(in, arguments[index]);
     if (column.open) {
+      if (column.values.empty()) column.values.push_back(in.unknown_from(*column.open));
       open = column.open;
       samples = std::max(samples, column.values.size());
     } else {
