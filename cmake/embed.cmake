@@ -12,7 +12,6 @@ function(scriptlint_embed layer name)
     COMMAND "${CMAKE_COMMAND}" -Dname=${name} "-Dstem=${stem}" -P "${here}/embed.cmake"
     DEPENDS ${files} "${stem}.list" "${here}/embed.cmake" "${here}/embedded.cpp.in" VERBATIM)
   target_sources(scriptlint_${layer} PRIVATE "${stem}.cpp")
-  target_include_directories(scriptlint_${layer} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
 # The command above. A compiler reads a raw string far faster than an array of its bytes.

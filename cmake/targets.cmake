@@ -22,41 +22,54 @@ if(SCRIPTLINT_UNITY)
   target_compile_options(hot_standard_headers PRIVATE ${hot_options})
 endif()
 
-# Compiles a target's sources as one file, and each folder in `apart` as another. Most of a source's
-# cost is the headers that it reads and the templates that it instantiates, which its neighbours share.
-function(_scriptlint_unite target apart)
+# Compiles a target's sources as one file. Most of a source's cost is the headers that it reads and
+# the templates that it instantiates, which its neighbours share.
+function(_scriptlint_unite target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${target})
   # The `dev` preset gives the warnings.
   target_compile_options(${target} PRIVATE ${unity_options} $<$<CONFIG:Release>:-w>)
-  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${target})
-  foreach(folder IN LISTS apart)
-    file(GLOB_RECURSE sources ${folder}/*.cpp)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+endfunction()
+
+# Makes `target` from a layer's sources, or from some of them.
+function(_scriptlint_add target type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" HOT "SOURCES;PUBLIC;PRIVATE")
+  add_library(${target} ${type} ${arg_SOURCES})
+  set(headers standard_headers)
+  if(arg_HOT)
+    set(headers hot_standard_headers)
+    target_compile_options(${target} PRIVATE ${hot_options})
+  endif()
+  if(SCRIPTLINT_UNITY)
+    _scriptlint_unite(${target} ${arg_SOURCES})
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endif()
+  target_include_directories(${target}
+    PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  _scriptlint_link(${target} PUBLIC ${arg_PUBLIC})
+  _scriptlint_link(${target} PRIVATE ${arg_PRIVATE})
 endfunction()
 
 # scriptlint_library(NAME [HOT] [APART folders...] [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes `scriptlint_NAME` from every .cpp file under the current folder but main.cpp.
-# HOT is for a layer in which a run spends much of its time. APART splits a large layer in a
-# unity build, so that more cores can work on it.
+# HOT is for a layer in which a run spends much of its time. The folders in APART, innermost first,
+# are compiled on their own so that more cores can work on a large layer. They are never HOT.
 function(scriptlint_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg HOT "" "APART;PUBLIC;PRIVATE")
+  set(libraries PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(scriptlint_${name} STATIC ${sources})
-  set(headers standard_headers)
-  if(arg_HOT)
-    set(headers hot_standard_headers)
-    target_compile_options(scriptlint_${name} PRIVATE ${hot_options})
-  endif()
-  if(SCRIPTLINT_UNITY)
-    _scriptlint_unite(scriptlint_${name} "${arg_APART}" ${sources})
-    target_precompile_headers(scriptlint_${name} REUSE_FROM ${headers})
-  endif()
-  target_include_directories(scriptlint_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
-  _scriptlint_link(scriptlint_${name} PUBLIC ${arg_PUBLIC})
-  _scriptlint_link(scriptlint_${name} PRIVATE ${arg_PRIVATE})
+  foreach(folder IN LISTS arg_APART)
+    file(GLOB_RECURSE inside ${folder}/*.cpp)
+    list(REMOVE_ITEM inside ${taken})
+    list(APPEND taken ${inside})
+    string(MAKE_C_IDENTIFIER scriptlint_${name}_${folder} part)
+    _scriptlint_add(${part} OBJECT SOURCES ${inside} ${libraries})
+    list(APPEND objects $<TARGET_OBJECTS:${part}>)
+  endforeach()
+  list(REMOVE_ITEM sources ${taken})
+  _scriptlint_add(scriptlint_${name} STATIC HOT ${arg_HOT} SOURCES ${sources} ${libraries})
+  target_sources(scriptlint_${name} PRIVATE ${objects})
 endfunction()
 
 # scriptlint_test(NAME libraries...)
@@ -66,7 +79,7 @@ function(scriptlint_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   if(SCRIPTLINT_UNITY)
-    _scriptlint_unite(test_${name} "" ${sources})
+    _scriptlint_unite(test_${name} ${sources})
   endif()
   _scriptlint_link(test_${name} PRIVATE catch_main ${ARGN})
   target_compile_options(test_${name} PRIVATE -O0)  # Optimising assertions costs more than it saves.
