@@ -17,8 +17,9 @@
 namespace scriptlint::app {
 namespace {
 
-JudgeOptions judge_options(const Settings& settings, const Controls& controls,
+JudgeOptions judge_options(const Workspace& workspace, const Controls& controls,
                            const Project& project) {
+  const Settings& settings = workspace.settings;
   JudgeOptions options;
   options.torch_version =
       settings.torch_version ? *settings.torch_version : torch::known_releases().back()->version();
@@ -29,6 +30,7 @@ JudgeOptions judge_options(const Settings& settings, const Controls& controls,
   std::ranges::copy_if(settings.runs, std::back_inserter(options.runs),
                        [&](const ScriptRun& run) { return !project.is_dependency(run.path); });
   options.custom_operators = settings.operators;
+  options.only_entries_in = workspace.only_entries_in;
   options.threads = controls.threads;
   options.memory = controls.memory;
   options.on_progress = controls.on_progress;
@@ -236,7 +238,7 @@ std::unique_ptr<Project> open_project(const Workspace& workspace, const FileSyst
 Analysis analyze(const Workspace& workspace, const Project& project, const FileSystem& files,
                  const Controls& controls) {
   Analysis analysis;
-  const JudgeOptions options = judge_options(workspace.settings, controls, project);
+  const JudgeOptions options = judge_options(workspace, controls, project);
   Judgement judgement = judge(project, options);
   analysis.typed_names = std::move(judgement.typed_names);
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "analyzer/judge/memory.h"
 #include "analyzer/source/notebook.h"
 #include "app/standing.h"
 #include "rules/orphans.h"
@@ -74,7 +75,15 @@ class Fixer {
   }
 
   void check() {
-    analysis_ = analyze(workspace_, files_, controls_);
+    std::unique_ptr<Project> project = std::move(analysis_.project);
+    for (const std::string& path : std::exchange(edited_, {})) {
+      memory_.forget(path);
+      project->forget(path);
+    }
+    Controls controls = controls_;
+    controls.memory = &memory_;
+    analysis_ = analyze(workspace_, *project, files_, controls);
+    analysis_.project = std::move(project);
     setbacks_ = Standing(analysis_.report).setbacks_since(start_);
     spare_needed_suppressions();
   }
@@ -100,12 +109,18 @@ class Fixer {
   }
 
   void advance(Changes changes, size_t fixes) {
-    for (const auto& [path, change] : changes) files_.set(path, change.after);
+    for (const auto& [path, change] : changes) {
+      files_.set(path, change.after);
+      edited_.insert(path);
+    }
     history_.push_back({std::move(changes), fixes, setbacks_});
   }
 
   void undo() {
-    for (const auto& [path, change] : history_.back().changes) files_.set(path, *change.before);
+    for (const auto& [path, change] : history_.back().changes) {
+      files_.set(path, *change.before);
+      edited_.insert(path);
+    }
     history_.pop_back();
   }
 
@@ -136,16 +151,28 @@ class Fixer {
 
   /// Those of the setbacks that come with these fixes alone.
   std::set<Setback> caused_by(std::span<const Fix* const> fixes, const std::set<Setback>& sought) {
-    advance(apply_fixes(fixes, files_).changes, 0);
+    const Changes changes = apply_fixes(fixes, files_).changes;
+    for (const auto& [path, change] : changes) files_.set(path, change.after);
+    Workspace tried = workspace_;
+    if (tries_few_files_) {
+      for (const Setback& each : sought) tried.only_entries_in.insert(each.entry.path);
+    }
     std::set<Setback> found =
-        Standing(analyze(workspace_, files_, controls_).report).setbacks_since(start_);
-    undo();
+        Standing(analyze(tried, files_, controls_).report).setbacks_since(start_);
+    for (const auto& [path, change] : changes) files_.set(path, *change.before);
     std::erase_if(found, [&](const Setback& each) { return !sought.contains(each); });
     return found;
   }
 
-  void drop_causes_of(const std::set<Setback>& setbacks) {
+  void drop_causes_of(std::set<Setback> setbacks) {
     std::vector<const Fix*> suspects = apply_fixes(wanted_fixes(), files_).applied;
+    // A trial on the entries' own files is far quicker. It misses a setback for which another
+    // file's entry turns a shared warning into an error, so such a one waits until no other is
+    // left.
+    tries_few_files_ = true;
+    std::set<Setback> seen = caused_by(suspects, setbacks);
+    tries_few_files_ = !seen.empty();
+    if (tries_few_files_) setbacks = std::move(seen);
     std::set<const Fix*> causes = own_causes(setbacks, {suspects.begin(), suspects.end()});
     if (causes.empty() && !suspects.empty()) {
       // The cause is another entry's fix, or takes several: find the first with which it comes.
@@ -162,9 +189,9 @@ class Fixer {
   }
 
   /// Tries the fixes of the entries' own diagnostics one by one, for all the entries at once.
-  std::set<const Fix*> own_causes(const std::set<Setback>& setbacks,
+  std::set<const Fix*> own_causes(std::set<Setback> setbacks,
                                   const std::set<const Fix*>& suspects) {
-    std::map<std::string, std::vector<const Fix*>> untried;
+    std::map<EntryKey, std::vector<const Fix*>> untried;
     for (const Setback& each : setbacks) untried[each.entry];
     for (const ReportedEntry& entry : analysis_.report.entries) {
       const auto own = untried.find(key_of(entry));
@@ -181,11 +208,9 @@ class Fixer {
       std::vector<const Fix*> trial;
       trial.reserve(untried.size());
       for (const auto& [entry, fixes] : untried) trial.push_back(fixes.back());
-      for (const Setback& each : caused_by(trial, setbacks)) {
-        if (const auto own = untried.find(each.entry); own != untried.end()) {
-          causes.insert(own->second.back());
-        }
-      }
+      std::erase_if(setbacks, [&](const Setback& each) { return !untried.contains(each.entry); });
+      for (const Setback& each : caused_by(trial, setbacks))
+        causes.insert(untried.at(each.entry).back());
       for (auto& [entry, fixes] : untried) fixes.pop_back();
     }
   }
@@ -244,9 +269,13 @@ class Fixer {
   /// Of the files as they are now.
   Analysis analysis_;
   const Standing start_;
+  /// What is known of the analysis's project, and the files that have changed since.
+  judging::Memory memory_;
+  std::set<std::string> edited_;
   std::set<Setback> setbacks_;
   std::vector<Step> history_;
   std::set<FixKey> dropped_;
+  bool tries_few_files_ = false;
 };
 
 }  // namespace

@@ -1,12 +1,9 @@
 #include "app/standing.h"
 
-#include <fmt/core.h>
-
 namespace scriptlint::app {
 
-std::string key_of(const ReportedEntry& entry) {
-  return fmt::format("{}\n{}\n{}", entry.span ? entry.span.file->path() : "", entry.name,
-                     name_of(entry.target));
+EntryKey key_of(const ReportedEntry& entry) {
+  return {entry.span ? entry.span.file->path() : "", entry.name, entry.target};
 }
 
 Standing::Standing(const Report& report) {

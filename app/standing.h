@@ -10,11 +10,19 @@
 namespace scriptlint::app {
 
 /// Names an entry in a way that edits do not change. Entries that share one are counted together.
-std::string key_of(const ReportedEntry& entry);
+struct EntryKey {
+  std::string path;
+  std::string name;
+  Target target{};
+
+  auto operator<=>(const EntryKey&) const = default;
+};
+
+EntryKey key_of(const ReportedEntry& entry);
 
 /// One way in which an entry is worse off than it was.
 struct Setback {
-  std::string entry;
+  EntryKey entry;
   /// The rule of which it has more diagnostics. Empty where its verdict is worse.
   std::string_view rule;
 
@@ -38,7 +46,7 @@ class Standing {
     std::map<std::string_view, std::set<size_t>> faults;
   };
 
-  std::map<std::string, Tally> entries_;
+  std::map<EntryKey, Tally> entries_;
 };
 
 }  // namespace scriptlint::app

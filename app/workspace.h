@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct Workspace {
   std::string baseline_root;
   /// Of the projects inside this one. They decide which diagnostics are shown in their files.
   std::vector<Settings> nested;
+  /// See `JudgeOptions`.
+  std::set<std::string> only_entries_in;
 
   /// Whether the path is one of the given ones, or under one.
   bool covers(std::string_view path) const;

@@ -175,10 +175,14 @@ class Judge {
     if (std::exchange(memory_.aliases, aliases_) != aliases_) memory_.tasks.clear();
   }
 
+  bool is_asked_for(const SourceFile& file) const {
+    return options_.only_entries_in.empty() || options_.only_entries_in.contains(file.path());
+  }
+
   std::vector<Task> scripted_tasks() {
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      if (survey.may_call_compiler || survey.mentions_alias) {
+      if ((survey.may_call_compiler || survey.mentions_alias) && is_asked_for(*survey.file)) {
         tasks.push_back(site_task("calls in ", *survey.file, [&](const syntax::Tree& tree) {
           return compiler_sites(tree, aliases_, survey.exporters);
         }));
@@ -234,7 +238,9 @@ class Judge {
     const bool may_share = !options_.memory || std::exchange(memory_.has_judged_modules, true);
     std::vector<Task> tasks;
     for (const Survey& survey : memory_.surveys) {
-      if (!survey.mentions_class || !reach_.may_read_selection(survey.file->path())) continue;
+      if (!survey.mentions_class || !is_asked_for(*survey.file) ||
+          !reach_.may_read_selection(survey.file->path()))
+        continue;
       const auto run = [&](ScenarioRunner& runner) {
         const syntax::Tree* const tree = project_.tree(survey.file->path());
         TaskResult result = tree ? module_entries(runner, *tree, compiled) : TaskResult{};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ struct JudgeOptions {
   std::vector<std::string> named_entries;
   std::vector<ScriptRun> runs;
   std::vector<Signature> custom_operators;
+  /// Unless empty, only the compiler calls and the modules of these files are looked at.
+  std::set<std::string> only_entries_in;
   const SourceFile* record_types_in = nullptr;
   /// Zero for one on each core.
   unsigned threads = 0;

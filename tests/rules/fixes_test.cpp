@@ -163,6 +163,15 @@ TEST_CASE("a fix that adds an error is taken back, and the others stay") {
   CHECK(Program(text + other + "nelement()\n").fixed() == text + other + "numel()\n");
 }
 
+TEST_CASE("a fix is taken back for an entry in another file") {
+  std::string text = fixture_file("unproved/none-default-wakes-dead-branch.py");
+  text.erase(text.find("def export():"));
+  const std::string other = "@torch.jit.script\ndef count(x):\n    return x.";
+  Program program(text + other + "nelement()\n");
+  program.add_file("export.py", "from main import *\ntorch.jit.script(MaskedMean())\n");
+  CHECK(program.fixed() == text + other + "numel()\n");
+}
+
 TEST_CASE("an import that another file takes from this one is kept") {
   Program program(fixture_file("safe/drop-variable/before.py"));
   program.add_file("train.py", "from main import *\nVariable(1)\n");

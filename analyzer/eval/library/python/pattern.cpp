@@ -33,6 +33,10 @@ class Parser {
  private:
   bool has(Flag flag) const { return (pattern_.flags & flag) != 0; }
 
+  bool is_one_of(std::string_view characters, size_t ahead = 0) const {
+    return ahead < rest_.size() && characters.find(rest_[ahead]) != nowhere;
+  }
+
   bool skip(std::string_view text) {
     if (!rest_.starts_with(text)) return false;
     rest_.remove_prefix(text.size());
@@ -131,18 +135,18 @@ class Parser {
     if (skip("(")) return parenthesised();
     if (skip(".")) return {.characters = ~Characters().set('\n', !has(DotAll))};
     if (skip("[")) return {.characters = bracketed()};
-    if (rest_.find_first_of("*+?") == 0) throw Unsupported{};
+    if (is_one_of("*+?")) throw Unsupported{};
     return {.characters = in_any_case(skip("\\") ? escaped() : Characters().set(take()))};
   }
 
   Term repeated() {
     Term term = atom();
     skip_layout();
-    if (rest_.find_first_of("0123456789,") == 1 && skip("{")) {
+    if (is_one_of("0123456789,", 1) && skip("{")) {
       term.least = number(0);
       term.most = skip(",") ? number(nowhere) : term.least;
       if (!skip("}")) throw Unsupported{};
-    } else if (rest_.find_first_of("*+?") == 0) {
+    } else if (is_one_of("*+?")) {
       const char sign = take();
       term.least = sign == '+' ? 1 : 0;
       term.most = sign == '?' ? 1 : nowhere;
@@ -155,7 +159,7 @@ class Parser {
     Term term{Group};
     do {
       Sequence& sequence = term.alternatives.emplace_back();
-      for (skip_layout(); !rest_.empty() && rest_.find_first_of("|)") != 0; skip_layout())
+      for (skip_layout(); !rest_.empty() && !is_one_of("|)"); skip_layout())
         sequence.push_back(repeated());
     } while (skip("|"));
     return term;
