@@ -164,15 +164,20 @@ class Fixer {
     return found;
   }
 
+  /// A trial on the entries' own files is far quicker, but does not show every setback rightly:
+  /// another file's entry may turn a shared warning into an error. Those wait until they alone are
+  /// left.
+  void narrow_trials(std::span<const Fix* const> suspects, std::set<Setback>& setbacks) {
+    tries_few_files_ = true;
+    std::set<Setback> shown = caused_by(suspects, setbacks);
+    for (const Setback& each : caused_by({}, setbacks)) shown.erase(each);
+    tries_few_files_ = !shown.empty();
+    if (tries_few_files_) setbacks = std::move(shown);
+  }
+
   void drop_causes_of(std::set<Setback> setbacks) {
     std::vector<const Fix*> suspects = apply_fixes(wanted_fixes(), files_).applied;
-    // A trial on the entries' own files is far quicker. It misses a setback for which another
-    // file's entry turns a shared warning into an error, so such a one waits until no other is
-    // left.
-    tries_few_files_ = true;
-    std::set<Setback> seen = caused_by(suspects, setbacks);
-    tries_few_files_ = !seen.empty();
-    if (tries_few_files_) setbacks = std::move(seen);
+    narrow_trials(suspects, setbacks);
     std::set<const Fix*> causes = own_causes(setbacks, {suspects.begin(), suspects.end()});
     if (causes.empty() && !suspects.empty()) {
       // The cause is another entry's fix, or takes several: find the first with which it comes.
