@@ -130,8 +130,11 @@ class Interpreter {
 
   template <class T>
   T* make() {
-    static_assert(alignof(T) == alignof(Object));
-    T* const made = new (allocate(sizeof(T))) T;
+    // libc++ aligns a `std::function` more strictly than the objects around it.
+    size_t size = sizeof(T) + alignof(T) - alignof(Object);
+    void* place = allocate(size);
+    if constexpr (alignof(T) > alignof(Object)) std::align(alignof(T), sizeof(T), place, size);
+    T* const made = new (place) T;
     made->origin = here;
     made->serial = next_serial_++;
     made->is_imported = is_importing;
