@@ -80,10 +80,9 @@ void refuse_raising_properties(eval::Interpreter& in, const eval::CompilerCall& 
                                Outcome& outcome) {
   // Without a call, the user may well mean to go through Lightning, or to script a subclass.
   if (!call.arguments || call.api == eval::CompilerCall::Api::Onnx || call.raised) return;
-  for (const auto& [module, name, raised] : eval::raising_properties(in, call.subject)) {
+  for (const auto& [module, name, raised, is_of_lightning] :
+       eval::raising_properties(in, call.subject)) {
     const std::string property = module->cls->name + "." + name;
-    const bool is_of_lightning =
-        !module->cls->find(name)->value->as<eval::Property>()->getter->definition->span;
     Finding finding{
         .facts = script::PropertyRaises{property, raised.type, raised.message, is_of_lightning},
         .span = is_of_lightning ? call.span : raised.span,

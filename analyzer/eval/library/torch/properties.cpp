@@ -16,23 +16,25 @@
 namespace scriptlint::eval {
 namespace {
 
-/// An exception that no `raise` makes may come from a gap in our models, so others are not run.
-bool has_raising_getter(const Member& member) {
-  const auto* const property = member.value->as<Property>();
-  const ast::FunctionDef* const getter =
-      property && property->getter ? unwrapped(*property->getter).definition : nullptr;
-  return getter && ast::holds(getter->body, ast::StmtKind::Raise);
-}
+struct Getter {
+  std::string_view name;
+  const ast::FunctionDef* definition = nullptr;
+};
 
-std::vector<std::string_view> properties_that_may_raise(const Class& cls) {
-  std::vector<std::string_view> names;
+/// An exception that no `raise` makes may come from a gap in our models, so others are not run.
+std::vector<Getter> getters_that_may_raise(const Class& cls) {
+  std::vector<Getter> getters;
   for (const Class* base : cls.mro) {
     for (const Member& member : base->members.all) {
-      if (has_raising_getter(member) && cls.find(member.name) == &member)
-        names.emplace_back(member.name);
+      const auto* const property = member.value->as<Property>();
+      const ast::FunctionDef* const getter =
+          property && property->getter ? unwrapped(*property->getter).definition : nullptr;
+      if (getter && ast::holds(getter->body, ast::StmtKind::Raise) &&
+          cls.find(member.name) == &member)
+        getters.push_back({member.name, getter});
     }
   }
-  return names;
+  return getters;
 }
 
 /// Nothing unless it certainly raises, and with more than torch's `getattr` swallows.
@@ -56,14 +58,14 @@ std::vector<RaisingProperty> raising_properties(Interpreter& in, Value subject) 
   std::vector<RaisingProperty> found;
   Instance* const root = as_module(subject);
   if (root == nullptr || is_compiled_instance(*root)) return found;
-  FlatMap<const void*, std::vector<std::string_view>> by_class;
+  FlatMap<const void*, std::vector<Getter>> by_class;
   for (Instance* module : modules_in(*root)) {
     const Class& cls = *module->cls;
     if (cls.layer || is_compiled_instance(*module)) continue;
-    if (!by_class.contains(&cls)) by_class.add(&cls) = properties_that_may_raise(cls);
-    for (const std::string_view name : by_class[&cls]) {
+    if (!by_class.contains(&cls)) by_class.add(&cls) = getters_that_may_raise(cls);
+    for (const auto& [name, definition] : by_class[&cls]) {
       if (std::optional<Raised> raised = failure_to_read(in, *module, name))
-        found.push_back({module, std::string(name), std::move(*raised)});
+        found.push_back({module, std::string(name), std::move(*raised), !definition->span});
     }
   }
   return found;

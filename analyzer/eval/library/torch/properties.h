@@ -11,6 +11,8 @@ struct RaisingProperty {
   const Instance* module = nullptr;
   std::string name;
   Raised raised;
+  /// It has no source to point at. Only Lightning's stand-in has such a property.
+  bool is_of_lightning = false;
 };
 
 /// Reads the properties of each module in a tree, as scripting and tracing do first.
