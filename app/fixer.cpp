@@ -108,19 +108,27 @@ class Fixer {
     }
   }
 
+  void apply(const Changes& changes) {
+    for (const auto& [path, change] : changes) files_.set(path, change.after);
+  }
+
+  void revert(const Changes& changes) {
+    for (const auto& [path, change] : changes) files_.set(path, *change.before);
+  }
+
+  void note_edits(const Changes& changes) {
+    for (const auto& [path, change] : changes) edited_.insert(path);
+  }
+
   void advance(Changes changes, size_t fixes) {
-    for (const auto& [path, change] : changes) {
-      files_.set(path, change.after);
-      edited_.insert(path);
-    }
+    apply(changes);
+    note_edits(changes);
     history_.push_back({std::move(changes), fixes, setbacks_});
   }
 
   void undo() {
-    for (const auto& [path, change] : history_.back().changes) {
-      files_.set(path, *change.before);
-      edited_.insert(path);
-    }
+    revert(history_.back().changes);
+    note_edits(history_.back().changes);
     history_.pop_back();
   }
 
@@ -149,40 +157,45 @@ class Fixer {
     }
   }
 
+  /// The setbacks that a trial of some fixes looks for.
+  struct Trial {
+    std::set<Setback> sought;
+    /// Only the files of their entries are judged, which is far quicker.
+    bool is_narrow = false;
+  };
+
   /// Those of the setbacks that come with these fixes alone.
-  std::set<Setback> caused_by(std::span<const Fix* const> fixes, const std::set<Setback>& sought) {
-    const Changes changes = apply_fixes(fixes, files_).changes;
-    for (const auto& [path, change] : changes) files_.set(path, change.after);
+  std::set<Setback> caused_by(std::span<const Fix* const> fixes, const Trial& trial) {
     Workspace tried = workspace_;
-    if (tries_few_files_) {
-      for (const Setback& each : sought) tried.only_entries_in.insert(each.entry.path);
+    if (trial.is_narrow) {
+      for (const Setback& each : trial.sought) tried.only_entries_in.insert(each.entry.path);
     }
+    const Changes changes = apply_fixes(fixes, files_).changes;
+    apply(changes);
     std::set<Setback> found =
         Standing(analyze(tried, files_, controls_).report).setbacks_since(start_);
-    for (const auto& [path, change] : changes) files_.set(path, *change.before);
-    std::erase_if(found, [&](const Setback& each) { return !sought.contains(each); });
+    revert(changes);
+    std::erase_if(found, [&](const Setback& each) { return !trial.sought.contains(each); });
     return found;
   }
 
-  /// A trial on the entries' own files is far quicker, but does not show every setback rightly:
-  /// another file's entry may turn a shared warning into an error. Those wait until they alone are
-  /// left.
-  void narrow_trials(std::span<const Fix* const> suspects, std::set<Setback>& setbacks) {
-    tries_few_files_ = true;
-    std::set<Setback> shown = caused_by(suspects, setbacks);
-    for (const Setback& each : caused_by({}, setbacks)) shown.erase(each);
-    tries_few_files_ = !shown.empty();
-    if (tries_few_files_) setbacks = std::move(shown);
+  /// A narrow trial does not show every setback rightly, as another file's entry may turn a shared
+  /// warning into an error. Those wait until they alone are left.
+  Trial plan_trial(std::span<const Fix* const> suspects, const std::set<Setback>& setbacks) {
+    const Trial narrow{setbacks, true};
+    std::set<Setback> shown = caused_by(suspects, narrow);
+    for (const Setback& each : caused_by({}, narrow)) shown.erase(each);
+    return shown.empty() ? Trial{setbacks} : Trial{std::move(shown), true};
   }
 
-  void drop_causes_of(std::set<Setback> setbacks) {
+  void drop_causes_of(const std::set<Setback>& setbacks) {
     std::vector<const Fix*> suspects = apply_fixes(wanted_fixes(), files_).applied;
-    narrow_trials(suspects, setbacks);
-    std::set<const Fix*> causes = own_causes(setbacks, {suspects.begin(), suspects.end()});
+    const Trial trial = plan_trial(suspects, setbacks);
+    std::set<const Fix*> causes = own_causes(trial, {suspects.begin(), suspects.end()});
     if (causes.empty() && !suspects.empty()) {
       // The cause is another entry's fix, or takes several: find the first with which it comes.
       const auto is_harmless = [&](const Fix* const& last) {
-        return caused_by({suspects.data(), &last + 1}, setbacks).empty();
+        return caused_by({suspects.data(), &last + 1}, trial).empty();
       };
       causes.insert(*std::partition_point(suspects.begin(), suspects.end() - 1, is_harmless));
     }
@@ -194,10 +207,9 @@ class Fixer {
   }
 
   /// Tries the fixes of the entries' own diagnostics one by one, for all the entries at once.
-  std::set<const Fix*> own_causes(std::set<Setback> setbacks,
-                                  const std::set<const Fix*>& suspects) {
+  std::set<const Fix*> own_causes(Trial trial, const std::set<const Fix*>& suspects) {
     std::map<EntryKey, std::vector<const Fix*>> untried;
-    for (const Setback& each : setbacks) untried[each.entry];
+    for (const Setback& each : trial.sought) untried[each.entry];
     for (const ReportedEntry& entry : analysis_.report.entries) {
       const auto own = untried.find(key_of(entry));
       if (own == untried.end()) continue;
@@ -210,11 +222,12 @@ class Fixer {
     for (;;) {
       std::erase_if(untried, [](const auto& own) { return own.second.empty(); });
       if (untried.empty()) return causes;
-      std::vector<const Fix*> trial;
-      trial.reserve(untried.size());
-      for (const auto& [entry, fixes] : untried) trial.push_back(fixes.back());
-      std::erase_if(setbacks, [&](const Setback& each) { return !untried.contains(each.entry); });
-      for (const Setback& each : caused_by(trial, setbacks))
+      std::vector<const Fix*> next;
+      next.reserve(untried.size());
+      for (const auto& [entry, fixes] : untried) next.push_back(fixes.back());
+      std::erase_if(trial.sought,
+                    [&](const Setback& each) { return !untried.contains(each.entry); });
+      for (const Setback& each : caused_by(next, trial))
         causes.insert(untried.at(each.entry).back());
       for (auto& [entry, fixes] : untried) fixes.pop_back();
     }
@@ -280,7 +293,6 @@ class Fixer {
   std::set<Setback> setbacks_;
   std::vector<Step> history_;
   std::set<FixKey> dropped_;
-  bool tries_few_files_ = false;
 };
 
 }  // namespace
