@@ -242,7 +242,16 @@ TEST_CASE("a column of which nothing is known can be zipped") {
   check_verdicts(
       {{"import hub\nrest = (lambda *items: items)(*hub.items)\nempty = []\nif hub.flag: "
         "hub.fill(empty)\nlist(zip([1, 2], rest, empty, hub.items))\ntorch.jit.script(Net())",
+        "Net compiles"},
+       {"import hub\nlist(zip([1, 2], (x for x in hub.items if False)))\ntorch.jit.script(Net())",
         "Net compiles"}});
+}
+
+TEST_CASE("a removal of parametrizations that names no tensor is not followed") {
+  check_verdicts(
+      {{"net = Net()\ntorch.nn.utils.parametrize.remove_parametrizations(net)\n"
+        "torch.jit.script(net)",
+        "Net undetermined"}});
 }
 
 TEST_CASE("an assumed function that is called may change what a traced one returns") {

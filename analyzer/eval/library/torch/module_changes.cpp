@@ -98,7 +98,8 @@ Value parametrize(Interpreter& in, const Arguments& arguments, std::string_view 
 Value remove_parametrizations(Interpreter& in, const Arguments& arguments) {
   if (arguments[0]->is<Unknown>()) return arguments[0];
   Instance& module = modify(in, need_instance(arguments[0]));
-  const std::string& name = need_text(arguments.get(1, "tensor_name"));
+  Value given = arguments.get(1, "tensor_name");
+  const std::string& name = need_text(given ? given : arguments[1]);
   const size_t removed =
       std::erase_if(module.parametrizations, [&](const auto& each) { return each.tensor == name; });
   if (removed == 0 && !module.doubt) raise(in, "ValueError", "the tensor is not parametrized");
