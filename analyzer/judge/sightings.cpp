@@ -132,13 +132,9 @@ void SiteWatch::on_call(const eval::CompilerCall& call) {
 }
 
 std::vector<size_t> SiteWatch::judge_call(const eval::CompilerCall& call) {
-  // A whole program may change a model between two calls.
-  script::Compiler fresh(in_, script_options_of(options_));
-  script::Compiler& compiler =
-      scenario_.start == Scenario::Start::Constructor ? session_.compiler : fresh;
   std::vector<size_t> judged;
   const auto sight = [&](size_t index, Span site, size_t ordinal, Target target) {
-    Subject subject = judge_subject(in_, compiler, call, target, options_);
+    Subject subject = judge_subject(in_, session_.compiler, call, target, options_);
     if (call.span.file != site.file && !call.is_construction) subject.span = site;
     sightings_.resize(std::max(sightings_.size(), index + 1));
     sightings_[index] = sighting_of(in_, std::move(subject), site, ordinal);

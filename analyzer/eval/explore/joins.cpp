@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/source/function_ref.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -25,11 +26,10 @@ struct Arm {
   Bindings bindings;
 };
 
-/// Leaves the scope and the heap as they were.
-Arm try_arm(Interpreter& in, Scope& scope, ast::Block block, Value test, bool side,
-            const Bindings& before) {
-  if (block.empty()) return {.flow = Flow::Next, .bindings = before};
-  Arm arm;
+/// Runs `work` as if the test had this side. It ends at a choice, or at a change to an older object.
+/// Gives whether it raised.
+bool speculate(Interpreter& in, Value test, bool side, FunctionRef<void()> work) {
+  bool raises = false;
   Path& path = in.path();
   const size_t answers = path.trial_answers.size();
   path.trial_answers.emplace_back(test->fingerprint & ~negation_bit,
@@ -40,16 +40,49 @@ Arm try_arm(Interpreter& in, Scope& scope, ast::Block block, Value test, bool si
     Budget& budget = in.budget();
     const Override limit(budget.step_limit,
                          std::min(budget.step_limit, budget.steps + steps_per_arm));
-    arm.flow = execute(in, scope, block);
-    arm.returned = scope.returned;
+    work();
   } catch (const Raised&) {
-    arm.raises = true;
+    raises = true;
   } catch (const RunEnded&) {
-    arm.raises = true;
+    raises = true;
   } catch (const Undecided&) {
   } catch (const CannotEvaluate&) {
   }
   path.trial_answers.resize(answers);
+  return raises;
+}
+
+/// Runs `if test: kept.append(item)` in a loop over unseen data, where the item is unknown too.
+/// Either side leaves a list of unknown items and unknown length. Gives false for any other `if`.
+bool filter_unseen_items(Interpreter& in, Scope& scope, const ast::If& statement, Value test) {
+  const OpenLoop loop = in.frames().open_loop;
+  if (!loop.cause || observer_of(in) || statement.body.size() != 1 || !statement.otherwise.empty())
+    return false;
+  const auto* const line = statement.body.front()->as<ast::ExprStmt>();
+  const auto* const call = line ? line->value->as<ast::Call>() : nullptr;
+  const auto* const method = call ? call->callee->as<ast::Attribute>() : nullptr;
+  if (!method || method->name.text != "append" || call->arguments.size() != 1) return false;
+  Value kept = nullptr;
+  Value item = nullptr;
+  speculate(in, test, true, [&] {
+    kept = evaluate(in, scope, *method->value);
+    if (kept->is<List>()) item = evaluate(in, scope, *call->arguments.front());
+  });
+  if (!item || !item->is<Unknown>() || item->assumption || kept->serial >= loop.first_serial)
+    return false;
+  call_method(in, kept, "append", {item});
+  return true;
+}
+
+/// Leaves the scope and the heap as they were.
+Arm try_arm(Interpreter& in, Scope& scope, ast::Block block, Value test, bool side,
+            const Bindings& before) {
+  if (block.empty()) return {.flow = Flow::Next, .bindings = before};
+  Arm arm;
+  arm.raises = speculate(in, test, side, [&] {
+    arm.flow = execute(in, scope, block);
+    arm.returned = scope.returned;
+  });
   for (const auto& [name, variable] : before)
     arm.bindings.emplace_back(name, std::exchange(scope.variables[name], variable));
   return arm;
@@ -92,6 +125,7 @@ std::optional<Flow> try_joining(Interpreter& in, Scope& scope, const ast::If& st
   if (scope.kind == Scope::Kind::Class || std::ranges::any_of(statement.body, sets_attribute))
     return std::nullopt;
 
+  if (filter_unseen_items(in, scope, statement, test)) return Flow::Next;
   const ast::Stmt* const whole = &statement;
   const Bindings before = bindings_in(scope, {&whole, 1});
   const Arm first = try_arm(in, scope, statement.body, test, true, before);

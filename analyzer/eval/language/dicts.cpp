@@ -168,10 +168,17 @@ void dict_erase(Interpreter& in, Dict& dict, Value key) {
 
 void dict_update(Interpreter& in, Dict& dict, Value source) {
   Value open = nullptr;
+  if (opaque_as<Namespace>(source)) source = call_method(in, source, "copy");
   if (const auto* mapping = unwrap(source)->as<Dict>()) {
     if (!mapping->is_complete && !mapping->assumption) forget_values(in, dict, source);
-    for (const Dict::Item& item : std::vector(mapping->items)) {
-      dict_set(in, dict, item.key, item.value);
+    if (dict.items.empty() && !dict.owner && mapping->is_complete) {
+      // No two of its keys are equal, so none need be sought.
+      in.spend(mapping->items.size());
+      modify(in, dict).items = mapping->items;
+      dict.index = mapping->index;
+    } else {
+      for (const Dict::Item& item : std::vector(mapping->items))
+        dict_set(in, dict, item.key, item.value);
     }
     if (!mapping->is_complete) open = source;
   } else if (source->is<Unknown>()) {

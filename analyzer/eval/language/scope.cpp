@@ -136,7 +136,7 @@ Value ready_value(Interpreter& in, const Scope& scope, const HashedName& name) {
     if (outer->kind == Scope::Kind::Class || star_count(*outer) > 0) return nullptr;
     const Variable* const found = outer->variables.find(name);
     if (found == nullptr) continue;
-    return found->value && !found->pending && !found->value->is<Unknown>() ? found->value : nullptr;
+    return found->is_ready() ? found->value : nullptr;
   }
   return in.libraries().builtins.get(name);
 }

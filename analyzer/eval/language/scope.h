@@ -24,6 +24,9 @@ struct Variable {
   const ast::ImportedName* imported = nullptr;
   /// How many star imports had run when it was bound. Later ones may hide it.
   uint32_t stars_before = 0;
+
+  /// It has a value, which takes no import and no choice to read.
+  bool is_ready() const { return value && !pending && !value->is<Unknown>(); }
 };
 
 /// A name that was deleted stays, without a value.
@@ -63,6 +66,8 @@ struct SourceModule : Module {
   std::vector<std::pair<std::string_view, size_t>> star_searches;
   /// What `star_import_of` found for a name, and in which star import.
   NameTable<std::pair<Value, size_t>> star_lookups;
+  /// The names of its globals in their order, as far as its `__dict__` has needed them.
+  std::vector<Value> keys;
 };
 
 /// The scope of a call, class body or comprehension, until the end of the block.

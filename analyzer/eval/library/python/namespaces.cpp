@@ -45,8 +45,29 @@ bool list_library_names(const External& module, std::vector<std::string>& names)
   return module.symbol && module.symbol->is_complete;
 }
 
+/// For a module without star imports, whose names are all distinct.
+Dict* snapshot_of_own_globals(Interpreter& in, SourceModule& module) {
+  auto* const dict = in.make<Dict>();
+  const Variables& variables = module.globals->variables;
+  const size_t count = variables.size();
+  in.spend(count);
+  dict->items.reserve(count);
+  for (size_t position = 0; position < count; ++position) {
+    const auto [name, variable] = variables.begin()[position];
+    if (position == module.keys.size()) module.keys.push_back(in.string(std::string(name)));
+    Value value = variable.is_ready() ? variable.value : find_local(in, *module.globals, name);
+    if (value) dict->items.push_back({module.keys[position], value});
+  }
+  dict->is_complete = !module.doubt;
+  return dict;
+}
+
 /// A copy of all that a namespace holds now.
 Dict* snapshot(Interpreter& in, Value owner) {
+  if (auto* module = static_cast<SourceModule*>(owner->as<Module>())) {
+    load(in, *module);
+    if (module->star_imports.empty()) return snapshot_of_own_globals(in, *module);
+  }
   if (const auto* function = owner->as<Function>()) return dict_of(in, function->attributes);
   std::vector<std::string> names;
   std::vector<const SourceModule*> seen;
@@ -189,7 +210,7 @@ void add_namespaces(Library& library) {
       {"builtins.mappingproxy.keys", [](In in, Args a) { return on_snapshot(in, "keys", a); }},
       {"builtins.mappingproxy.values", [](In in, Args a) { return on_snapshot(in, "values", a); }},
       {"builtins.mappingproxy.items", [](In in, Args a) { return on_snapshot(in, "items", a); }},
-      {"builtins.mappingproxy.copy", [](In in, Args a) { return on_snapshot(in, "copy", a); }},
+      {"builtins.mappingproxy.copy", [](In in, Args a) -> Value { return snapshot(in, owner_of_names(a)); }},
       {"builtins.mappingproxy.get", namespace_get},
       {"builtins.mappingproxy.pop", namespace_pop},
       {"builtins.mappingproxy.setdefault", namespace_set_default},
