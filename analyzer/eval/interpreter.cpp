@@ -21,7 +21,7 @@ template <class T, class Scalar>
 T* make_scalar(Interpreter& in, std::optional<Scalar> value) {
   T* const made = in.make<T>();
   if (!value) made->fingerprint = fingerprint_of(in.here);
-  made->value = std::move(value);
+  made->value = value;
   return made;
 }
 
@@ -112,7 +112,17 @@ Float* Interpreter::real(std::optional<double> value) { return make_scalar<Float
 
 Str* Interpreter::string(std::optional<std::string> value) {
   if (value) spend(value->size() / bytes_per_step);
-  return make_scalar<Str>(*this, std::move(value));
+  Str* const made = make<Str>();
+  if (!value) made->fingerprint = fingerprint_of(here);
+  made->value = std::move(value);
+  return made;
+}
+
+Str* Interpreter::string_of(std::string_view text) {
+  spend(text.size() / bytes_per_step);
+  Str* const made = make<Str>();
+  made->value.emplace(text);
+  return made;
 }
 
 Tuple* Interpreter::tuple(std::vector<Value> items) {

@@ -148,6 +148,7 @@ class Interpreter {
   Int* integer(std::optional<int64_t> value);
   Float* real(std::optional<double> value);
   Str* string(std::optional<std::string> value);
+  Str* string_of(std::string_view text);
   Tuple* tuple(std::vector<Value> items);
   List* list(std::vector<Value> items);
   Tensor* tensor(TensorFacts contents = {});
@@ -215,11 +216,11 @@ inline Value call(Interpreter& in, Value callee, std::initializer_list<Value> po
   return call(in, callee, std::span(positional));
 }
 
-Value get_attribute(Interpreter& in, Value object, std::string_view name);
+Value get_attribute(Interpreter& in, Value object, const HashedName& name);
 /// On a module instance, a parameter or a module gets its role as `nn.Module.__setattr__` gives it.
-void set_attribute(Interpreter& in, Value object, std::string_view name, Value value);
+void set_attribute(Interpreter& in, Value object, const HashedName& name, Value value);
 /// Sets an attribute with this role, as `register_buffer` and its kin do. `value` may be None.
-void register_member(Interpreter& in, Instance& module, std::string_view name, Value value,
+void register_member(Interpreter& in, Instance& module, const HashedName& name, Value value,
                      Member::Role role);
 
 /// Python's `bool(value)`, or nothing when that is not known.

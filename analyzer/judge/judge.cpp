@@ -209,12 +209,15 @@ class Judge {
 
   Task site_task(const std::string& label, const SourceFile& file,
                  const std::function<std::vector<Site>(const syntax::Tree&)>& find_sites) {
-    const auto sites_in_file = [this, &file, find_sites] {
+    const auto found = std::make_shared<std::optional<std::vector<Site>>>();
+    const auto sites_in_file = [this, &file, find_sites, found]() -> const std::vector<Site>& {
+      // Each call asks for the tree, so that the task's `ReadLog` has its file.
       const syntax::Tree* const tree = project_.tree(file.path());
-      return tree ? find_sites(*tree) : std::vector<Site>{};
+      if (!*found) *found = tree ? find_sites(*tree) : std::vector<Site>{};
+      return **found;
     };
     const auto run = [this, sites_in_file](ScenarioRunner& runner) {
-      const std::vector<Site> sites = sites_in_file();
+      const std::vector<Site>& sites = sites_in_file();
       return sites.empty() ? TaskResult{} : scripted_entries(runner, reach_, sites);
     };
     return {label + file.path(), run, nullptr,

@@ -18,6 +18,7 @@ Reach::Reach(const Project& project, eval::ImportGraph& graph)
 
 bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_wanted,
                        Answers& known) {
+  if (const bool* answer = known.find(&importer)) return *answer;
   std::vector<File*> reached{&importer};
   PointerSet seen;
   seen.insert(&importer);
@@ -27,7 +28,9 @@ bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_want
     if (answer && !*answer) continue;
     if (answer != nullptr || is_wanted(file)) return known[&importer] = true;
     for (File* imported : graph_.imports(file, /*with_functions=*/true)) {
-      if (eval::ImportGraph::is_first_party(*imported) && seen.insert(imported))
+      const bool* const settled = known.find(imported);
+      if ((!settled || *settled) && eval::ImportGraph::is_first_party(*imported) &&
+          seen.insert(imported))
         reached.push_back(imported);
     }
   }
@@ -38,9 +41,8 @@ bool Reach::may_import(File& importer, const std::function<bool(File&)>& is_want
 const std::vector<Reach::File*>& Reach::files_mentioning(std::string_view name) {
   return mentions_.get(name, [&] {
     std::vector<File*> files;
-    for (const SourceFile* source : project_.files_with_word(name)) {
-      if (mentions(source->text(), name)) files.push_back(&graph_.file(source->path()));
-    }
+    for (const SourceFile* source : project_.files_with_word(name))
+      files.push_back(&graph_.file(source->path()));
     return files;
   });
 }
@@ -54,8 +56,9 @@ const std::vector<std::string>& Reach::files_calling(const std::string& path,
     Answers known;
     std::vector<std::string> paths;
     for (File* other : files_mentioning(name)) {
-      if (other != definer && may_import(*other, is_definer, known))
-        paths.push_back(eval::ImportGraph::path_of(*other));
+      if (other == definer || !may_import(*other, is_definer, known)) continue;
+      const std::string& caller = eval::ImportGraph::path_of(*other);
+      if (mentions(project_.source(caller)->text(), name)) paths.push_back(caller);
     }
     return paths;
   });

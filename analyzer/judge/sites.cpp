@@ -30,6 +30,15 @@ bool leads_to_compiler(std::string_view name) {
          });
 }
 
+bool ends_compiler_name(std::string_view word) {
+  static const NameTable<bool> words = [] {
+    NameTable<bool> table;
+    for (const EntryCall& row : eval::entry_calls()) table[last_name(row.name)] = true;
+    return table;
+  }();
+  return words.contains(word);
+}
+
 /// Whether a name from elsewhere ends as a compiler call does, and so may be that call, imported
 /// through another module. Only evaluation can tell.
 bool may_be(std::string_view name, EntryCall::Form form) {
@@ -236,9 +245,13 @@ std::vector<Site> compiler_sites(const syntax::Tree& tree, const CompilerAliases
                         .expression = [](const ast::Expr&) { return false; }});
 
   const auto filter = [&](const ast::Expr& callee, const ast::Call* call, Site& site) {
+    const auto* const attribute = callee.as<ast::Attribute>();
+    // Most are attributes that no compiler is named like, and their meaning is slow to work out.
+    if (attribute && site.kind != Site::Kind::ScriptModule && exporters.empty() &&
+        !ends_compiler_name(attribute->name.text) && !aliases.contains(attribute->name.text))
+      return false;
     const std::string meaning = names.meaning(callee);
     const EntryCall* const row = entry_call_named(meaning);
-    const auto* const attribute = callee.as<ast::Attribute>();
     if (site.kind == Site::Kind::ScriptModule) {
       site.is_certain = row && row->form == EntryCall::Form::BaseClass;
       const bool derives = site.is_certain || std::ranges::count(subclasses, meaning) > 0 ||

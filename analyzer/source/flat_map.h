@@ -59,7 +59,7 @@ class FlatMap {
   T& add(Sought key) {
     if constexpr (has_names) {
       index_.add(key.hash);
-      return items_.emplace_back(key.text, T{}).second;
+      return items_.emplace_back(key, T{}).second;
     } else {
       index_.add(hash_of(key));
       return items_.emplace_back(key, T{}).second;
@@ -68,8 +68,7 @@ class FlatMap {
 
   size_t position_of(Sought key) const {
     if constexpr (has_names) {
-      return index_.find(key.hash,
-                         [&](size_t at) { return is_same_text(items_[at].first, key.text); });
+      return index_.find(key.hash, [&](size_t at) { return is_same_text(items_[at].first, key); });
     } else {
       return index_.find(hash_of(key), [&](size_t at) { return items_[at].first == key; });
     }

@@ -15,7 +15,10 @@ class HashIndex {
   /// How many items it knows.
   size_t size() const { return slots_.empty() ? 0 : size_; }
   /// Takes note of the item at position `size()`.
-  void add(uint32_t hash);
+  void add(uint32_t hash) {
+    if (size_t{2} * size_ >= slots_.size()) grow();
+    place({hash, ++size_});
+  }
   void clear();
 
   /// The first position with this hash that `is_match` accepts, or `missing`.
@@ -35,7 +38,12 @@ class HashIndex {
     uint32_t number = 0;
   };
 
-  void place(Slot slot);
+  void grow();
+  void place(Slot slot) {
+    uint32_t at = slot.hash & mask_;
+    while (slots_[at].number != 0) at = (at + 1) & mask_;
+    slots_[at] = slot;
+  }
 
   /// At most half are taken. Their number is a power of two.
   std::vector<Slot> slots_;

@@ -8,14 +8,14 @@ const MemoTable::Entry* MemoTable::find(const HashedName& key) const {
   const Slots* const slots = slots_.load(std::memory_order_acquire);
   for (size_t at = key.hash; slots != nullptr; ++at) {
     const Entry* const entry = (*slots)[at & (slots->size() - 1)].load(std::memory_order_acquire);
-    if (entry == nullptr || (entry->hash == key.hash && is_same_text(entry->key, key.text)))
+    if (entry == nullptr || (entry->hash == key.hash && is_same_text(entry->key, key)))
       return entry;
   }
   return nullptr;
 }
 
 const MemoTable::Entry& MemoTable::add(const HashedName& key, std::unique_ptr<Entry> entry) {
-  entry->key = key.text;
+  entry->key = key;
   entry->hash = key.hash;
   const std::lock_guard lock(mutex_);
   if (const Entry* earlier = find(key)) return *earlier;

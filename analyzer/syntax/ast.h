@@ -110,6 +110,8 @@ using Block = std::span<const Stmt* const>;
 struct Identifier {
   std::string_view text;
   Span span;
+  /// `hash_of(text)`, unless it names a module.
+  uint32_t hash = 0;
 };
 
 enum class UnaryOp : uint8_t { Not, Minus, Plus, Invert };

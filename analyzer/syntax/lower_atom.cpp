@@ -206,8 +206,9 @@ const ast::Expr* lower_atom(Lowering& l, const Node& node) {
   switch (l.kind(token)) {
     case TokenKind::Name: {
       auto* name = l.make<ast::Name>(l.span(token, token));
-      name->id = lower_identifier(l, token).text;
-      name->hash = hash_of(name->id);
+      const ast::Identifier identifier = lower_identifier(l, token);
+      name->id = identifier.text;
+      name->hash = identifier.hash;
       return lower_attributes(l, name, token, {token + 2, node.last});
     }
     case TokenKind::Number:
@@ -241,9 +242,9 @@ const ast::Expr* lower_attributes(Lowering& l, const ast::Expr* value, uint32_t 
 
 ast::Identifier lower_identifier(Lowering& l, uint32_t token) {
   if (l.kind(token) != TokenKind::Name) throw unexpected(l.tokens, token);
-  const std::string_view name = l.text(token);
-  return {std::ranges::all_of(name, is_ascii) ? name : l.keep(unicode::normalize_name(name)),
-          l.span(token, token)};
+  std::string_view name = l.text(token);
+  if (!std::ranges::all_of(name, is_ascii)) name = l.keep(unicode::normalize_name(name));
+  return {name, l.span(token, token), hash_of(name)};
 }
 
 ast::Identifier lower_identifier(Lowering& l, const Node& node) {

@@ -57,7 +57,7 @@ FileIndex index_file(const syntax::Tree& tree) {
   std::vector<std::pair<size_t, const ast::Expr*>> uses;
   const auto note_use = [&](const ast::Expr& expression) {
     const HashedName name = name_spelt_by(expression);
-    if (name.text.empty()) return true;
+    if (name.empty()) return true;
     ++index.ends[name];
     uses.emplace_back(index.ends.position_of(name), &expression);
     return true;

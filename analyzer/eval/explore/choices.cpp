@@ -77,7 +77,7 @@ bool take_side(Interpreter& in, const Object& tested, bool preferred, const std:
   in.spend(path.choices.size() / 8);
   if (tested.assumption && std::ranges::count(path.choices, in.here, &Choice::span) >= 2)
     cut_open_recursion(in, 2);
-  if (!tested.assumption && !observer_of(in)) count_question(in);
+  if (const std::optional<CutOff> cut = call_to_cut_off(in, tested)) throw CutOff(*cut);
   const uint64_t question = tested.fingerprint & ~negation_bit;
   const bool holds = path.planned_answer(question, preferred != is_negated(tested.fingerprint));
   const bool answer = holds != is_negated(tested.fingerprint);
@@ -120,6 +120,17 @@ void settle(Interpreter& in, const Object& tested, bool answer) {
 bool choose(Interpreter& in, const Object& tested, const std::string& if_true,
             const std::string& if_false) {
   return take_side(in, tested, !is_negated(tested.fingerprint), if_true, if_false);
+}
+
+bool abandons(Interpreter& in, const Scope& scope, const Object& tested) {
+  const Path& path = in.path();
+  if (path.is_speculating) return !path.trial_answers.empty() && path.tried_scope == &scope;
+  std::vector<Frames::Call>& calls = in.frames().calls;
+  if (calls.empty() || calls.back().scope != &scope) return false;
+  const std::optional<CutOff> cut = call_to_cut_off(in, tested);
+  if (!cut || cut->depth + 1 != calls.size()) return false;
+  calls.back().is_cut_early = cut->is_early;
+  return true;
 }
 
 bool choose_first(Interpreter& in, const Object& tested, bool preferred) {

@@ -13,6 +13,9 @@ std::optional<bool> earlier_answer(Interpreter& in, const Object& tested);
 /// Takes a side, and records the choice so that another run can take the other.
 bool choose(Interpreter& in, const Object& tested, const std::string& if_true = {},
             const std::string& if_false = {});
+/// Whether the code that runs in this scope ends here, since `choose` would throw to just around
+/// it.
+bool abandons(Interpreter& in, const Scope& scope, const Object& tested);
 /// As `choose`, but the first run takes this side.
 bool choose_first(Interpreter& in, const Object& tested, bool preferred);
 /// An unknown bool for `left and right`, or for `left or right`. An answer to it may answer both.

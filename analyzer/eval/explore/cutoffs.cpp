@@ -59,8 +59,9 @@ Value cut_off_again(Interpreter& in, Function& function, const Arguments& argume
   return was_early ? cut_off(in, function, arguments, path.choices.size(), *was_early) : nullptr;
 }
 
-void count_question(Interpreter& in) {
-  Path& path = in.path();
+std::optional<CutOff> call_to_cut_off(Interpreter& in, const Object& tested) {
+  if (tested.assumption || observer_of(in)) return std::nullopt;
+  const Path& path = in.path();
   const Frames& frames = in.frames();
   bool is_innermost = true;
   size_t allowed = 0;
@@ -70,17 +71,18 @@ void count_question(Interpreter& in) {
     // A generator may be running the body of its caller's `with`.
     if (!definition || function.definition->is_generator) continue;
     const auto is_within = [&](Span goal) { return definition.contains(goal); };
-    if (std::ranges::any_of(path.goals, is_within)) return;
+    if (std::ranges::any_of(path.goals, is_within)) break;
     const auto asked = static_cast<size_t>(std::count_if(
         path.choices.begin() + static_cast<ptrdiff_t>(frames.calls[depth].first_choice),
         path.choices.end(), std::not_fn(&Choice::is_assumed)));
     // A caller must allow what its callee does.
     allowed = std::max(allowed, most_questions(in, function, definition));
-    if (path.skipped.contains(function.definition) || asked >= allowed) throw CutOff{depth};
+    if (path.skipped.contains(function.definition) || asked >= allowed) return CutOff{depth};
     if (std::exchange(is_innermost, false) && !in.is_importing &&
         may_cut_early(path, function, *frames.calls[depth].arguments))
-      throw CutOff{depth, true};
+      return CutOff{depth, true};
   }
+  return std::nullopt;
 }
 
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,

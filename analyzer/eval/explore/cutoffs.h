@@ -15,8 +15,8 @@ struct CutOff {
   bool is_early = false;
 };
 
-/// Comes before a choice about an unknown that no assumption explains. May throw `CutOff`.
-void count_question(Interpreter& in);
+/// The call for which a choice about this value would be one too many, if there is one.
+std::optional<CutOff> call_to_cut_off(Interpreter& in, const Object& tested);
 
 /// Takes back the call's choices, and gives its result.
 Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, size_t first_choice,

@@ -26,8 +26,8 @@ struct Arm {
   Bindings bindings;
 };
 
-/// Runs `work` as if the test had this side. It ends at a choice, or at a change to an older object.
-/// Gives whether it raised.
+/// Runs `work` as if the test had this side. It ends at a choice, or at a change to an older
+/// object. Gives whether it raised.
 bool speculate(Interpreter& in, Value test, bool side, FunctionRef<void()> work) {
   bool raises = false;
   Path& path = in.path();
@@ -80,7 +80,8 @@ Arm try_arm(Interpreter& in, Scope& scope, ast::Block block, Value test, bool si
   if (block.empty()) return {.flow = Flow::Next, .bindings = before};
   Arm arm;
   arm.raises = speculate(in, test, side, [&] {
-    arm.flow = execute(in, scope, block);
+    const Override<const Scope*> tried(in.path().tried_scope, &scope);
+    if (const Flow flow = execute(in, scope, block); flow != Flow::Abandoned) arm.flow = flow;
     arm.returned = scope.returned;
   });
   for (const auto& [name, variable] : before)
@@ -159,7 +160,7 @@ std::optional<Flow> join_arms(Interpreter& in, Scope& scope, const ast::If& stat
   // It counts as failed until it is joined, so that a recursion does not try it at every level.
   ++failures;
   const std::optional<Flow> flow = try_joining(in, scope, statement, test);
-  if (flow) in.path().failed_joins[&statement] = 0;
+  if (flow && flow != Flow::Abandoned) in.path().failed_joins[&statement] = 0;
   return flow;
 }
 

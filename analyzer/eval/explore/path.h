@@ -86,6 +86,8 @@ struct Path {
   std::unordered_map<uint64_t, std::pair<uint64_t, uint64_t>> conjunctions;
   /// The answers that hold while an arm of an `if` is being tried.
   std::vector<std::pair<uint64_t, bool>> trial_answers;
+  /// The scope that the innermost such arm runs in.
+  const Scope* tried_scope = nullptr;
 
   /// The input whose default first led away from a goal, and the last that decided anything.
   uint16_t blocking_input = 0;

@@ -392,7 +392,7 @@ Value source_of(Interpreter& in, const SourceModule& importer, const ast::Import
   return package ? descend(in, &module_at(in, *package), statement.module) : nullptr;
 }
 
-Value module_attribute(Interpreter& in, SourceModule& module, std::string_view name) {
+Value module_attribute(Interpreter& in, SourceModule& module, const HashedName& name) {
   const Nesting nesting(in);
   load(in, module);
   Scope& globals = *module.globals;
@@ -406,7 +406,7 @@ Value module_attribute(Interpreter& in, SourceModule& module, std::string_view n
   if (Value value = find_local(in, globals, name)) return value;
   if (Value late_child = child ? child : submodule(in, &module, name)) return late_child;
   if (globals.variables.contains("__getattr__")) {
-    return call(in, find_local(in, globals, "__getattr__"), {in.string(std::string(name))});
+    return call(in, find_local(in, globals, "__getattr__"), {in.string_of(name)});
   }
   return module.doubt ? in.unknown_because(*module.doubt) : nullptr;
 }

@@ -33,7 +33,7 @@ Value import_module(Interpreter& in, std::string_view dotted_name, std::string_v
 /// The module after `from`. Null if it is not found.
 Value source_of(Interpreter& in, const SourceModule& importer, const ast::ImportFrom& statement);
 /// A global or a submodule. Null if there is certainly none.
-Value module_attribute(Interpreter& in, SourceModule& module, std::string_view name);
+Value module_attribute(Interpreter& in, SourceModule& module, const HashedName& name);
 
 void execute_import(Interpreter& in, Scope& scope, const ast::Stmt& statement);
 /// The value that an import binds to one of its names.

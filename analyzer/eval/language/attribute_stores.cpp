@@ -19,7 +19,7 @@
 namespace scriptlint::eval {
 namespace {
 
-Member::Role role_of(const Instance& module, std::string_view name, Value value) {
+Member::Role role_of(const Instance& module, const HashedName& name, Value value) {
   if (const auto* tensor = value->as<Tensor>()) {
     if (tensor->is_parameter) return Member::Role::Parameter;
     if (tensor->is_buffer) return Member::Role::Buffer;
@@ -43,7 +43,7 @@ void assign_dict(Interpreter& in, Instance& instance, Value value) {
 }
 
 /// Lets a property or another descriptor of the class take the value, if there is one.
-bool store_by_descriptor(Interpreter& in, Instance& instance, std::string_view name, Value value) {
+bool store_by_descriptor(Interpreter& in, Instance& instance, const HashedName& name, Value value) {
   const Member* const member = instance.cls->find(name);
   if (member == nullptr) return false;
   if (const auto* property = member->value->as<Property>()) {
@@ -85,7 +85,7 @@ bool erase_from_instance(Interpreter& in, Instance& instance, std::string_view n
     return true;
   }
   if (instance.assigned_dict) {
-    Value key = in.string(std::string(name));
+    Value key = in.string_of(name);
     const bool may_have = dict_has(in, *instance.assigned_dict, key) != false;
     dict_erase(in, *instance.assigned_dict, key);
     return may_have;
@@ -96,7 +96,7 @@ bool erase_from_instance(Interpreter& in, Instance& instance, std::string_view n
 
 }  // namespace
 
-void register_member(Interpreter& in, Instance& module, std::string_view name, Value value,
+void register_member(Interpreter& in, Instance& module, const HashedName& name, Value value,
                      Member::Role role) {
   in.spend(3 + module.attributes.all.size() / 16);
   modify(in, module);
@@ -111,14 +111,17 @@ void register_member(Interpreter& in, Instance& module, std::string_view name, V
     earlier->assigned_at = in.here;
     return;
   }
-  Member member{std::string(name), value, in.here, role};
-  if (earlier) module.attributes.erase(member.name);
+  if (earlier) {
+    Member member{std::string(name), value, in.here, role};
+    module.attributes.erase(member.name);
+    return module.attributes.add(std::move(member));
+  }
   // Few instances have fewer, and growing from one costs four allocations.
-  module.attributes.all.reserve(8);
-  module.attributes.add(std::move(member));
+  if (module.attributes.all.empty()) module.attributes.all.reserve(8);
+  module.attributes.add(name, value, in.here, role);
 }
 
-void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value) {
+void store_attribute(Interpreter& in, Instance& instance, const HashedName& name, Value value) {
   if (name == "__class__") {
     if (auto* cls = value->as<Class>()) {
       modify(in, instance).cls = cls;
@@ -137,7 +140,7 @@ void store_attribute(Interpreter& in, Instance& instance, std::string_view name,
   register_member(in, instance, name, value, role);
 }
 
-void store_attribute(Interpreter& in, Class& cls, std::string_view name, Value value) {
+void store_attribute(Interpreter& in, Class& cls, const HashedName& name, Value value) {
   modify(in, cls);
   if (name == "__annotations__") {
     set_annotations(in, cls, value);
@@ -153,10 +156,10 @@ void store_attribute(Interpreter& in, Class& cls, std::string_view name, Value v
   }
 }
 
-void set_attribute(Interpreter& in, Value object, std::string_view name, Value value) {
+void set_attribute(Interpreter& in, Value object, const HashedName& name, Value value) {
   if (Observer* observer = observer_of(in)) observer->storing(object, name, value);
   if (const Member* setter = find_hook(object, "__setattr__")) {
-    call(in, setter->value, {object, in.string(std::string(name)), value});
+    call(in, setter->value, {object, in.string_of(name), value});
     return;
   }
   if (auto* instance = object->as<Instance>()) return store_attribute(in, *instance, name, value);
@@ -197,7 +200,7 @@ void erase_attribute(Interpreter& in, Value object, std::string_view name) {
 
 void delete_attribute(Interpreter& in, Value object, std::string_view name) {
   if (const Member* deleter = find_hook(object, "__delattr__")) {
-    call(in, deleter->value, {object, in.string(std::string(name))});
+    call(in, deleter->value, {object, in.string_of(name)});
   } else {
     erase_attribute(in, object, name);
   }
@@ -207,7 +210,7 @@ Dict* attribute_dict(Interpreter& in, Instance& instance, Member::Role role) {
   auto* const dict = in.make<Dict>();
   in.spend(instance.attributes.all.size());
   for (const Member& member : instance.attributes.all) {
-    if (member.role == role) dict->items.push_back({in.string(member.name), member.value});
+    if (member.role == role) dict->items.push_back({in.string_of(member.name), member.value});
   }
   dict->is_complete = !instance.doubt && !instance.has_assumed_length;
   dict->owner = &instance;

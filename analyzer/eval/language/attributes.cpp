@@ -49,7 +49,7 @@ Found find_in_classes(Interpreter& in, const Class& cls, const HashedName& name,
       const Library::TypeMember* const models = find_models(base.name, name);
       if (Value value = self ? property_value(in, models, self) : nullptr) return {value};
       method = method_value(in, models);
-      if (base.layer && name.text == "__constants__" && !base.layer->constants.empty()) {
+      if (base.layer && name == "__constants__" && !base.layer->constants.empty()) {
         List* const names = in.list({});
         for (const std::string& constant : base.layer->constants)
           names->items.push_back(in.string(constant));
@@ -102,7 +102,7 @@ Value bound(Interpreter& in, Found found, Value self, Class& cls) {
   return is_method && self ? bind_method(in, member, self) : member;
 }
 
-Value class_member(Interpreter& in, Class& cls, std::string_view name, Value self,
+Value class_member(Interpreter& in, Class& cls, const HashedName& name, Value self,
                    size_t first = 0) {
   Found found = find_in_classes(in, cls, name, self, first);
   if (!found.value && is_special(name)) found = {library_method(in, "builtins.object", name), true};
@@ -152,7 +152,7 @@ Value unseen_member(Interpreter& in, const Class& cls, std::string_view name, Va
 
 /// Only what source or a model defines. The operators of `dict` and its kin are left out, since
 /// their callers go to the instance's payload at once.
-Value special_member(Interpreter& in, Class& cls, std::string_view name, Value self) {
+Value special_member(Interpreter& in, Class& cls, const HashedName& name, Value self) {
   Found found = find_in_classes(in, cls, name, self);
   if (!found.value && name == "__init__")
     found = {library_method(in, "builtins.object", name), true};
@@ -162,7 +162,7 @@ Value special_member(Interpreter& in, Class& cls, std::string_view name, Value s
 /// Calls `__getattr__` or its kin. Null if it says that there is no such attribute.
 Value ask_hook(Interpreter& in, Value hook, Value self, std::string_view name) {
   try {
-    return call(in, hook, {self, in.string(std::string(name))});
+    return call(in, hook, {self, in.string_of(name)});
   } catch (const Raised& raised) {
     if (!is_raised(in, raised, "AttributeError")) throw;
     return nullptr;
@@ -173,7 +173,7 @@ Class& metaclass_of(Interpreter& in, const Class& cls) {
   return cls.metaclass ? *cls.metaclass : *library_class(in, "builtins.type");
 }
 
-Value class_attribute(Interpreter& in, Class& cls, std::string_view name) {
+Value class_attribute(Interpreter& in, Class& cls, const HashedName& name) {
   if (Value value = name.starts_with('_') ? describe_class(in, cls, name) : nullptr) return value;
   if (Value member = class_member(in, cls, name, nullptr)) return member;
   Class& metaclass = metaclass_of(in, cls);
@@ -197,7 +197,7 @@ Value compiled_method(Interpreter& in, Value self, std::string_view name) {
   return may_exist || is_listing ? in.unknown("compiled code is not evaluated") : nullptr;
 }
 
-Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
+Value stored_value(Interpreter& in, Instance& instance, const HashedName& name) {
   if (const Member* own = instance.attributes.find(name)) {
     // A module keeps its attributes when it escapes, but a None is there to be replaced.
     const bool is_stale = instance.has_escaped && own->value->is<None>() && instance.doubt &&
@@ -207,7 +207,7 @@ Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
   }
   if (instance.assigned_dict == nullptr) return nullptr;
   // A dict that may hold any key is not taken to hide the methods of its class.
-  Value key = in.string(std::string(name));
+  Value key = in.string_of(name);
   const bool is_hidden =
       !dict_has(in, *instance.assigned_dict, key) && class_has(in, *instance.cls, name) == true;
   return is_hidden ? nullptr : dict_find(in, *instance.assigned_dict, key);
@@ -215,7 +215,7 @@ Value stored_value(Interpreter& in, Instance& instance, std::string_view name) {
 
 /// A value in a class's body is often a field's default, which an unseen base class or decorator
 /// hides with the instance's own. A module's is left to the checker, which doubts the whole module.
-const Doubt* why_default_may_be_hidden(const Instance& instance, std::string_view name) {
+const Doubt* why_default_may_be_hidden(const Instance& instance, const HashedName& name) {
   const Class& cls = *instance.cls;
   const std::optional<Doubt>& doubt = cls.doubt ? cls.doubt : instance.doubt;
   const Member* const member =
@@ -228,7 +228,7 @@ const Doubt* why_default_may_be_hidden(const Instance& instance, std::string_vie
   return is_code ? nullptr : &*doubt;
 }
 
-Value instance_attribute(Interpreter& in, Instance& instance, std::string_view name) {
+Value instance_attribute(Interpreter& in, Instance& instance, const HashedName& name) {
   const Class& cls = *instance.cls;
   const Member* const interceptor = cls.intercepts_reads ? cls.find("__getattribute__") : nullptr;
   try {
@@ -242,7 +242,7 @@ Value instance_attribute(Interpreter& in, Instance& instance, std::string_view n
   return fallback ? ask_hook(in, fallback->value, &instance, name) : nullptr;
 }
 
-Value super_attribute(Interpreter& in, const Super& super, std::string_view name) {
+Value super_attribute(Interpreter& in, const Super& super, const HashedName& name) {
   // In a class method, `self` is the class whose bases are searched.
   auto* cls = super.self->as<Class>();
   const bool is_own = cls && std::ranges::count(cls->mro, super.after) > 0;
@@ -257,7 +257,7 @@ Value super_attribute(Interpreter& in, const Super& super, std::string_view name
   return member ? member : unseen_member(in, *cls, name, self, next);
 }
 
-Value function_attribute(Interpreter& in, Function& function, std::string_view name) {
+Value function_attribute(Interpreter& in, Function& function, const HashedName& name) {
   if (const Member* member = function.attributes.find(name)) return member->value;
   if (Value value = describe_function(in, function, name)) return value;
   if (Value method = function.is_scripted ? compiled_method(in, &function, name) : nullptr)
@@ -265,7 +265,7 @@ Value function_attribute(Interpreter& in, Function& function, std::string_view n
   return unseen_member(in, *library_class(in, "builtins.function"), name, &function);
 }
 
-Value external_attribute(Interpreter& in, External& external, std::string_view name) {
+Value external_attribute(Interpreter& in, External& external, const HashedName& name) {
   NameMap<Value>& values = in.libraries().values;
   if (const size_t* known = external.attributes.find(name)) return values.begin()[*known].second;
   const bool is_module = external.symbol && external.symbol->kind == torch::Symbol::Kind::Module;
@@ -326,8 +326,8 @@ Value generic_attribute(Interpreter& in, const Generic& generic, std::string_vie
 }
 
 /// An attribute of a number, str, container or other value of a library's type.
-Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
-  const std::string type = qualified_type_name(*object);
+Value builtin_attribute(Interpreter& in, Value object, const HashedName& name) {
+  const std::string_view type = qualified_type_name(*object);
   const Library::TypeMember* const models = find_models(type, name);
   if (Value value = property_value(in, models, object)) return value;
   if (Value method = method_value(in, models); method && name != "fromkeys")
@@ -351,7 +351,7 @@ Value builtin_attribute(Interpreter& in, Value object, std::string_view name) {
 
 }  // namespace
 
-Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view name) {
+Value find_plain_attribute(Interpreter& in, Instance& instance, const HashedName& name) {
   Class& cls = *instance.cls;
   const bool is_compiled = is_compiled_instance(instance);
   if (const auto seen = is_compiled ? compiled_attribute(in, instance, name) : std::nullopt)
@@ -375,7 +375,7 @@ Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view
   return instance.doubt ? in.unknown_because(*instance.doubt) : nullptr;
 }
 
-Value find_attribute(Interpreter& in, Value object, std::string_view name) {
+Value find_attribute(Interpreter& in, Value object, const HashedName& name) {
   if (auto* instance = object->as<Instance>()) return instance_attribute(in, *instance, name);
   if (name == "__class__") return type_of(in, object);
   switch (object->kind) {
@@ -420,7 +420,7 @@ Value find_attribute(Interpreter& in, Value object, std::string_view name) {
   return builtin_attribute(in, object, name);
 }
 
-Value get_attribute(Interpreter& in, Value object, std::string_view name) {
+Value get_attribute(Interpreter& in, Value object, const HashedName& name) {
   if (Value value = find_attribute(in, object, name)) {
     return observer_of(in) ? observer_of(in)->attribute(object, name, value) : value;
   }
@@ -436,7 +436,7 @@ Value get_attribute(Interpreter& in, Value object, std::string_view name) {
   raise(in, "AttributeError", fmt::format("`{}` has no attribute `{}`", owner, name));
 }
 
-Value find_special(Interpreter& in, Value object, std::string_view name) {
+Value find_special(Interpreter& in, Value object, const HashedName& name) {
   if (auto* instance = object->as<Instance>())
     return special_member(in, *instance->cls, name, object);
   Class* owner = nullptr;

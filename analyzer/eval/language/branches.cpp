@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/explore/choices.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/explore/joins.h"
 #include "analyzer/eval/explore/steering.h"
@@ -42,7 +43,9 @@ Flow execute_if(Interpreter& in, Scope& scope, const ast::If& statement) {
   if (!side) {
     const Place place(in, statement.test->span);
     if (const std::optional<Flow> flow = join_arms(in, scope, statement, test)) return *flow;
-    side = truth(in, test);
+    side = known_truth(in, test);
+    if (!side && abandons(in, scope, *test)) return Flow::Abandoned;
+    if (!side) side = choose(in, *test);
   }
   return execute(in, scope, *side ? statement.body : statement.otherwise);
 }

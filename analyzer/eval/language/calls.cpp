@@ -60,7 +60,7 @@ void match_arguments(Interpreter& in, const Function& function, const Arguments&
   size_t next = 0;
   for (const ast::Parameter& parameter : parameters) {
     const ParameterKind kind = parameter.kind;
-    Value& value = variables.add(parameter.name.text).value;
+    Value& value = variables.add({parameter.name.text, parameter.name.hash}).value;
     if (kind == ParameterKind::VarArgs) {
       Items rest{{}, arguments.open_spread};
       while (next < arguments.size()) rest.values.push_back(arguments[next++]);
@@ -172,11 +172,12 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
       return run_generator(in, *scope, *function.definition);
     }
     const Flow flow = execute(in, *scope, function.definition->body);
-    return flow == Flow::Return ? scope->returned : in.none();
+    if (flow != Flow::Abandoned) return flow == Flow::Return ? scope->returned : in.none();
   } catch (const CutOff& cut) {
     if (cut.depth != depth) throw;
-    return cut_off(in, function, arguments, first_choice, cut.is_early);
+    in.frames().calls.back().is_cut_early = cut.is_early;
   }
+  return cut_off(in, function, arguments, first_choice, in.frames().calls.back().is_cut_early);
 }
 
 Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments) {
@@ -231,7 +232,7 @@ Value call(Interpreter& in, Value callee, std::span<const Value> positional) {
   return call(in, callee, arguments);
 }
 
-Value call_method(Interpreter& in, Value object, std::string_view name,
+Value call_method(Interpreter& in, Value object, const HashedName& name,
                   std::span<const Value> positional) {
   return call(in, get_attribute(in, object, name), positional);
 }

@@ -48,19 +48,19 @@ Class& exception_class(Interpreter& in, const Raised& raised);
 // attributes.cpp
 
 /// Null if there is certainly no such attribute.
-Value find_attribute(Interpreter& in, Value object, std::string_view name);
+Value find_attribute(Interpreter& in, Value object, const HashedName& name);
 /// `object.__getattribute__`: the same, without the class's own hooks.
-Value find_plain_attribute(Interpreter& in, Instance& instance, std::string_view name);
+Value find_plain_attribute(Interpreter& in, Instance& instance, const HashedName& name);
 /// A method such as `__len__`, which Python looks for on the type alone. Bound, or null.
-Value find_special(Interpreter& in, Value object, std::string_view name);
+Value find_special(Interpreter& in, Value object, const HashedName& name);
 /// Whether a class gives its instances this attribute. Nothing when that is not known.
 std::optional<bool> class_has(Interpreter& in, const Class& cls, std::string_view name);
 
 // attribute_stores.cpp
 
 /// Sets an attribute without asking the class's own `__setattr__`.
-void store_attribute(Interpreter& in, Instance& instance, std::string_view name, Value value);
-void store_attribute(Interpreter& in, Class& cls, std::string_view name, Value value);
+void store_attribute(Interpreter& in, Instance& instance, const HashedName& name, Value value);
+void store_attribute(Interpreter& in, Class& cls, const HashedName& name, Value value);
 void delete_attribute(Interpreter& in, Value object, std::string_view name);
 /// Deletes an attribute without asking the class's own `__delattr__`.
 void erase_attribute(Interpreter& in, Value object, std::string_view name);

@@ -151,7 +151,7 @@ void dict_set(Interpreter& in, Dict& dict, Value key, Value value) {
 }
 
 void dict_set(Interpreter& in, Dict& dict, std::string_view key, Value value) {
-  dict_set(in, dict, in.string(std::string(key)), value);
+  dict_set(in, dict, in.string_of(key), value);
 }
 
 void dict_erase(Interpreter& in, Dict& dict, Value key) {

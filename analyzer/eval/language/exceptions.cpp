@@ -73,7 +73,7 @@ Flow run_handled(Interpreter& in, Scope& scope, const ast::Try& statement) {
       bind_name(in, scope, handler.name.text, exception_of(in, *raised));
     const Override handling(frames.handled, &*raised);
     flow = execute(in, scope, handler.body);
-    note_caught(in, *raised);
+    if (flow != Flow::Abandoned) note_caught(in, *raised);
     return flow;
   }
   throw Raised(*raised);
@@ -137,7 +137,7 @@ Flow run_with(Interpreter& in, Scope& scope, const ast::With& statement, size_t 
     note_caught(in, raised);
     return Flow::Next;
   }
-  call(in, exit, {in.none(), in.none(), in.none()});
+  if (flow != Flow::Abandoned) call(in, exit, {in.none(), in.none(), in.none()});
   return flow;
 }
 
@@ -152,6 +152,7 @@ Flow execute_try(Interpreter& in, Scope& scope, const ast::Try& statement) {
     if (flow == Flow::Next) throw;
     return flow;
   }
+  if (flow == Flow::Abandoned) return flow;
   const Flow last = execute(in, scope, statement.finally);
   return last == Flow::Next ? flow : last;
 }

@@ -12,7 +12,17 @@
 namespace scriptlint::eval {
 
 /// How a statement ended.
-enum class Flow : uint8_t { Next, Break, Continue, Return };
+enum class Flow : uint8_t {
+  Next,
+  Continue,
+  Break,
+  Return,
+  /// The call is cut off, or the arm that is being tried would take a choice. Elsewhere than at an
+  /// `if`, those are thrown as `CutOff` and `Undecided`, which is many times as slow.
+  Abandoned,
+};
+
+inline bool ends_loop(Flow flow) { return flow >= Flow::Break; }
 
 /// Thrown when the program stops under its present inputs. Only whoever began the run catches it.
 struct RunEnded {};
@@ -62,9 +72,9 @@ Value call_function(Interpreter& in, Function& function, const Arguments& argume
                     const std::function<void(Value)>* on_yield = nullptr);
 /// Calls what we cannot see into. It may change its arguments.
 Value call_unknown(Interpreter& in, const Object& callee, const Arguments& arguments);
-Value call_method(Interpreter& in, Value object, std::string_view name,
+Value call_method(Interpreter& in, Value object, const HashedName& name,
                   std::span<const Value> positional);
-inline Value call_method(Interpreter& in, Value object, std::string_view name,
+inline Value call_method(Interpreter& in, Value object, const HashedName& name,
                          std::initializer_list<Value> positional = {}) {
   return call_method(in, object, name, std::span(positional));
 }

@@ -117,7 +117,7 @@ Value evaluate_callee(Interpreter& in, Scope& scope, const ast::Expr& expression
   const Place place(in, expression.span);
   Value object = evaluate(in, scope, *attribute->value);
   if (object->is<None>()) note_decision(in, *object);
-  const std::string_view name = mangled(in, scope, attribute->name.text);
+  const HashedName name = mangled(in, scope, attribute->name);
   Value callee = get_attribute(in, object, name);
   const auto* const instance = object->as<Instance>();
   if (instance && callee->is<Unknown>() && !instance->attributes.find(name)) {
@@ -363,14 +363,14 @@ Value evaluate_yield(Interpreter& in, Scope& scope, const ast::Yield& expression
     case StringLiteral: {
       const auto& literal = expression.to<ast::StringLiteral>();
       if (literal.is_bytes) return in.opaque("bytes");
-      return in.string(std::string(literal.value));
+      return in.string_of(literal.value);
     }
     case FString:
       return evaluate_f_string(in, scope, expression.to<ast::FString>());
     case Attribute: {
       const auto& attribute = expression.to<ast::Attribute>();
       Value object = evaluate(in, scope, *attribute.value);
-      return get_attribute(in, object, mangled(in, scope, attribute.name.text));
+      return get_attribute(in, object, mangled(in, scope, attribute.name));
     }
     case Subscript: {
       const auto& subscript = expression.to<ast::Subscript>();

@@ -29,6 +29,8 @@ struct Frames {
     const Arguments* arguments = nullptr;
     /// Null for a wrapper that has no source.
     const Scope* scope = nullptr;
+    /// Once it is abandoned: see `CutOff::is_early`.
+    bool is_cut_early = false;
   };
   /// One for each of those.
   std::vector<Call> calls;

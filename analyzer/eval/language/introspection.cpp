@@ -17,7 +17,7 @@ namespace {
 Value docstring_of(Interpreter& in, ast::Block body) {
   const auto* const first = body.empty() ? nullptr : body.front()->as<ast::ExprStmt>();
   const auto* const text = first ? first->value->as<ast::StringLiteral>() : nullptr;
-  return text ? static_cast<Value>(in.string(std::string(text->value))) : in.none();
+  return text ? static_cast<Value>(in.string_of(text->value)) : in.none();
 }
 
 /// What `__name__` is in the module that this scope lies in.
@@ -67,7 +67,7 @@ Value annotations_of(Interpreter& in, const Function& function) {
     if (annotation == nullptr) return;
     dict_set(in, *annotations, name,
              function.has_string_annotations
-                 ? in.string(std::string(annotation->span.text()))
+                 ? in.string_of(annotation->span.text())
                  : contained(in, [&] { return evaluate(in, *scope, *annotation); }));
   };
   for (const ast::Parameter& parameter : function.definition->parameters)
@@ -108,8 +108,7 @@ Value code_of(Interpreter& in, const Function& function) {
     }
   }
   Tuple* const variables = in.tuple({});
-  for (const std::string_view name : names)
-    variables->items.push_back(in.string(std::string(name)));
+  for (const std::string_view name : names) variables->items.push_back(in.string_of(name));
   Native* const code = make_native(in, "code");
   code->attributes = {{"co_name", in.string(function.name)},
                       {"co_varnames", variables},
@@ -125,7 +124,7 @@ Dict* dict_of(Interpreter& in, const Members& members) {
   auto* const dict = in.make<Dict>();
   in.spend(members.all.size());
   for (const Member& member : members.all)
-    dict->items.push_back({in.string(member.name), member.value});
+    dict->items.push_back({in.string_of(member.name), member.value});
   return dict;
 }
 
@@ -138,7 +137,7 @@ Value describe_class(Interpreter& in, Class& cls, std::string_view name) {
     // A layer's public name leaves out the module that defines it.
     if (cls.layer) {
       const std::string_view module = module_defining_layer(cls.name);
-      return module.empty() ? in.string({}) : in.string(std::string(module));
+      return module.empty() ? in.string({}) : in.string_of(module);
     }
     return cls.is_library ? in.string(cls.name.substr(0, dot)) : module_name_in(in, cls.scope);
   }

@@ -130,7 +130,7 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
     if (!characters) return unknown_items(in, iterable, Kind::Str);
     Items items;
     for (const std::string_view character : *characters)
-      items.values.push_back(in.string(std::string(character)));
+      items.values.push_back(in.string_of(character));
     return items;
   }
   if (Value method = find_special(in, iterable, "__iter__"))

@@ -58,8 +58,9 @@ Flow run_open_loop(Interpreter& in, Scope& scope, const ast::Expr* target, ast::
   for (Value sample : samples.values) {
     if (target) assign(in, scope, *target, sample);
     flow = execute(in, scope, body);
-    if (flow == Flow::Break || flow == Flow::Return) break;
+    if (ends_loop(flow)) break;
   }
+  if (flow == Flow::Abandoned) return flow;
   for (const auto& [name, earlier] : before) {
     Value& value = scope.variables[name].value;
     if (earlier.value && value) value = joined(in, runs, value, earlier.value);
@@ -186,7 +187,7 @@ Flow run_later_rounds(Interpreter& in, Scope& scope, const ast::For& loop, Value
 }
 
 Flow finish_loop(Interpreter& in, Scope& scope, Flow last, ast::Block otherwise) {
-  if (last == Flow::Return) return last;
+  if (last == Flow::Return || last == Flow::Abandoned) return last;
   return last == Flow::Break ? Flow::Next : execute(in, scope, otherwise);
 }
 
@@ -216,7 +217,7 @@ Flow execute_while(Interpreter& in, Scope& scope, const ast::While& statement) {
   Flow flow = Flow::Next;
   const LoopWatch watch(in);
   IdleWatch idle(in, scope);
-  for (int64_t round = 0; flow != Flow::Break && flow != Flow::Return; ++round) {
+  for (int64_t round = 0; !ends_loop(flow); ++round) {
     if (round >= long_loop && scope.kind != Scope::Kind::Class && idle.is_endless()) {
       throw CannotEvaluate{
           {"this loop does not end with what is known", in.here, Doubt::Kind::ExhaustedBudget}};
@@ -248,7 +249,7 @@ Flow execute_for(Interpreter& in, Scope& scope, const ast::For& statement) {
   Flow flow = Flow::Next;
   const LoopWatch watch(in);
   bool was_tested = false;
-  for (size_t index = 0; flow != Flow::Break && flow != Flow::Return; ++index) {
+  for (size_t index = 0; !ends_loop(flow); ++index) {
     Value item = live_item(in, iterable, index);
     if (item == nullptr) break;
     if ((watch.runs_model() || watch.only_computes()) && !std::exchange(was_tested, true) &&

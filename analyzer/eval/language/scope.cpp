@@ -67,7 +67,7 @@ Scope& home_of(Scope& scope, std::string_view name) {
 
 Value find_builtin(Interpreter& in, const HashedName& name) {
   if (const Value* known = in.libraries().builtins.find(name)) return *known;
-  return in.libraries().builtins[name] = find_library_value(in, "builtins", name.text);
+  return in.libraries().builtins[name] = find_library_value(in, "builtins", name);
 }
 
 void add_target_names(const ast::Expr& target, std::vector<std::string_view>& names) {
@@ -112,14 +112,14 @@ Value find_local(Interpreter& in, Scope& scope, const HashedName& name) {
   Variable* found = scope.variables.find(name);
   if (star_count(scope) > 0) {
     const uint32_t skipped = found && (found->value || found->pending) ? found->stars_before : 0;
-    const bool is_own = name.text.starts_with("__") && name.text != "__version__";
+    const bool is_own = name.starts_with("__") && name != "__version__";
     if (skipped < star_count(scope) && !is_own) {
-      if (Value value = star_import_of(in, *scope.module, name.text, skipped)) return value;
+      if (Value value = star_import_of(in, *scope.module, name, skipped)) return value;
       found = scope.variables.find(name);
     }
   }
   if (found == nullptr) return nullptr;
-  if (found->pending) return resolve(in, scope, name.text, *found);
+  if (found->pending) return resolve(in, scope, name, *found);
   return found->value && found->value->is<Unknown>() ? without_phi(in, found->value) : found->value;
 }
 
@@ -142,10 +142,10 @@ Value ready_value(Interpreter& in, const Scope& scope, const HashedName& name) {
 }
 
 void bind_name(Interpreter& in, Scope& scope, const HashedName& name, Value value) {
-  Scope& home = home_of(scope, name.text);
-  if (&home != &scope) return patch_name(in, home, name.text, value);
+  Scope& home = home_of(scope, name);
+  if (&home != &scope) return patch_name(in, home, name, value);
   if (home.kind == Scope::Kind::Class) {
-    home.owner->members.set({std::string(mangled(in, home, name.text)), value, in.here});
+    home.owner->members.set({std::string(mangled(in, home, name)), value, in.here});
   } else {
     home.variables[name] = {value, nullptr, nullptr, star_count(home)};
   }

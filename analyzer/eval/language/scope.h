@@ -107,9 +107,12 @@ void unbind_name(Scope& scope, std::string_view name);
 
 /// `__name` within a class is `_Class__name`.
 std::string_view mangle(Interpreter& in, const Class& owner, std::string_view name);
-inline std::string_view mangled(Interpreter& in, const Scope& scope, std::string_view name) {
+inline HashedName mangled(Interpreter& in, const Scope& scope, const HashedName& name) {
   const bool is_private = scope.owner && name.starts_with("__") && !name.ends_with("__");
-  return is_private ? mangle(in, *scope.owner, name) : name;
+  return is_private ? HashedName(mangle(in, *scope.owner, name)) : name;
+}
+inline HashedName mangled(Interpreter& in, const Scope& scope, const ast::Identifier& name) {
+  return mangled(in, scope, HashedName(name.text, name.hash));
 }
 
 /// The names that a statement may bind in its own scope.

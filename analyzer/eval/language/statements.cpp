@@ -68,7 +68,7 @@ void execute_annotated(Interpreter& in, Scope& scope, const ast::AnnAssign& stat
     Value annotation = nullptr;
     if (scope.module->has_string_annotations) {
       const Place place(in, statement.annotation->span);
-      annotation = in.string(std::string(statement.annotation->span.text()));
+      annotation = in.string_of(statement.annotation->span.text());
     } else {
       annotation = contained(in, [&] { return evaluate(in, scope, *statement.annotation); });
     }
@@ -86,7 +86,7 @@ void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& stat
   };
   if (const auto* attribute = statement.target->as<ast::Attribute>()) {
     Value object = evaluate(in, scope, *attribute->value);
-    const std::string_view name = mangled(in, scope, attribute->name.text);
+    const HashedName name = mangled(in, scope, attribute->name);
     Value value = update(get_attribute(in, object, name));
     const OpenLoop& loop = in.frames().open_loop;
     if (loop.cause && object->serial < loop.first_serial && is_number(value)) {
@@ -107,7 +107,7 @@ void delete_target(Interpreter& in, Scope& scope, const ast::Expr& target) {
     unbind_name(scope, name->id);
   } else if (const auto* attribute = target.as<ast::Attribute>()) {
     delete_attribute(in, evaluate(in, scope, *attribute->value),
-                     mangled(in, scope, attribute->name.text));
+                     mangled(in, scope, attribute->name));
   } else if (const auto* subscript = target.as<ast::Subscript>()) {
     Value object = evaluate(in, scope, *subscript->value);
     delete_item(in, object, evaluate(in, scope, *subscript->index));
@@ -162,7 +162,7 @@ void define(Interpreter& in, Scope& scope, const Definition& definition, const M
       value = decorated;
     }
   }
-  bind_name(in, scope, definition.name.text, value);
+  bind_name(in, scope, {definition.name.text, definition.name.hash}, value);
 }
 
 /// Hands on the declarations that `torch.jit._overload` made under this name.
@@ -194,8 +194,8 @@ void assign(Interpreter& in, Scope& scope, const ast::Expr& target, Value value)
   if (const auto* name = target.as<ast::Name>()) {
     bind_name(in, scope, {name->id, name->hash}, value);
   } else if (const auto* attribute = target.as<ast::Attribute>()) {
-    set_attribute(in, evaluate(in, scope, *attribute->value),
-                  mangled(in, scope, attribute->name.text), value);
+    set_attribute(in, evaluate(in, scope, *attribute->value), mangled(in, scope, attribute->name),
+                  value);
   } else if (const auto* subscript = target.as<ast::Subscript>()) {
     Value object = evaluate(in, scope, *subscript->value);
     set_item(in, object, evaluate(in, scope, *subscript->index), value);

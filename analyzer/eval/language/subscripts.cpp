@@ -54,6 +54,35 @@ Value sequence_item(Interpreter& in, Value sequence, Value index) {
   return item;
 }
 
+/// The positions that a slice picks.
+struct Stride {
+  int64_t start = 0;
+  int64_t step = 1;
+  int64_t count = 0;
+};
+
+/// Nothing if a bound is not known.
+std::optional<Stride> stride_of(Interpreter& in, const Slice& slice, size_t size) {
+  for (Value bound : {slice.lower, slice.upper, slice.step}) {
+    if (!is_absent(bound) && !index_of(in, bound)) return std::nullopt;
+  }
+  const auto count = static_cast<int64_t>(size);
+  const int64_t step = std::clamp(index_of(in, slice.step).value_or(1), -count - 1, count + 1);
+  if (step == 0) raise(in, "ValueError", "a slice's step is zero");
+  const int64_t lowest = step > 0 ? 0 : -1;
+  const int64_t highest = lowest + count;
+  const auto clamped = [&](Value bound, int64_t otherwise) {
+    const auto given = index_of(in, bound);
+    return given ? std::clamp(*given < 0 ? *given + count : *given, lowest, highest) : otherwise;
+  };
+  const int64_t stop = clamped(slice.upper, step > 0 ? highest : lowest);
+  const int64_t start = clamped(slice.lower, step > 0 ? lowest : highest);
+  const int64_t distance = step > 0 ? stop - start : start - stop;
+  const Stride stride{start, step, distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0};
+  in.spend(stride.count / 4);
+  return stride;
+}
+
 Value string_item(Interpreter& in, Value string, Value index) {
   const std::string* const text = text_of(string);
   if (text && is_ascii(*text)) {
@@ -61,9 +90,12 @@ Value string_item(Interpreter& in, Value string, Value index) {
       return in.string(std::string(1, (*text)[position_of(in, *position, text->size())]));
     }
     const auto* const slice = opaque_as<Slice>(index);
-    if (const auto positions = slice ? slice_positions(in, *slice, text->size()) : std::nullopt) {
+    if (const auto stride = slice ? stride_of(in, *slice, text->size()) : std::nullopt) {
+      if (stride->step == 1)
+        return in.string_of(std::string_view(*text).substr(stride->start, stride->count));
       std::string result;
-      for (const size_t position : *positions) result += (*text)[position];
+      for (int64_t at = 0; at < stride->count; ++at)
+        result += (*text)[stride->start + at * stride->step];
       return in.string(std::move(result));
     }
   }
@@ -118,25 +150,10 @@ size_t position_of(Interpreter& in, int64_t index, size_t size) {
 
 std::optional<std::vector<size_t>> slice_positions(Interpreter& in, const Slice& slice,
                                                    size_t size) {
-  for (Value bound : {slice.lower, slice.upper, slice.step}) {
-    if (!is_absent(bound) && !index_of(in, bound)) return std::nullopt;
-  }
-  const auto count = static_cast<int64_t>(size);
-  const int64_t step = std::clamp(index_of(in, slice.step).value_or(1), -count - 1, count + 1);
-  if (step == 0) raise(in, "ValueError", "a slice's step is zero");
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t highest = lowest + count;
-  const auto clamped = [&](Value bound, int64_t otherwise) {
-    const auto given = index_of(in, bound);
-    return given ? std::clamp(*given < 0 ? *given + count : *given, lowest, highest) : otherwise;
-  };
-  const int64_t stop = clamped(slice.upper, step > 0 ? highest : lowest);
-  std::vector<size_t> positions;
-  for (int64_t at = clamped(slice.lower, step > 0 ? lowest : highest);
-       step > 0 ? at < stop : at > stop; at += step) {
-    positions.push_back(at);
-  }
-  in.spend(positions.size() / 4);
+  const std::optional<Stride> stride = stride_of(in, slice, size);
+  if (!stride) return std::nullopt;
+  std::vector<size_t> positions(stride->count);
+  for (int64_t at = 0; at < stride->count; ++at) positions[at] = stride->start + at * stride->step;
   return positions;
 }
 

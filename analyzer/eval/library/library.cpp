@@ -123,7 +123,7 @@ External* make_external(Interpreter& in, std::string_view name, const torch::Sym
 
 /// Whether a function that we do not model may rebuild or change a model that it is given.
 bool may_change_arguments(std::string_view name) {
-  constexpr std::array harmless = {
+  constexpr std::array harmless = std::to_array<std::string_view>({
       "torch.optim",
       "torch.nn.init",
       "torch.onnx",
@@ -149,8 +149,9 @@ bool may_change_arguments(std::string_view name) {
       "torch._C",
       "re.",
       "math",
-  };
-  return std::ranges::none_of(harmless, [&](const char* start) { return name.starts_with(start); });
+  });
+  return std::ranges::none_of(harmless,
+                              [&](std::string_view start) { return name.starts_with(start); });
 }
 
 }  // namespace
@@ -228,7 +229,14 @@ const Library& library() {
   return all;
 }
 
-bool is_modelled_package(std::string_view name) { return modelled_packages.contains(name); }
+bool is_modelled_package(std::string_view name) {
+  static const NameTable<bool> names = [] {
+    NameTable<bool> table;
+    for (const std::string_view package : modelled_packages.words()) table[package] = true;
+    return table;
+  }();
+  return names.contains(name);
+}
 
 Value find_library_value(Interpreter& in, std::string_view dotted_name) {
   auto& cache = in.libraries().values;
@@ -271,8 +279,7 @@ Value find_library_value(Interpreter& in, std::string_view owner, std::string_vi
 Value handler_value(Interpreter& in, const HashedName& name) {
   if (Value named = in.libraries().values.get(name)) return named;
   if (Value unnamed = in.libraries().unnamed_models.get(name)) return unnamed;
-  return in.libraries().unnamed_models[name] =
-             make_external(in, name.text, in.release().find(name.text));
+  return in.libraries().unnamed_models[name] = make_external(in, name, in.release().find(name));
 }
 
 bool is_known_to_exist(const External& external) {

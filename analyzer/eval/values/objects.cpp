@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analyzer/eval/inspect.h"
+#include "analyzer/source/memo.h"
 
 namespace scriptlint::eval {
 
@@ -99,15 +100,24 @@ std::string python_type_name(const Object& value) {
   return {};
 }
 
-std::string qualified_type_name(const Object& value) {
+std::string_view qualified_type_name(const Object& value) {
   if (value.is<Tuple>()) return "builtins.tuple";
   if (value.is<Tensor>()) return "torch.Tensor";
   if (value.is<Int>()) return "builtins.int";
   if (value.is<Str>()) return "builtins.str";
   if (value.is<List>()) return "builtins.list";
   if (value.is<Dict>()) return "builtins.dict";
-  const std::string name = python_type_name(value);
-  return name.find('.') == std::string::npos ? "builtins." + name : name;
+  if (value.is<None>()) return "builtins.NoneType";
+  if (value.is<Float>()) return "builtins.float";
+  if (value.is<Bool>() && !value.as<Bool>()->is_numpy) return "builtins.bool";
+  const auto qualified = [](std::string_view name) -> std::string_view {
+    static Memo<std::string> names;
+    return names.get(name, [&] {
+      return std::string(name.find('.') == std::string::npos ? "builtins." : "").append(name);
+    });
+  };
+  return value.is<Opaque>() ? qualified(value.as<Opaque>()->type_name)
+                            : qualified(python_type_name(value));
 }
 
 }  // namespace scriptlint::eval

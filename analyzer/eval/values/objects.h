@@ -61,6 +61,7 @@ struct Array final : Opaque {
 
 /// An object that a library made, such as a `functools.partial` or a dataclass field.
 struct Native : Opaque {
+  Native() { is_native = true; }
   /// Empty if it cannot be called.
   std::function<Value(const Arguments&)> call;
   Members attributes;
@@ -101,10 +102,13 @@ struct Namespace final : Opaque {
 template <class T>
 T* opaque_as(Value value) {
   if (!value->is<Opaque>()) return nullptr;
-  // Comparing types is much quicker than searching their bases.
-  if constexpr (std::is_final_v<T>)
-    return typeid(*value) == typeid(T) ? static_cast<T*>(value) : nullptr;
-  return dynamic_cast<T*>(value);
+  // Both tests are much quicker than `dynamic_cast`. In one program, a type has one `type_info`.
+  if constexpr (std::is_same_v<T, Native>) {
+    return value->as<Opaque>()->is_native ? static_cast<T*>(value) : nullptr;
+  } else {
+    static_assert(std::is_final_v<T>);
+    return &typeid(*value) == &typeid(T) ? static_cast<T*>(value) : nullptr;
+  }
 }
 
 /// A set, or a view of a dict.
@@ -179,6 +183,6 @@ inline Instance* as_module(Value value) {
 TensorFacts* contents_of(Value value);
 
 /// "builtins.int", "torch.Tensor": the name under which the type's methods are listed.
-std::string qualified_type_name(const Object& value);
+std::string_view qualified_type_name(const Object& value);
 
 }  // namespace scriptlint::eval

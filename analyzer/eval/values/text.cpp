@@ -175,7 +175,9 @@ std::optional<std::vector<std::string_view>> characters_of(std::string_view text
 }
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  uint64_t bits = 0;
+  for (; text.size() >= 8; text.remove_prefix(8)) bits |= hashing::load<uint64_t>(text.data());
+  return ((bits | hashing::packed(text.data(), text.size())) & 0x8080808080808080) == 0;
 }
 
 std::string quoted(std::string_view code) {

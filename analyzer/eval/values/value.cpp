@@ -12,7 +12,7 @@ Members::Members(std::initializer_list<Member> members) {
 
 const Member* Members::search(const HashedName& name) const {
   for (const Member& member : all) {
-    if (member.hash == name.hash && is_same_text(member.name, name.text)) return &member;
+    if (member.hash == name.hash && is_same_text(member.name, name)) return &member;
   }
   return nullptr;
 }
@@ -21,6 +21,18 @@ void Members::add(Member member) {
   member.hash = hash_of(member.name);
   filter_ |= bits_of(member.hash);
   all.push_back(std::move(member));
+}
+
+void Members::add(const HashedName& name, Value value, Span assigned_at, Member::Role role) {
+  filter_ |= bits_of(name.hash);
+  // The name may be that of a member, which growing would move.
+  if (all.size() == all.capacity()) return add({std::string(name), value, assigned_at, role});
+  Member& member = all.emplace_back();
+  member.name.append(name);
+  member.value = value;
+  member.assigned_at = assigned_at;
+  member.role = role;
+  member.hash = name.hash;
 }
 
 void Members::set(Member member) {

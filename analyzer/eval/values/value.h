@@ -150,6 +150,7 @@ class Members {
   }
   /// For a name that is not there yet.
   void add(Member member);
+  void add(const HashedName& name, Value value, Span assigned_at, Member::Role role);
   /// A name that is already there keeps its position.
   void set(Member member);
   bool erase(std::string_view name);
@@ -214,6 +215,8 @@ struct Tensor : ObjectOf<Kind::Tensor> {
 /// "functools.partial", and also "torch.device", "torch.dtype" and "complex".
 struct Opaque : ObjectOf<Kind::Opaque> {
   std::string type_name;
+  /// It is a `Native`, or derives from that.
+  bool is_native = false;
 };
 
 struct Scope;

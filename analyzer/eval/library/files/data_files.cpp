@@ -145,7 +145,7 @@ Value read_text(Interpreter& in, Value path) {
   if (kind != FileKind::File) return unread_file(in, path, "is not a regular file");
   const SourceFile* const file = in.project().source(*absolute);
   if (file == nullptr) return unread_file(in, path, read_problem(in, *absolute));
-  Value text = in.string(std::string(file->text()));
+  Value text = in.string_of(file->text());
   text->origin = {file, 0, static_cast<uint32_t>(file->text().size())};
   return text;
 }

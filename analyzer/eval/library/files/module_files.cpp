@@ -92,7 +92,7 @@ Value modules_defining(Interpreter& in, const Arguments& arguments) {
 Value running_module(Interpreter& in, const std::string& name) {
   if (Value module = registered_module(in, name)) return module;
   for (SourceModule* module : in.modules().all) {
-    Value own_name = module->has_started ? find_local(in, *module->globals, "__name__") : nullptr;
+    Value own_name = module->globals->variables.get("__name__").value;
     if (own_name && text_of(own_name) && *text_of(own_name) == name) return module;
   }
   return nullptr;
@@ -153,7 +153,7 @@ std::optional<ModuleLocation> find_on_added_path(Interpreter& in, std::string_vi
 
 Value registered_module(Interpreter& in, std::string_view dotted_name) {
   Dict* const modules = in.libraries().registered_modules;
-  return modules ? dict_find(in, *modules, in.string(std::string(dotted_name))) : nullptr;
+  return modules ? dict_find(in, *modules, in.string_of(dotted_name)) : nullptr;
 }
 
 void add_module_files(Library& library) {

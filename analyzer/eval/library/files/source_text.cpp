@@ -83,10 +83,10 @@ bool import_through_hook(Interpreter& in, Scope& scope, const ast::Stmt& stateme
   }
   std::vector<Value> names;
   for (const ast::ImportedName& imported : from->names)
-    names.push_back(in.string(std::string(imported.name.text)));
-  Value module = call(in, hook,
-                      {in.string(std::string(from->module)), globals, globals, in.tuple(names),
-                       in.integer(from->level)});
+    names.push_back(in.string_of(imported.name.text));
+  Value module = call(
+      in, hook,
+      {in.string_of(from->module), globals, globals, in.tuple(names), in.integer(from->level)});
   for (const ast::ImportedName& imported : from->names)
     bind_name(in, scope, name_bound_by(imported), get_attribute(in, module, imported.name.text));
   return true;

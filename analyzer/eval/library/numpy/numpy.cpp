@@ -16,7 +16,7 @@ namespace scriptlint::eval {
 namespace {
 
 /// Functions and methods that give an array whatever they are given.
-constexpr std::array array_makers = {
+constexpr std::string_view array_makers[] = {
     "append",       "argsort",     "ascontiguousarray",
     "column_stack", "concatenate", "cumprod",
     "cumsum",       "diag",        "diff",
@@ -162,7 +162,7 @@ Value limits_of(Interpreter& in, Kind kind) {
 Value call_numpy(Interpreter& in, std::string_view name, const Arguments& arguments) {
   const std::string_view last = last_name(name);
   Value first = arguments.get(0);
-  const bool makes_array = std::ranges::find(array_makers, last) != array_makers.end() ||
+  const bool makes_array = std::ranges::find(array_makers, last) != std::end(array_makers) ||
                            last == "array" || last == "arange" || last == "linspace" ||
                            last == "zeros" || last == "ones";
   Value result = array_function(in, last, in.none(), arguments);

@@ -12,7 +12,7 @@
 namespace scriptlint::eval {
 namespace {
 
-struct Partial : Native {
+struct Partial final : Native {
   Value function = nullptr;
   Arguments fixed;
 };
@@ -110,7 +110,7 @@ Value call_cached(Interpreter& in, Value function, Dict& results, const Argument
   Tuple* const key = in.tuple({});
   for (const Argument& argument : arguments.positional) key->items.push_back(argument.value);
   for (const Argument& keyword : arguments.keywords) {
-    key->items.insert(key->items.end(), {in.string(std::string(keyword.name)), keyword.value});
+    key->items.insert(key->items.end(), {in.string_of(keyword.name), keyword.value});
   }
   if (dict_has(in, results, key) == true) return dict_find(in, results, key);
   Value result = call(in, function, arguments);

@@ -33,7 +33,7 @@ class ParameterList {
   /// `ast::Parameter::Kind` counts as `inspect` does.
   void add(std::string_view name, DeclaredKind kind, Value default_value = nullptr) {
     Tuple* const parameter =
-        in_.tuple({in_.string(std::string(name)), in_.integer(static_cast<int64_t>(kind))});
+        in_.tuple({in_.string_of(name), in_.integer(static_cast<int64_t>(kind))});
     if (default_value) parameter->items.push_back(default_value);
     parameters_.push_back(parameter);
   }

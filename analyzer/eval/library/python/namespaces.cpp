@@ -54,7 +54,7 @@ Dict* snapshot_of_own_globals(Interpreter& in, SourceModule& module) {
   dict->items.reserve(count);
   for (size_t position = 0; position < count; ++position) {
     const auto [name, variable] = variables.begin()[position];
-    if (position == module.keys.size()) module.keys.push_back(in.string(std::string(name)));
+    if (position == module.keys.size()) module.keys.push_back(in.string_of(name));
     Value value = variable.is_ready() ? variable.value : find_local(in, *module.globals, name);
     if (value) dict->items.push_back({module.keys[position], value});
   }
@@ -210,7 +210,8 @@ void add_namespaces(Library& library) {
       {"builtins.mappingproxy.keys", [](In in, Args a) { return on_snapshot(in, "keys", a); }},
       {"builtins.mappingproxy.values", [](In in, Args a) { return on_snapshot(in, "values", a); }},
       {"builtins.mappingproxy.items", [](In in, Args a) { return on_snapshot(in, "items", a); }},
-      {"builtins.mappingproxy.copy", [](In in, Args a) -> Value { return snapshot(in, owner_of_names(a)); }},
+      {"builtins.mappingproxy.copy",
+       [](In in, Args a) -> Value { return snapshot(in, owner_of_names(a)); }},
       {"builtins.mappingproxy.get", namespace_get},
       {"builtins.mappingproxy.pop", namespace_pop},
       {"builtins.mappingproxy.setdefault", namespace_set_default},

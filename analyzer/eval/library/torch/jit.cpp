@@ -131,7 +131,8 @@ Value mark(Interpreter& in, const Arguments& arguments) {
   if (target == nullptr || target->is<Bool>()) {
     // `ignore(drop=True)` is the older spelling of `unused`.
     Value drop = target ? target : (arguments.keywords.empty() ? nullptr : arguments[0]);
-    return handler_value(in, flag(in, drop, false) ? "torch.jit.unused" : "torch.jit.ignore");
+    return handler_value(
+        in, flag(in, drop, false) ? HashedName("torch.jit.unused") : "torch.jit.ignore");
   }
   if (auto* function = target->as<Function>()) modify(in, *function).marking = marking;
   if (auto* cls = target->as<Class>()) modify(in, *cls).is_ignored = true;

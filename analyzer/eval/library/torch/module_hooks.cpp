@@ -166,7 +166,7 @@ Value run_module(Interpreter& in, Instance& module, const Arguments& inputs) {
 
 void add_module_tables(Interpreter& in, Instance& module, Dict& dict) {
   for (const auto& [name, role] : member_tables)
-    dict.items.push_back({in.string(std::string(name)), attribute_dict(in, module, role)});
+    dict.items.push_back({in.string_of(name), attribute_dict(in, module, role)});
   dict.items.push_back({in.string("_forward_hooks"), hook_table(in, module, false)});
   dict.items.push_back({in.string("_forward_pre_hooks"), hook_table(in, module, true)});
 }

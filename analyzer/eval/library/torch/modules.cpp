@@ -281,7 +281,7 @@ Value find_layer_method(Interpreter& in, const Class& cls, std::string_view name
 
 Value layer_method(Interpreter& in, const Class& cls, const HashedName& name) {
   if (const Value* known = cls.layer_methods.find(name)) return *known;
-  return cls.layer_methods[name] = find_layer_method(in, cls, name.text);
+  return cls.layer_methods[name] = find_layer_method(in, cls, name);
 }
 
 Value call_layer_method(Interpreter& in, const torch::Layer& layer, std::string_view name,

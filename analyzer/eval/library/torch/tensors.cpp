@@ -26,7 +26,7 @@ Value value_of_result(Interpreter& in, const Type& result) {
   std::vector<Value> names;
   for (const std::string& field : result.fields()) names.push_back(in.string(field));
   Value cls = call(in, handler_value(in, "collections.namedtuple"),
-                   {in.string(std::string(operator_result_class)), in.list(names)});
+                   {in.string_of(operator_result_class), in.list(names)});
   return call(in, cls, need_items(in, value));
 }
 
