@@ -21,6 +21,7 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/project/read_log.h"
 #include "analyzer/source/file_system.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/source/path.h"
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
@@ -53,6 +54,8 @@ Value submodule(Interpreter& in, Value package, std::string_view name) {
   }
   const SourceModule* const source = as_source_module(package);
   if (source == nullptr || source->location.folders.empty()) return nullptr;
+  if (source->is_dependency && is_unread_subpackage(Joined{source->name, ".", name}))
+    return find_library_value(in, source->name, name);
   const auto& location = in.project().find_submodule(source->location, name);
   return location ? &module_at(in, *location) : nullptr;
 }
@@ -394,6 +397,9 @@ Value source_of(Interpreter& in, const SourceModule& importer, const ast::Import
 
 Value module_attribute(Interpreter& in, SourceModule& module, const HashedName& name) {
   const Nesting nesting(in);
+  if (Value model = module.is_dependency ? replacing_stand_in(in, module.name, name) : nullptr;
+      model && model->is<External>())
+    return model;
   load(in, module);
   Scope& globals = *module.globals;
   // A submodule goes before the star imports, which are costly to search, unless it may be hidden

@@ -33,12 +33,20 @@ Value attempt(Interpreter& in, const Arguments& arguments) {
   return result ? result : call_unknown(in, *outcome, given);
 }
 
+bool is_definition(Value value) { return value->is<Function>() || value->is<Class>(); }
+
+std::string key_of(const Interpreter& in, Value argument) {
+  if (is_definition(argument))
+    return std::to_string(argument->serial) + " " + std::to_string(in.patches);
+  const std::string* const text = text_of(argument);
+  return text ? *text : std::to_string(need_int(argument));
+}
+
 Value once(Interpreter& in, const Arguments& arguments) {
   std::string key = need<Function>(arguments[0]).name;
   const Arguments given = arguments.without_first();
   for (const Argument& argument : given.positional) {
-    const std::string* const text = text_of(argument.value);
-    key.append(1, '\0').append(text ? *text : std::to_string(need_int(argument.value)));
+    key.append(1, '\0').append(key_of(in, argument.value));
   }
   if (Value known = in.libraries().results.get(key)) return known;
   const ImportContext context(in);
@@ -86,6 +94,8 @@ void add_host(Library& library) {
       {"_host.unknown", [](In in, Args a) -> Value { return in.unknown(need_text(a[0])); }},
       {"_host.give_up", [](In in, Args a) -> Value { give_up(in, need_text(a[0])); }},
       {"_host.is_unknown", [](In in, Args a) -> Value { return in.boolean(a[0]->is<Unknown>()); }},
+      {"_host.is_definition",
+       [](In in, Args a) -> Value { return in.boolean(is_definition(a[0])); }},
       {"_host.is_known", is_whole},
       {"_host.some_text", some_text},
       {"_host.like", placed_like},

@@ -10,6 +10,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
+#include "analyzer/source/joined.h"
 #include "analyzer/source/memo.h"
 #include "analyzer/source/word_list.h"
 #include "embedded/stand_ins.h"
@@ -138,12 +139,15 @@ constexpr std::array exports = std::to_array<Export>({
     {"yaml.resolver.", "yaml_model"},
 });
 
-/// The classes of these modules that are too slow to run, or that work on Python's syntax trees.
+/// The classes and functions of these modules that are too slow to run, or that work on Python's
+/// syntax trees.
 constexpr std::array replacements = std::to_array<Export>({
     {"gym.spaces.box.", "spaces_model"},
     {"gym.spaces.space.", "spaces_model"},
     {"gymnasium.spaces.box.", "spaces_model"},
     {"gymnasium.spaces.space.", "spaces_model"},
+    {"huggingface_hub.", "hub_model"},
+    {"huggingface_hub.file_download.", "hub_model"},
     {"mmengine.config.config.", "mmengine_model"},
     {"mmcv.utils.config.", "mmengine_model"},
     {"monai.bundle.config_item.", "monai_model"},
@@ -151,6 +155,10 @@ constexpr std::array replacements = std::to_array<Export>({
 
 /// These have an empty stand-in. Following their source takes seconds, and ends in unknown values.
 constexpr WordList unread_packages{"matplotlib numba pandas seaborn sklearn sympy"};
+/// Likewise. Of SciPy, only `constants` is of use without its native code.
+constexpr WordList unread_subpackages{
+    "scipy.fft scipy.integrate scipy.interpolate scipy.io scipy.linalg scipy.ndimage scipy.optimize"
+    " scipy.signal scipy.sparse scipy.spatial scipy.special scipy.stats"};
 
 /// Parsed when it is first needed, once for all threads.
 struct StandIn {
@@ -239,6 +247,7 @@ std::string_view file_exporting(std::string_view dotted_name) {
     for (const Export& row : exports) {
       if (!by_name.contains(row.name)) by_name.add(row.name) = row.file;
     }
+    for (const Export& row : replacements) by_name[row.name] = row.file;
     return by_name;
   }();
   const std::string_view own = files.get(dotted_name);
@@ -273,6 +282,10 @@ bool has_stand_in(std::string_view package) {
   return packages.get(package);
 }
 
+bool is_unread_subpackage(std::string_view dotted_name) {
+  return unread_subpackages.contains(dotted_name);
+}
+
 bool may_have_stand_in(std::string_view dotted_name) {
   return !file_exporting(dotted_name).empty();
 }
@@ -286,7 +299,8 @@ Value replacing_stand_in(Interpreter& in, std::string_view module, std::string_v
   const auto row = std::ranges::find_if(replacements, [&](const Export& candidate) {
     return candidate.name.size() == module.size() + 1 && candidate.name.starts_with(module);
   });
-  return row == replacements.end() ? nullptr : stand_in_global(in, row->file, name);
+  Value value = row == replacements.end() ? nullptr : exported(in, Joined{row->name, name});
+  return value && value->is<Function>() ? handler_value(in, Joined{row->name, name}) : value;
 }
 
 Value call_stand_in(Interpreter& in, std::string_view dotted_name, const Arguments& arguments) {

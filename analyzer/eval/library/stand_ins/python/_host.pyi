@@ -25,8 +25,14 @@ def like(value: _T, source: object) -> _T:
 def attempt(place: object, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls it at the origin of `place`. If that fails, only the result is unknown."""
 
-def once(function: Callable[..., _T], /, *args: str | int) -> _T:
-    """Calls a function that only computes, and keeps its result for later calls and paths."""
+def is_definition(value: Any) -> bool:
+    """Whether it is a function that we have the source of, or a class."""
+
+def once(function: Callable[..., _T], /, *args: str | int | Callable[..., Any]) -> _T:
+    """Calls a function that only computes, and keeps its result for later calls and paths.
+
+    One for a function or a class is kept until the program changes any of those.
+    """
 
 def choose(description: str) -> bool:
     """True on one path and false on another."""

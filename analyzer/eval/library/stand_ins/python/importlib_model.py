@@ -95,13 +95,15 @@ def iter_modules(path: Any = None, prefix: str = "") -> Any:
     found = []
     for folder in path:
         names = os.listdir(folder)
+        finder = _Finder(folder)
         if not is_known(names):
-            return (ModuleInfo(_Finder(folder), name, name == "") for name in names)
+            return (ModuleInfo(finder, name, name == "") for name in names)
         for name in names:
-            is_package = "." not in name and os.path.isfile(f"{folder}/{name}/__init__.py")
-            if is_package or (name.endswith(".py") and name != "__init__.py"):
-                stem = name.removesuffix(".py")
-                found.append(ModuleInfo(_Finder(folder), prefix + stem, is_package))
+            if name.endswith(".py"):
+                if name != "__init__.py":
+                    found.append(ModuleInfo(finder, prefix + name[:-3], False))
+            elif "." not in name and os.path.isfile(f"{folder}/{name}/__init__.py"):
+                found.append(ModuleInfo(finder, prefix + name, True))
     return iter(found)
 
 

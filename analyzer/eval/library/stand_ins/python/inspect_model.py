@@ -7,7 +7,7 @@ from enum import IntEnum
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
-from _host import declared_parameters, is_unknown
+from _host import declared_parameters, is_definition, is_unknown, once
 
 
 class _empty:
@@ -176,6 +176,12 @@ def _without_fixed(whole: Signature, partial: Any) -> Signature:
 def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
     if isinstance(obj, functools.partial):
         return _without_fixed(signature(obj.func), obj)
+    if is_definition(obj) and follow_wrapped is True:
+        return once(_declared_signature, obj, True)
+    return _declared_signature(obj, follow_wrapped)
+
+
+def _declared_signature(obj: Any, follow_wrapped: bool) -> Any:
     described = declared_parameters(obj, follow_wrapped)
     if is_unknown(described) or isinstance(described, Signature):
         return described
