@@ -333,7 +333,9 @@ Value builtin_attribute(Interpreter& in, Value object, const HashedName& name) {
   if (Value method = method_value(in, models); method && name != "fromkeys")
     return bind_method(in, method, object);
   if (auto* tensor = object->as<Tensor>()) return tensor_attribute(in, *tensor, name);
-  if (!is_special(name) && (opaque_as<Array>(object) || (name == "astype" && is_number(object)))) {
+  const bool is_of_arrays = opaque_as<Array>(object) ? class_facts(type)->has_method(name)
+                                                     : name == "astype" && is_number(object);
+  if (!is_special(name) && is_of_arrays) {
     return bind_method(in, handler_value(in, fmt::format("numpy.ndarray.{}", name)), object);
   }
   if (type.starts_with("torch.distributions.") && is_among(name, "sample rsample log_prob entropy"))
@@ -377,6 +379,7 @@ Value find_plain_attribute(Interpreter& in, Instance& instance, const HashedName
 
 Value find_attribute(Interpreter& in, Value object, const HashedName& name) {
   if (auto* instance = object->as<Instance>()) return instance_attribute(in, *instance, name);
+  object = unless_mask(in, object);
   if (name == "__class__") return type_of(in, object);
   switch (object->kind) {
     case Kind::Unknown:

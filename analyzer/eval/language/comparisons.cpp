@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/tensors/tensors.h"
@@ -150,6 +151,7 @@ std::optional<bool> is_identical(Interpreter& in, Value left, Value right) {
   if (library_name(left) && !right->is<Instance>()) return equals(in, left, right);
   if (left->kind != right->kind) return false;
   if (left->is<None>() || is_number(left) || left->is<Str>()) return equals(in, left, right);
+  if (is_vague(left) || is_vague(right)) return opaques_equal(in, left, right);
   return false;
 }
 
@@ -203,6 +205,19 @@ Value ordering(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   if (op == Gt || op == LtEq) std::swap(left, right);
   Value less = derived(in, Kind::Bool, "<", {left, right});
   return op == Lt || op == Gt ? less : negated(in, less);
+}
+
+/// The operand that may be a tensor or an array, which is compared item by item. Otherwise null.
+const Unknown* possible_array(Value left, Value right) {
+  if (!left->is<Unknown>()) std::swap(left, right);
+  const bool is_elementwise = is_number(right) || right->is<Unknown>();
+  return is_elementwise && !left->assumption ? left->as<Unknown>() : nullptr;
+}
+
+/// What a tensor is never equal to, rather than being compared with item by item.
+bool is_foreign_to_tensors(Value value) {
+  return !value->assumption &&
+         (value->is<Str>() || value->is<Dict>() || value->is<Function>() || items_of(*value));
 }
 
 std::optional<bool> has_items(size_t count, bool is_complete, const Object& container) {
@@ -294,6 +309,11 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
     return left->is<Bool>() ? equality(in, left, right)
                             : derived(in, Kind::Bool, "is", {left, right});
   }
+  // A tracer may only have guessed that it is a tensor.
+  if ((op == Eq || op == NotEq) && !observer_of(in) &&
+      ((left->is<Tensor>() && is_foreign_to_tensors(right)) ||
+       (right->is<Tensor>() && is_foreign_to_tensors(left))))
+    return in.boolean(op == NotEq);
   if ((contents_of(left) || contents_of(right)) && !left->is<None>() && !right->is<None>()) {
     TensorFacts contents{TensorFacts::Element::Bool};
     const auto known = order(in, left, right);
@@ -313,6 +333,8 @@ Value compare(Interpreter& in, ast::CompareOp op, Value left, Value right) {
   Value result =
       op == Eq || op == NotEq ? equality(in, left, right) : ordering(in, op, left, right);
   if (op == NotEq) result = negated(in, result);
+  if (auto* flag = result->as<Bool>(); flag && !flag->value && flag != left && flag != right)
+    flag->compared = possible_array(left, right);
   const auto is_numpy = [](Value operand) {
     return operand->is<Int>() && operand->as<Int>()->is_numpy;
   };

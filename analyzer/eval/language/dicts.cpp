@@ -19,6 +19,15 @@ bool is_known_key(Value key) {
          std::ranges::none_of(tuple->items, [](Value item) { return is_open(*item); });
 }
 
+/// Whether it is certainly none of the keys, given that it was not found among them.
+bool is_certainly_absent(const Dict& dict, Value key) {
+  const auto may_be_it = [&](const Dict::Item& item) {
+    return (is_vague(key) || is_vague(item.key)) && item.key->is<Opaque>() &&
+           item.key->as<Opaque>()->type_name == key->as<Opaque>()->type_name;
+  };
+  return is_known_key(key) && (!key->is<Opaque>() || std::ranges::none_of(dict.items, may_be_it));
+}
+
 bool is_same_key(Interpreter& in, Value stored, Value key) {
   if (const auto* a = text_of(stored), *b = text_of(key); a && b) return *a == *b;
   if (is_open(*stored) && is_open(*key)) return stored->fingerprint == key->fingerprint;
@@ -121,7 +130,7 @@ Value dict_find(Interpreter& in, Dict& dict, Value key) {
   if (const auto position = look_up_key(in, dict, key)) return dict.items[*position].value;
   if (!dict.is_complete || (dict.may_be_registry && !is_known_key(key)))
     return derived(in, Kind::Unknown, "[]", {&dict, key});
-  if (is_known_key(key) || dict.items.empty()) return nullptr;
+  if (is_certainly_absent(dict, key) || dict.items.empty()) return nullptr;
   std::vector<Value> values;
   for (const Dict::Item& item : dict.items) values.push_back(item.value);
   if (key->is<Unknown>() && !key->assumption) lose_track_of_tables(in, values, *key);
@@ -130,7 +139,8 @@ Value dict_find(Interpreter& in, Dict& dict, Value key) {
 
 std::optional<bool> dict_has(Interpreter& in, Dict& dict, Value key) {
   if (look_up_key(in, dict, key)) return true;
-  if (dict.is_complete && (is_known_key(key) || (dict.items.empty() && !dict.may_be_registry)))
+  if (dict.is_complete &&
+      (is_certainly_absent(dict, key) || (dict.items.empty() && !dict.may_be_registry)))
     return false;
   return std::nullopt;
 }

@@ -135,6 +135,7 @@ Items iterate(Interpreter& in, Value iterable, size_t limit) {
   }
   if (Value method = find_special(in, iterable, "__iter__"))
     return iterate(in, call(in, method, Arguments{.call = in.here}), limit);
+  iterable = unless_mask(in, iterable);
   if ((iterable->is<None>() || is_number(iterable)) && !iterable->assumption) {
     raise(in, "TypeError", fmt::format("`{}` is not iterable", python_type_name(*iterable)));
   }
@@ -153,7 +154,7 @@ Value length_of(Interpreter& in, Value value) {
   if (Value method = find_special(in, value, "__len__")) {
     return call(in, method, Arguments{.call = in.here});
   }
-  value = unwrap(value);
+  value = unless_mask(in, unwrap(value));
   const auto known = [&](size_t size) { return in.integer(static_cast<int64_t>(size)); };
   if (const auto* items = sequence_of(value)) return known(items->size());
   if (const std::string* text = text_of(value); text) {

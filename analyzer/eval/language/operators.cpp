@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
+#include "analyzer/eval/language/observer.h"
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
@@ -222,6 +223,8 @@ Value call_operator_method(Interpreter& in, std::string_view prefix, ast::Binary
 }  // namespace
 
 Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
+  left = unless_mask(in, left);
+  right = unless_mask(in, right);
   if (is_number(left) && is_number(right)) return arithmetic(in, op, left, right);
   if (left->is<Str>() && (op == Mod || (op == Add && !right->is<Instance>())))
     return string_operation(in, op, left, right);
@@ -230,10 +233,13 @@ Value binary(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   if (unwrap(left) != left || unwrap(right) != right) {
     return binary(in, op, unwrap(left), unwrap(right));
   }
-  if (contents_of(left) || contents_of(right)) return array_arithmetic(in, op, left, right);
 
   const auto is_count = [](Value value) { return is_number(value) || value->is<Unknown>(); };
   const auto is_repeatable = [](Value value) { return is_sequence(value) || value->is<Str>(); };
+  // A tensor leaves the product with a sequence to the sequence, and NumPy does not.
+  if (op == Mul && is_repeatable(left) && right->is<Tensor>() && !observer_of(in))
+    return repeat(in, left, array_number(in, right));
+  if (contents_of(left) || contents_of(right)) return array_arithmetic(in, op, left, right);
   if (op == Mul && is_repeatable(left) && is_count(right)) return repeat(in, left, right);
   if (op == Mul && is_count(left) && is_repeatable(right)) return repeat(in, right, left);
   const auto is_joinable = [](Value value) { return is_sequence(value) || value->is<Unknown>(); };
@@ -287,6 +293,7 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
 
 Value unary(Interpreter& in, ast::UnaryOp op, Value operand) {
   if (op == ast::UnaryOp::Not) return negated(in, operand);
+  operand = unless_mask(in, operand);
   if (operand->is<Unknown>()) return derived(in, Kind::Unknown, spelling(op), {operand});
   const char* const name = op == ast::UnaryOp::Invert
                                ? "__invert__"

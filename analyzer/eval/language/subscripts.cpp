@@ -102,6 +102,20 @@ Value string_item(Interpreter& in, Value string, Value index) {
   return derived(in, Kind::Str, in.here.text(), {string, index});
 }
 
+Value range_item(Interpreter& in, Range& range, Value index) {
+  const auto* const slice = opaque_as<Slice>(index);
+  if (slice == nullptr) return sequence_item(in, list_of(in, iterate(in, &range)), index);
+  auto* const part = in.make<Range>();
+  if (const auto stride = range.open ? std::nullopt : stride_of(in, *slice, range.length)) {
+    part->length = stride->count;
+    if (stride->count > 0) part->start = range.start + stride->start * range.step;
+    if (stride->count > 1) part->step = stride->step * range.step;
+  } else {
+    part->open = range.open ? range.open : in.integer({});
+  }
+  return part;
+}
+
 Value dict_item(Interpreter& in, Dict& dict, Value key) {
   if (Value value = dict_find(in, dict, key)) return value;
   if (dict.default_factory) {
@@ -167,7 +181,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if (const auto* external = object->as<External>())
     return generic_alias(in, external->name, index);
   if (contents_of(object)) return array_item(in, object, index);
-  if (opaque_as<Range>(object)) return sequence_item(in, list_of(in, iterate(in, object)), index);
+  if (auto* range = opaque_as<Range>(object)) return range_item(in, *range, index);
   if (Value method = find_special(in, object, "__getitem__")) return call(in, method, {index});
   if (unwrap(object) != object) return get_item(in, unwrap(object), index);
   if (const auto* cls = object->as<Class>()) {
@@ -176,6 +190,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
                                           : object;
   }
   if (object->is<Generic>()) return object;
+  object = unless_mask(in, object);
   if ((object->is<None>() || is_number(object)) && !object->assumption) {
     raise(in, "TypeError", fmt::format("`{}` cannot be indexed", python_type_name(*object)));
   }

@@ -9,6 +9,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/compiled.h"
+#include "analyzer/eval/values/open_values.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -210,7 +211,7 @@ std::optional<bool> derives(Interpreter& in, Class& cls, Class& base) {
 }
 
 std::optional<bool> is_instance(Interpreter& in, Value value, Value classes) {
-  if (value->is<Unknown>()) return std::nullopt;
+  if (unless_mask(in, value)->is<Unknown>()) return std::nullopt;
   Class* const own = class_named_by(in, type_of(in, value));
   return any_class(in, classes, [&](Class& cls) {
     const Member* const check = own == &cls ? nullptr : metaclass_member(cls, "__instancecheck__");

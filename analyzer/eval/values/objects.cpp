@@ -4,12 +4,19 @@
 
 #include "analyzer/eval/inspect.h"
 #include "analyzer/source/memo.h"
+#include "analyzer/source/word_list.h"
 
 namespace scriptlint::eval {
 
 bool is_set_like(Value value) {
   const auto* const iterator = opaque_as<Iterator>(value);
   return opaque_as<Set>(value) || (iterator && iterator->is_view);
+}
+
+bool is_vague(Value value) {
+  const auto* const opaque = value->as<Opaque>();
+  return opaque && !opaque->is_native &&
+         is_among(opaque->type_name, "torch.dtype torch.device torch.layout bytes complex range");
 }
 
 Iterator* make_iterator(Interpreter& in, Items items) {

@@ -111,6 +111,9 @@ T* opaque_as(Value value) {
   }
 }
 
+/// An object such as a device, a tensor's dtype or bytes, which we cannot tell from others of its
+/// type.
+bool is_vague(Value value);
 /// A set, or a view of a dict.
 bool is_set_like(Value value);
 

@@ -107,6 +107,14 @@ Value derived(Interpreter& in, Kind kind, std::string_view operation,
   return result;
 }
 
+Value unless_mask(Interpreter& in, Value value) {
+  const auto* const flag = value->as<Bool>();
+  if (flag == nullptr || flag->compared == nullptr) return value;
+  Unknown* const unknown = in.unknown_from(*flag->compared);
+  unknown->fingerprint = value->fingerprint;
+  return unknown;
+}
+
 Value negated(Interpreter& in, Value value) {
   if (const auto known = known_truth(in, value)) return in.boolean(!*known);
   Value result = in.boolean({});

@@ -43,6 +43,9 @@ uint64_t mix(uint64_t first, uint64_t second);
 /// A value of this kind, of which no more is known, computed by `operation` from `operands`.
 Value derived(Interpreter& in, Kind kind, std::string_view operation,
               std::initializer_list<Value> operands);
+/// Itself, unless it is a bool that may be a mask. That gives an unknown, for a use that is no
+/// test.
+Value unless_mask(Interpreter& in, Value value);
 Value negated(Interpreter& in, Value value);
 /// A value that stands for both, if they differ in no way that the compiler sees. Otherwise null.
 Value merged(Interpreter& in, Value test, Value first, Value second);

@@ -103,6 +103,8 @@ struct Bool : ObjectOf<Kind::Bool> {
   std::optional<bool> value;
   /// It comes from comparing a NumPy integer, and is no bool to the compilers.
   bool is_numpy = false;
+  /// The unknown whose comparison made it. That may be a tensor or an array, and this a mask.
+  const Unknown* compared = nullptr;
 };
 struct Int : ObjectOf<Kind::Int> {
   std::optional<int64_t> value;

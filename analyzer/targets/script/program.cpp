@@ -78,6 +78,8 @@ Report* refuse(Context& context, Span span, std::any facts, Cause cause) {
   }
   Report& report = add_report(context, span, std::move(facts), true);
   report.cause = std::move(cause);
+  if (const std::string_view guessed = context.unit.guessed_attribute; !guessed.empty())
+    report.finding.condition = "if `" + std::string(guessed) + "` is a bool, and not a tensor";
   return &report;
 }
 

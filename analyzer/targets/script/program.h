@@ -76,6 +76,9 @@ struct Unit {
   /// A module's roots only get their defaults once they are all compiled.
   bool lacks_defaults = false;
 
+  /// An attribute that it has used as more than a test, and whose type is only a guess.
+  std::string_view guessed_attribute;
+
   std::list<Report> reports;
   std::vector<Doubt> doubts;
   std::vector<Use> uses;

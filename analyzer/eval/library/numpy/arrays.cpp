@@ -313,6 +313,8 @@ Value numpy_number(Interpreter& in, const TensorFacts& contents) {
 Value array_like(Interpreter& in, Value like, TensorFacts contents) {
   if (contents.numbers && contents.element == Element::Int) {
     for (double& number : *contents.numbers) number = std::trunc(number);
+  } else if (contents.numbers && contents.element == Element::Bool) {
+    for (double& number : *contents.numbers) number = number != 0 ? 1 : 0;
   }
   if (like->is<Tensor>()) return in.tensor(std::move(contents));
   if (is_scalar(contents)) return numpy_number(in, contents);
@@ -325,7 +327,7 @@ Value array_like(Interpreter& in, Value like, TensorFacts contents) {
 TensorFacts contents_from(Interpreter& in, Value data) {
   const Nesting nesting(in);
   if (const TensorFacts* contents = contents_of(data)) return *contents;
-  if (is_number(data)) {
+  if (is_number(unless_mask(in, data))) {
     TensorFacts contents{
         data->is<Float>() ? Element::Float : (data->is<Int>() ? Element::Int : Element::Bool),
         Shape{}};
@@ -362,10 +364,23 @@ Value array_function(Interpreter& in, std::string_view name, Value like,
   if (!contents) return nullptr;
   const size_t position = like->is<Tensor>() ? SIZE_MAX : dtype_position(name);
   if (const auto type = element_type_of(arguments.get(position, "dtype"))) {
+    if (type->element == Element::Unknown) contents->numbers.reset();
     contents->element = type->element;
     contents->element_bytes = type->bytes;
   }
+  // These give an array of no dimensions, where the others give a number.
+  if (!like->is<Tensor>() && is_scalar(*contents) && dtype_position(name) != SIZE_MAX) {
+    auto* const array = in.make<Array>();
+    array->contents = std::move(*contents);
+    return array;
+  }
   return array_like(in, like, std::move(*contents));
+}
+
+bool is_universal_function(std::string_view name) {
+  return name == "maximum" || name == "minimum" ||
+         std::ranges::count(elementwise, name, &Elementwise::name) > 0 ||
+         std::ranges::count(named_operators, name, [](const auto& row) { return row.first; }) > 0;
 }
 
 Value array_item(Interpreter& in, Value array, Value index) {

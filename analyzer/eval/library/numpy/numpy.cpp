@@ -1,5 +1,6 @@
 // NumPy, as far as the types of its results go. A `numpy.float64` is a Python float.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -8,6 +9,7 @@
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
@@ -31,11 +33,16 @@ constexpr std::string_view array_makers[] = {
     "tril",         "triu",        "vstack",
 };
 
+/// These call the method of the same name, if they are given something that is no array.
+constexpr std::string_view tensor_delegates =
+    "argmax argmin argsort cumprod cumsum flip repeat reshape swapaxes transpose";
+
 Value plain_array(Interpreter& in, const Arguments& /*arguments*/) { return in.make<Array>(); }
 
 template <class Scalar>
 Value converted(Interpreter& in, const Arguments& arguments) {
-  if (arguments.size() != 1 || contents_of(arguments[0]) || sequence_of(arguments[0]))
+  if (arguments.size() != 1 || contents_of(arguments[0]) || items_of(*arguments[0]) ||
+      opaque_as<Range>(arguments[0]))
     return in.make<Array>();
   constexpr bool is_int = std::is_same_v<Scalar, Int>;
   Value number = call(in, handler_value(in, is_int ? "builtins.int" : "builtins.float"), arguments);
@@ -58,10 +65,13 @@ Value random_sample(Interpreter& in, const Arguments& arguments) {
   return derived(in, kind, "random", {in.integer({})});
 }
 
+template <bool is_torch>
 Value unique(Interpreter& in, const Arguments& arguments) {
+  Value like = is_torch ? static_cast<Value>(in.tensor()) : in.none();
   const TensorFacts contents = contents_from(in, arguments[0]);
   const bool with_counts = flag(in, arguments.keyword("return_counts"), false);
-  if (arguments.keywords.size() > (with_counts ? 1 : 0)) throw NotKnown{arguments[0]};
+  if (arguments.keywords.size() > (with_counts ? 1 : 0) || arguments.size() > 1)
+    throw NotKnown{arguments[0]};
   Value values = in.make<Array>();
   Value counts = in.make<Array>();
   if (contents.numbers) {
@@ -74,9 +84,9 @@ Value unique(Interpreter& in, const Arguments& arguments) {
     for (const double number : distinct)
       times.push_back(static_cast<double>(std::ranges::count(sorted, number)));
     const std::vector<Value> shape{in.integer(std::ssize(distinct))};
-    values = array_like(in, arguments[0], {contents.element, shape, distinct});
-    counts = array_like(in, arguments[0], {TensorFacts::Element::Int, shape, times});
-  } else if (arguments[0]->is<Tensor>()) {
+    values = array_like(in, like, {contents.element, shape, distinct});
+    counts = array_like(in, like, {TensorFacts::Element::Int, shape, times});
+  } else if (is_torch) {
     values = in.tensor({contents.element});
     counts = in.tensor({TensorFacts::Element::Int});
   }
@@ -110,7 +120,7 @@ Value shape(Interpreter& in, const Arguments& arguments) {
   Value sizes =
       contents.shape ? in.tuple(*contents.shape) : tuple_of(in, {{in.integer({})}, arguments[0]});
   Value dimension = arguments.get(1, "dim");
-  return dimension ? get_item(in, sizes, dimension) : sizes;
+  return is_absent(dimension) ? sizes : get_item(in, sizes, dimension);
 }
 
 Value rank(Interpreter& in, const Arguments& arguments) {
@@ -161,7 +171,21 @@ Value limits_of(Interpreter& in, Kind kind) {
 
 Value call_numpy(Interpreter& in, std::string_view name, const Arguments& arguments) {
   const std::string_view last = last_name(name);
-  Value first = arguments.get(0);
+  const auto first_of = [&](Kind kind) -> Value {
+    const auto* const found = std::ranges::find(
+        arguments.positional, kind, [](const Argument& each) { return each.value->kind; });
+    return found == arguments.positional.end() ? nullptr : found->value;
+  };
+  if (Value tensor = first_of(Kind::Tensor)) {
+    if (is_universal_function(last)) return array_function(in, last, tensor, arguments);
+    if (tensor == arguments[0] && is_among(last, tensor_delegates))
+      return in.unknown(fmt::format("what `{}` makes of a tensor is not known", name));
+  }
+  if (name.starts_with("numpy.ndarray.") && is_among(last, "sort fill put partition itemset")) {
+    forget_numbers(in, arguments[0]);
+    return in.none();
+  }
+  Value first = is_universal_function(last) ? first_of(Kind::Unknown) : arguments.get(0);
   const bool makes_array = std::ranges::find(array_makers, last) != std::end(array_makers) ||
                            last == "array" || last == "arange" || last == "linspace" ||
                            last == "zeros" || last == "ones";
@@ -185,7 +209,8 @@ void add_numpy(Library& library) {
               random_sample<Kind::Float, 0>);
   library.add({"numpy.random.uniform", "numpy.random.normal"}, random_sample<Kind::Float, 2>);
   library.add({"numpy.random.randint"}, random_sample<Kind::Int, 2>);
-  library.add({"numpy.unique", "torch.unique", "torch.Tensor.unique"}, unique);
+  library.add({"numpy.unique"}, unique<false>);
+  library.add({"torch.unique", "torch.Tensor.unique"}, unique<true>);
   library.add({"numpy.ndarray.tolist", "torch.Tensor.tolist", "builtins.int.tolist",
                "builtins.float.tolist"},
               to_list);

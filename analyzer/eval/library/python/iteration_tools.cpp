@@ -100,6 +100,7 @@ Value reversed(Interpreter& in, const Arguments& arguments) {
   if (const auto* instance = arguments[0]->as<Instance>();
       instance && instance->cls->find("__reversed__"))
     return call_method(in, arguments[0], "__reversed__");
+  if (arguments[0]->is<Tensor>()) return call_method(in, arguments[0], "flip", {in.integer(0)});
   Items items = iterate(in, arguments[0]);
   std::ranges::reverse(items.values);
   return make_iterator(in, std::move(items));

@@ -38,6 +38,7 @@ auto keyword_for(Keywords& keywords, const Parameter& parameter) {
 bool may_pass(Value value, const Type& type) {
   if (value->is<Unknown>()) return true;
   if (type.is(TypeKind::Tensor)) return value->is<Tensor>();
+  if (type.is(TypeKind::Bool) && value->is<Int>()) return false;
   return !value->is<Tensor>() || type.contains(TypeKind::Tensor) || type.is(TypeKind::Scalar);
 }
 
@@ -223,6 +224,8 @@ std::optional<Shape> shape_by_law(Interpreter& in, const Operation& operation) {
       return reduced_shape(in, operation, operation.argument("dim"), operation.argument("keepdim"));
     case Traits::Shape::Sized: {
       Shape shape = listed(operation, operation.input() ? 1 : 0, "size");
+      // As in `hann_window(400, True)`.
+      if (shape.size() > 1 && shape.back()->is<Bool>()) shape.pop_back();
       for (Value& size : shape) size = Size(in, size).value();
       return shape;
     }

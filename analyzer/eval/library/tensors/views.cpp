@@ -66,6 +66,7 @@ Value unflatten(In in, Op op) {
 
 Value squeeze(In in, Op op) {
   Shape shape = shape_of(op.input());
+  if (op.arguments.size() > 2) throw NoShape{};
   if (Value dim = op.argument(1, "dim"); dim && !shape.empty()) {
     const size_t axis = axis_in(known_int(dim), shape.size());
     if (known_int(shape[axis]) == 1) shape.erase(at(shape, axis));

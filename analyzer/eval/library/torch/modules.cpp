@@ -42,7 +42,7 @@ Value register_as(Interpreter& in, const Arguments& arguments) {
   if (role == Role::Submodule && (arguments[2]->is<Class>() || arguments[2]->is<Function>()))
     raise(in, "TypeError", "a submodule is no module");
   if (const std::string* name = text_of(arguments[1])) {
-    register_member(in, module, *name, arguments[2], role);
+    register_member(in, module, *name, unless_mask(in, arguments[2]), role);
     if (role != Role::Buffer) return in.none();
     Value persistent = arguments.get(3, "persistent");
     auto& transient = in.libraries().transient_buffers;

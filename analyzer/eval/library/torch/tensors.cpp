@@ -251,6 +251,9 @@ void add_tensors(Library& library) {
       [](In in, Args) -> Value { return in.tensor(); });
   library.add({"torch.Tensor.new_tensor"}, new_tensor);
   library.add({"torch.range"}, plain_tensor);
+  library.add({"torch.result_type", "torch.promote_types"},
+              [](In in, Args) -> Value { return in.make<DataType>(); });
+  library.add({"torch.is_autocast_enabled", "torch.is_grad_enabled"}, return_open, Kind::Bool);
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
                "torch._assert", "torch._C._log_api_usage_once", "torch.set_num_threads",
@@ -305,6 +308,7 @@ void add_tensors(Library& library) {
   library.add_attributes({
       {"torch.Tensor.device", device},
       {"torch.Tensor.dtype", dtype},
+      {"torch.Tensor.layout", [](In in, Args) -> Value { return in.opaque("torch.layout"); }},
       {"torch.device.type", return_open, Kind::Str},
       {"torch.__version__",
        [](In in, Args) -> Value { return in.string(in.version().str() + ".0"); }},

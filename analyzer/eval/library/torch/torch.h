@@ -25,6 +25,8 @@ Value array_number(Interpreter& in, Value array);
 /// says which of the two is meant. Null if it is not modelled.
 Value array_function(Interpreter& in, std::string_view name, Value like,
                      const Arguments& arguments);
+/// Whether it is one of NumPy's that work on each element, and give a tensor if they are given one.
+bool is_universal_function(std::string_view name);
 
 // numpy.cpp
 

@@ -228,7 +228,9 @@ Condition check_condition(Body& body, const ast::Expr& test) {
     result.is_bool = true;
     return result;
   }
+  const std::string_view guessed = body.unit.guessed_attribute;
   const Data value = check_data(body, test);
+  if (test.is<ast::Attribute>()) body.unit.guessed_attribute = guessed;
   Condition result = check_truth(body, value, test.is<ast::Attribute>());
   if (!body.has(torch::Feature::DropsLiteralBranch)) result.fixed.reset();
   result.is_dynamic = is_dynamic(test, value);

@@ -206,8 +206,11 @@ std::optional<Value> find_attribute(Context& context, ModuleType& module, std::s
       doubt(context, "the signature of a traced module comes from its example inputs", place);
     return unknown(place);
   }
-  if (attribute && is_readable(*attribute) && !exported_function(module, *attribute))
+  if (attribute && is_readable(*attribute) && !exported_function(module, *attribute)) {
+    if (const auto* flag = attribute->value->as<eval::Bool>(); flag && flag->compared)
+      context.unit.guessed_attribute = attribute->name;
     return value_of(context, *attribute, place);
+  }
   if (auto view = find_view(context, module, name, place)) return view;
   if (auto method = find_method(context, module, name, place)) return method;
   if (auto added = find_added_method(context, module, name)) return added;
