@@ -106,6 +106,26 @@ TEST_CASE("a helper's tests of unseen data cost paths only if its result matters
   });
 }
 
+TEST_CASE("filtering unseen items costs no path") {
+  std::string code = "import pickle\nnet = Net()\nkept = []\n";
+  for (int loop = 0; loop < 12; ++loop) {
+    code += fmt::format(
+        "for item in pickle.load(open('{0}.pkl', 'rb')):\n if item.score > {0}: "
+        "kept.append(item)\n",
+        loop);
+  }
+  check_verdicts({{code + "torch.jit.script(net)", "Net compiles"}});
+}
+
+TEST_CASE("a model that changes between two calls is compiled again") {
+  check_verdicts({
+      {"net = Net()\ntorch.jit.script(net)\ndel net.head\ntorch.jit.script(net)",
+       "Net compiles, Net fails"},
+      {"net = nn.Sequential(Net())\ntorch.jit.script(net)\ndel net[0].head\ntorch.jit.script(net)",
+       "Sequential compiles, Sequential fails"},
+  });
+}
+
 TEST_CASE("a long loop that builds no model is not run to its end") {
   check_verdicts({
       {"net = Net()\nfor step in range(10**6): net(torch.ones(1))\ntorch.jit.script(net)",

@@ -43,9 +43,6 @@ class EffectSearch {
     }
   }
 
- private:
-  static constexpr int deepest = 4;
-
   /// Gives whether it changes its first parameter.
   bool add_function(const Function& function, int depth) {
     if (function.definition == nullptr) return false;
@@ -73,6 +70,9 @@ class EffectSearch {
     return writes.changes_first_parameter;
   }
 
+ private:
+  static constexpr int deepest = 4;
+
   Interpreter& in_;
   Effects& effects_;
   bool may_import_;
@@ -88,6 +88,13 @@ void forget_attribute(Interpreter& in, Scope& scope, const ast::Attribute& targe
   const Member* const member = module ? module->attributes.find(target.name.text) : nullptr;
   if (member && member->role == Member::Role::Plain)
     modify(in, *module).attributes.find(target.name.text)->value = in.unknown_because(cause);
+}
+
+bool is_same_place(const ast::Expr& first, const ast::Expr& second) {
+  if (const auto* a = first.as<ast::Attribute>(), *b = second.as<ast::Attribute>(); a && b)
+    return a->name.text == b->name.text && is_same_place(*a->value, *b->value);
+  return first.is<ast::Name>() && second.is<ast::Name>() &&
+         first.to<ast::Name>().id == second.to<ast::Name>().id;
 }
 
 }  // namespace
@@ -168,8 +175,32 @@ ast::Exprs targets_of(const ast::Stmt& statement) {
   return {};
 }
 
+const ast::Expr* accumulator_of(const ast::Stmt& statement) {
+  if (const auto* augmented = statement.as<ast::AugAssign>()) return augmented->target;
+  const auto* const plain = statement.as<ast::Assign>();
+  const auto* const operation = plain ? plain->value->as<ast::Binary>() : nullptr;
+  return operation && is_same_place(*plain->targets.front(), *operation->left)
+             ? plain->targets.front()
+             : nullptr;
+}
+
 void add_effects(Interpreter& in, Value callee, Effects& effects) {
   EffectSearch(in, effects, /*may_import=*/true).add(callee, 0);
+}
+
+void forget_captured(Interpreter& in, const Function& closure, const Doubt& cause) {
+  Effects effects;
+  if (closure.lambda) {
+    const auto* const call = closure.lambda->body->as<ast::Call>();
+    const ast::Name* const root = call ? root_of(*call->callee) : nullptr;
+    Value held = root ? peek(*closure.scope, root->id) : nullptr;
+    if (held && held->is<List>()) effects.changed.push_back(held);
+  } else if (closure.scope && closure.scope->kind == Scope::Kind::Function) {
+    EffectSearch(in, effects, /*may_import=*/false).add_function(closure, 0);
+  }
+  for (Value value : effects.changed) {
+    if (!value->is<Instance>()) escape(in, value, cause);
+  }
 }
 
 void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, const Doubt& cause) {

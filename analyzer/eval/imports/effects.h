@@ -30,6 +30,8 @@ bool is_setattr(const ast::Call& call);
 const ast::Name* root_of(const ast::Expr& expression);
 /// What the statement itself assigns to or deletes.
 ast::Exprs targets_of(const ast::Stmt& statement);
+/// The `x` of `x += y` or `x = x + y`, with any operator. Null for another statement.
+const ast::Expr* accumulator_of(const ast::Stmt& statement);
 
 /// By value, for a callee and for the functions that it calls by name.
 struct Effects {
@@ -42,6 +44,8 @@ struct Effects {
 
 void add_effects(Interpreter& in, Value callee, Effects& effects);
 
+/// Code that we cannot follow may call this closure, and so change what it has captured.
+void forget_captured(Interpreter& in, const Function& closure, const Doubt& cause);
 /// After a statement that was not run to its end: forgets what it may have set or changed.
 void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause);
 /// The same, but for the names that it binds.

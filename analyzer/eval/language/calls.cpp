@@ -4,6 +4,7 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/cutoffs.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -185,8 +186,13 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   // What a caller would supply is taken to leave its arguments alone.
   if (callee.assumption) return result;
   may_raise(in);
-  for (const Argument& argument : arguments.positional) escape(in, argument.value, result->doubt);
-  for (const Argument& argument : arguments.keywords) escape(in, argument.value, result->doubt);
+  const auto hand_over = [&](const Argument& argument) {
+    escape(in, argument.value, result->doubt);
+    if (const auto* closure = argument.value->as<Function>())
+      forget_captured(in, *closure, result->doubt);
+  };
+  std::ranges::for_each(arguments.positional, hand_over);
+  std::ranges::for_each(arguments.keywords, hand_over);
   return result;
 }
 

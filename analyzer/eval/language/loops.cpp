@@ -11,6 +11,7 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/text.h"
 #include "analyzer/source/override.h"
+#include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -27,6 +28,28 @@ void forget_counters(Interpreter& in, Scope& scope, ast::Block body, Value cause
       }
     }
   }
+}
+
+/// Forgets the end of each str and tuple that a loop of unknown length adds to.
+void forget_accumulated(Interpreter& in, Scope& scope, ast::Block body, Value cause) {
+  const auto visit = [&](const ast::Stmt& statement) {
+    const ast::Expr* const target = accumulator_of(statement);
+    const auto* const name = target ? target->as<ast::Name>() : nullptr;
+    Variable* const found = name ? scope.variables.find(name->id) : nullptr;
+    if (found && found->value && !is_number(found->value))
+      found->value = accumulated(in, found->value, cause);
+    return !statement.is<ast::FunctionDef>();
+  };
+  ast::walk(body, {visit, [](const ast::Expr&) { return false; }});
+}
+
+/// Whether a round has set what was None before it, as in `previous = item`. The next round may
+/// then take another way.
+bool has_left_first_round(const Scope& scope, const Bindings& before) {
+  return std::ranges::any_of(before, [&](const auto& binding) {
+    Value earlier = binding.second.value;
+    return earlier && earlier->is<None>() && !is_absent(scope.variables.get(binding.first).value);
+  });
 }
 
 /// Runs the body of a loop of unknown length once for each sample; `target` may be null.
@@ -53,17 +76,24 @@ Flow run_open_loop(Interpreter& in, Scope& scope, const ast::Expr* target, ast::
   }
   const Override loop(in.frames().open_loop, {samples.open, in.next_serial()});
   forget_counters(in, scope, body, samples.open);
-  const Bindings before = runs ? bindings_in(scope, body) : Bindings{};
-  Flow flow = Flow::Next;
-  for (Value sample : samples.values) {
-    if (target) assign(in, scope, *target, sample);
-    flow = execute(in, scope, body);
-    if (ends_loop(flow)) break;
-  }
+  forget_accumulated(in, scope, body, samples.open);
+  const Bindings before = bindings_in(scope, body);
+  const auto run_samples = [&] {
+    Flow last = Flow::Next;
+    for (Value sample : samples.values) {
+      if (target) assign(in, scope, *target, sample);
+      last = execute(in, scope, body);
+      if (ends_loop(last)) break;
+    }
+    return last;
+  };
+  Flow flow = run_samples();
+  if (samples.open->assumption && !ends_loop(flow) && has_left_first_round(scope, before))
+    flow = run_samples();
   if (flow == Flow::Abandoned) return flow;
   for (const auto& [name, earlier] : before) {
     Value& value = scope.variables[name].value;
-    if (earlier.value && value) value = joined(in, runs, value, earlier.value);
+    if (runs && earlier.value && value) value = joined(in, runs, value, earlier.value);
   }
   forget_counters(in, scope, body, samples.open);
   return flow;

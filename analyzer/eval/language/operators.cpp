@@ -276,6 +276,10 @@ Value augmented(Interpreter& in, ast::BinaryOp op, Value left, Value right) {
   Value inner = unwrap(left);
   if (op == Add && inner->is<List>()) {
     call_method(in, inner, "extend", {right});
+  } else if (op == Mul && inner->is<List>() && right->is<Int>()) {
+    const Items repeated = iterate(in, repeat(in, inner, right));
+    modify(in, *inner->as<List>()).items = repeated.values;
+    if (repeated.open) lose_length(in, inner, *repeated.open);
   } else if (op == BitOr &&
              (inner->is<Dict>() || (opaque_as<Set>(inner) && !opaque_as<Set>(inner)->is_frozen))) {
     call_method(in, inner, "update", {right});

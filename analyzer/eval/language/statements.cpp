@@ -78,6 +78,21 @@ void execute_annotated(Interpreter& in, Scope& scope, const ast::AnnAssign& stat
   if (statement.value) assign(in, scope, *statement.target, evaluate(in, scope, *statement.value));
 }
 
+/// What an update leaves in a part of `object`, which a loop of unknown length would repeat.
+Value updated_part(Interpreter& in, Value object, Value value) {
+  const OpenLoop& loop = in.frames().open_loop;
+  return loop.cause && object->serial < loop.first_serial ? accumulated(in, value, loop.cause)
+                                                          : value;
+}
+
+void execute_assignment(Interpreter& in, Scope& scope, const ast::Assign& statement) {
+  Value value = evaluate(in, scope, *statement.value);
+  const ast::Expr* const total = in.frames().open_loop.cause ? accumulator_of(statement) : nullptr;
+  if (const auto* attribute = total ? total->as<ast::Attribute>() : nullptr)
+    value = updated_part(in, evaluate(in, scope, *attribute->value), value);
+  for (const ast::Expr* target : statement.targets) assign(in, scope, *target, value);
+}
+
 void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& statement) {
   const auto update = [&](Value old) {
     Value operand = evaluate(in, scope, *statement.value);
@@ -87,16 +102,12 @@ void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& stat
   if (const auto* attribute = statement.target->as<ast::Attribute>()) {
     Value object = evaluate(in, scope, *attribute->value);
     const HashedName name = mangled(in, scope, attribute->name);
-    Value value = update(get_attribute(in, object, name));
-    const OpenLoop& loop = in.frames().open_loop;
-    if (loop.cause && object->serial < loop.first_serial && is_number(value)) {
-      value = derived(in, value->kind, "counted", {loop.cause, value});
-    }
-    set_attribute(in, object, name, value);
+    set_attribute(in, object, name,
+                  updated_part(in, object, update(get_attribute(in, object, name))));
   } else if (const auto* subscript = statement.target->as<ast::Subscript>()) {
     Value object = evaluate(in, scope, *subscript->value);
     Value index = evaluate(in, scope, *subscript->index);
-    set_item(in, object, index, update(get_item(in, object, index)));
+    set_item(in, object, index, updated_part(in, object, update(get_item(in, object, index))));
   } else {
     assign(in, scope, *statement.target, update(evaluate(in, scope, *statement.target)));
   }
@@ -218,12 +229,9 @@ Flow execute(Interpreter& in, Scope& scope, const ast::Stmt& statement) {
       if (!expression.is<ast::StringLiteral>()) evaluate(in, scope, expression);
       break;
     }
-    case Assign: {
-      const auto& assignment = statement.to<ast::Assign>();
-      Value value = evaluate(in, scope, *assignment.value);
-      for (const ast::Expr* target : assignment.targets) assign(in, scope, *target, value);
+    case Assign:
+      execute_assignment(in, scope, statement.to<ast::Assign>());
       break;
-    }
     case AnnAssign:
       execute_annotated(in, scope, statement.to<ast::AnnAssign>());
       break;

@@ -180,7 +180,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if (object->is<Str>()) return string_item(in, object, index);
   if (const auto* external = object->as<External>())
     return generic_alias(in, external->name, index);
-  if (contents_of(object)) return array_item(in, object, index);
+  if (contents_of(object)) return as_view_of(in, object, array_item(in, object, index));
   if (auto* range = opaque_as<Range>(object)) return range_item(in, *range, index);
   if (Value method = find_special(in, object, "__getitem__")) return call(in, method, {index});
   if (unwrap(object) != object) return get_item(in, unwrap(object), index);

@@ -95,6 +95,8 @@ struct LibraryState {
   /// Null while Python's own code runs.
   CompiledCall* compiled_call = nullptr;
   std::vector<SavedFile> saved_files;
+  /// For a tensor or an array: all that may share its memory, where the numbers of one are known.
+  std::unordered_map<Value, std::shared_ptr<std::vector<Value>>> memory_sharers;
   /// Those that were registered with `persistent=False`, by module and name.
   std::set<std::pair<const Object*, std::string>> transient_buffers;
   /// All that has been done so far with TensorFlow or TVM, and with what they gave.

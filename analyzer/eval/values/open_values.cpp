@@ -115,6 +115,16 @@ Value unless_mask(Interpreter& in, Value value) {
   return unknown;
 }
 
+Value accumulated(Interpreter& in, Value value, Value loop_cause) {
+  if (is_number(value) || value->is<Str>())
+    return derived(in, value->kind, "counted", {loop_cause, value});
+  const auto* const tuple = value->as<Tuple>();
+  if (tuple == nullptr || tuple->cls) return value;
+  Tuple* const longer = shallow_copy(in, *tuple);
+  lose_length(in, longer, *loop_cause);
+  return longer;
+}
+
 Value negated(Interpreter& in, Value value) {
   if (const auto known = known_truth(in, value)) return in.boolean(!*known);
   Value result = in.boolean({});

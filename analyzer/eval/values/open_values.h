@@ -46,6 +46,8 @@ Value derived(Interpreter& in, Kind kind, std::string_view operation,
 /// Itself, unless it is a bool that may be a mask. That gives an unknown, for a use that is no
 /// test.
 Value unless_mask(Interpreter& in, Value value);
+/// A number, str or tuple once a loop of unknown length has added to it. Any other value stays.
+Value accumulated(Interpreter& in, Value value, Value loop_cause);
 Value negated(Interpreter& in, Value value);
 /// A value that stands for both, if they differ in no way that the compiler sees. Otherwise null.
 Value merged(Interpreter& in, Value test, Value first, Value second);

@@ -70,8 +70,8 @@ struct ScriptResult {
 
 struct Program;
 
-/// Stands in for `torch.jit.script`. Later calls use again what earlier ones compiled, so a subject
-/// must not change once it has been given.
+/// Stands in for `torch.jit.script`. Later calls use again what earlier ones compiled, where
+/// reuse.h allows it.
 class Compiler {
  public:
   Compiler(eval::Interpreter& interpreter, const ScriptOptions& options);

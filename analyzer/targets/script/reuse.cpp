@@ -17,7 +17,8 @@ bool looks_alike(const eval::Object* first, const eval::Object* second) {
     case eval::Kind::Unknown:
       return first->as<eval::Unknown>()->doubt == second->as<eval::Unknown>()->doubt;
     case eval::Kind::Bool:
-      return first->as<eval::Bool>()->value == second->as<eval::Bool>()->value;
+      return first->as<eval::Bool>()->value == second->as<eval::Bool>()->value &&
+             !first->as<eval::Bool>()->compared == !second->as<eval::Bool>()->compared;
     case eval::Kind::Opaque:
       return first->as<eval::Opaque>()->type_name == second->as<eval::Opaque>()->type_name;
     case eval::Kind::Instance:

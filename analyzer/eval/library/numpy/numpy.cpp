@@ -33,6 +33,9 @@ constexpr std::string_view array_makers[] = {
     "tril",         "triu",        "vstack",
 };
 
+constexpr std::string_view view_makers =
+    "asarray ascontiguousarray atleast_1d expand_dims flip ravel reshape swapaxes transpose";
+
 /// These call the method of the same name, if they are given something that is no array.
 constexpr std::string_view tensor_delegates =
     "argmax argmin argsort cumprod cumsum flip repeat reshape swapaxes transpose";
@@ -135,7 +138,7 @@ Value transposed(Interpreter& in, const Arguments& arguments) {
   const TensorFacts& old = need_contents(arguments[0]);
   TensorFacts facts{old.element, old.shape, old.numbers, old.element_bytes};
   if (facts.shape) std::ranges::reverse(*facts.shape);
-  return array_like(in, arguments[0], std::move(facts));
+  return as_view_of(in, arguments[0], array_like(in, arguments[0], std::move(facts)));
 }
 
 /// `numpy.all` and `numpy.any`. Their result tests like a bool, but is not one to the compiler.
@@ -181,7 +184,9 @@ Value call_numpy(Interpreter& in, std::string_view name, const Arguments& argume
     if (tensor == arguments[0] && is_among(last, tensor_delegates))
       return in.unknown(fmt::format("what `{}` makes of a tensor is not known", name));
   }
-  if (name.starts_with("numpy.ndarray.") && is_among(last, "sort fill put partition itemset")) {
+  if (Value out = arguments.keyword("out")) forget_numbers(in, out);
+  if (is_among(last, "copyto put putmask place fill_diagonal") ||
+      (name.starts_with("numpy.ndarray.") && is_among(last, "sort fill partition itemset"))) {
     forget_numbers(in, arguments[0]);
     return in.none();
   }
@@ -190,7 +195,9 @@ Value call_numpy(Interpreter& in, std::string_view name, const Arguments& argume
                            last == "array" || last == "arange" || last == "linspace" ||
                            last == "zeros" || last == "ones";
   Value result = array_function(in, last, in.none(), arguments);
-  if (result == nullptr) return makes_array ? in.make<Array>() : nullptr;
+  if (result == nullptr && makes_array) result = in.make<Array>();
+  if (result == nullptr) return nullptr;
+  if (is_among(last, view_makers)) as_view_of(in, arguments.get(0), result);
   // NumPy's functions take a number as well as an array.
   if (first && first->is<Unknown>() && !makes_array && result->is<Opaque>())
     return in.unknown_from(*first);

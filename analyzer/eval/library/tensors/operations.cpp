@@ -380,6 +380,10 @@ Value operation_result(Interpreter& in, const Operation& operation) {
   Value result = new_result(in, operation);
   auto* const tensor = result ? result->as<Tensor>() : nullptr;
   if (tensor == nullptr) return result;
+  // The probes cannot tell a copy from `detach`, which shares the memory.
+  const torch::Traits& traits = *operation.traits;
+  if (traits.is_view || traits.may_give_itself || traits.is_copy || !operation.is_probed)
+    as_view_of(in, operation.arguments.get(0), tensor);
   TensorFacts& facts = tensor->contents;
   if (const auto type = element_type_of(operation.arguments.keyword("dtype"))) {
     if (type->element != facts.element && type->element != TensorFacts::Element::Float)
@@ -390,8 +394,7 @@ Value operation_result(Interpreter& in, const Operation& operation) {
   Value is_wanted = operation.arguments.keyword("requires_grad");
   facts.needs_gradient = is_wanted && known_truth(in, is_wanted) == true;
   // What gives back the very tensor leaves a parameter a parameter, which ours would not be.
-  const bool is_recorded =
-      operation.traits->is_differentiable && !operation.traits->may_give_itself;
+  const bool is_recorded = traits.is_differentiable && !traits.may_give_itself;
   if (is_recorded && operation.input() && facts.element == TensorFacts::Element::Float)
     pass_gradient(in, operation.input(), facts);
   if (Value weight = operation.layer ? operation.argument("weight") : nullptr)

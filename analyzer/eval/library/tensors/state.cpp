@@ -1,6 +1,7 @@
 // Changes to tensors that already exist. Only what we knew of one has to be announced, so that
 // filling a weight under a test does not stop the arms from being joined.
 
+#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/tensors/tensors.h"
@@ -16,14 +17,34 @@ TensorFacts& facts_to_weaken(Interpreter& in, T& array) {
   return (is_tried && !array.is_imported ? array : modify(in, array)).contents;
 }
 
-}  // namespace
-
-void forget_numbers(Interpreter& in, Value array) {
+void forget_own_numbers(Interpreter& in, Value array) {
   const TensorFacts* const facts = contents_of(array);
   if (facts == nullptr || !facts->numbers) return;
   auto* const tensor = array->as<Tensor>();
   (tensor ? facts_to_weaken(in, *tensor) : facts_to_weaken(in, *opaque_as<Array>(array)))
       .numbers.reset();
+}
+
+}  // namespace
+
+Value as_view_of(Interpreter& in, Value base, Value view) {
+  if (!base || !view || base == view || !contents_of(base) || !contents_of(view)) return view;
+  auto& sharers = in.libraries().memory_sharers;
+  if (!contents_of(base)->numbers && !sharers.contains(base)) return view;
+  std::shared_ptr<std::vector<Value>>& group = sharers[base];
+  if (group == nullptr) group = std::make_shared<std::vector<Value>>(1, base);
+  if (contents_of(view)->numbers) group->push_back(view);
+  sharers[view] = group;
+  return view;
+}
+
+void forget_numbers(Interpreter& in, Value array) {
+  forget_own_numbers(in, array);
+  const auto& sharers = in.libraries().memory_sharers;
+  const auto found = sharers.find(array);
+  if (found == sharers.end()) return;
+  in.budget().steps += found->second->size() / 16;
+  for (Value sharer : *found->second) forget_own_numbers(in, sharer);
 }
 
 void forget_shape(Interpreter& in, Tensor& tensor) {

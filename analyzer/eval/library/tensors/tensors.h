@@ -65,6 +65,8 @@ Value layer_result(Interpreter& in, const torch::Layer& layer, const Arguments& 
 
 // state.cpp
 
+/// Says that a change to the contents of either may reach the other, and gives `view`.
+Value as_view_of(Interpreter& in, Value base, Value view);
 /// The contents of a tensor or an array change. Does nothing for any other value.
 void forget_numbers(Interpreter& in, Value array);
 void forget_shape(Interpreter& in, Tensor& tensor);

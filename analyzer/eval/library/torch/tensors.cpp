@@ -61,16 +61,18 @@ Value cast(Interpreter& in, const Arguments& arguments) {
   return array_like(in, in.tensor(), {element, old.shape, old.numbers, bytes});
 }
 
-/// What a new tensor knows if it shares the memory of this one.
-TensorFacts aliased(Value data) {
-  if (data == nullptr || !data->is<Tensor>()) return {};
+/// A new tensor that shares the memory of this one.
+Tensor* alias_of(Interpreter& in, Value data) {
+  if (data == nullptr || !data->is<Tensor>()) return in.tensor();
   const TensorFacts& old = data->as<Tensor>()->contents;
-  return {old.element, old.shape, old.numbers, old.element_bytes};
+  Tensor* const alias = in.tensor({old.element, old.shape, old.numbers, old.element_bytes});
+  as_view_of(in, data, alias);
+  return alias;
 }
 
 template <bool is_parameter>
 Value wrap(Interpreter& in, const Arguments& arguments) {
-  Tensor* const tensor = in.tensor(aliased(arguments.get(0, "data")));
+  Tensor* const tensor = alias_of(in, arguments.get(0, "data"));
   Value is_wanted = arguments.get(1, "requires_grad");
   tensor->is_parameter = is_parameter;
   if (is_wanted) set_tensor_attribute(in, *tensor, "requires_grad", is_wanted);
@@ -85,7 +87,7 @@ Value require_gradient(Interpreter& in, const Arguments& arguments) {
 }
 
 Value make_buffer(Interpreter& in, const Arguments& arguments) {
-  Tensor* const buffer = in.tensor(aliased(arguments.get(0, "data")));
+  Tensor* const buffer = alias_of(in, arguments.get(0, "data"));
   buffer->is_buffer = true;
   return buffer;
 }
@@ -111,7 +113,11 @@ Value meshgrid(Interpreter& in, const Arguments& arguments) {
 Value to_numpy(Interpreter& in, const Arguments& arguments) {
   auto* const array = in.make<Array>();
   array->contents = contents_from(in, arguments[0]);
-  return array;
+  return as_view_of(in, arguments[0], array);
+}
+
+Value from_numpy(Interpreter& in, const Arguments& arguments) {
+  return as_view_of(in, arguments[0], array_function(in, "from_numpy", in.tensor(), arguments));
 }
 
 Value n_tuple(Interpreter& in, Value value, Value count) {
@@ -229,11 +235,7 @@ Value call_torch(Interpreter& in, const External& callee, const Arguments& argum
 }
 
 Value tensor_attribute(Interpreter& in, Tensor& tensor, std::string_view name) {
-  if (name == "data") {
-    // It shares the tensor's memory, so what is done to it may change the numbers.
-    if (tensor.is_parameter) forget_numbers(in, &tensor);
-    return in.tensor(aliased(&tensor));
-  }
+  if (name == "data") return alias_of(in, &tensor);
   if (name == "grad") return in.unknown("a tensor's gradient is not known");
   if (const Type* type = in.release().tensor_property(name)) return value_of_type(in, *type);
   if (!in.release().is_eager_tensor_attribute(name)) {
@@ -278,6 +280,7 @@ void add_tensors(Library& library) {
       {"torch.nn.Buffer", make_buffer},
       {"torch.autograd.Function.apply",
        [](In in, Args) -> Value { return in.unknown("an `autograd.Function` is not run"); }},
+      {"torch.from_numpy", from_numpy},
       {"torch.meshgrid", meshgrid},
       {"torch.Tensor.numpy", to_numpy},
       {"torch.is_tensor", is_tensor, Kind::Bool},

@@ -128,9 +128,14 @@ class Counter(dict):  # type: ignore[type-arg]
         return 0
 
     def update(self, iterable: Any = (), /, **named: int) -> None:
+        if iterable is None:
+            iterable = ()
         counts = iterable.items() if hasattr(iterable, "keys") else [(key, 1) for key in iterable]
         for key, count in [*counts, *named.items()]:
             self[key] += count
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key, None)
 
     def most_common(self, n: int | None = None) -> list[tuple[Any, int]]:
         return sorted(self.items(), key=lambda item: item[1], reverse=True)[:n]

@@ -1,0 +1,91 @@
+// Values that the evaluator must not take for known, since a verdict on them could be false.
+
+#include "tests/judge/judged.h"
+
+namespace scriptlint {
+namespace {
+
+/// Judges a model whose `__init__` has these lines and whose `forward` returns this expression.
+std::string verdict_of(std::string_view lines, std::string_view result) {
+  const std::string code = fmt::format(
+      "import pickle\nimport numpy as np\nclass M(nn.Module):\n"
+      " def __init__(self):\n  super().__init__()\n  unseen = pickle.load(open('a.pkl', 'rb'))\n"
+      "  {}\n def forward(self, x): return {}\ntorch.jit.script(M())",
+      lines, result);
+  return Judged(with_main(code), {.scope = EntryScope::Scripted}).verdicts();
+}
+
+/// The model compiles only if the test is true, as it is or may be in Python.
+std::string verdict_under(std::string_view lines, std::string_view test) {
+  return verdict_of(fmt::format("{}\n  if {}: self.head = nn.ReLU()", lines, test), "self.head(x)");
+}
+
+TEST_CASE("a comparison of an unknown may be a mask") {
+  CHECK(verdict_of("self.mask = unseen > 0", "x * self.mask.float()") == "M undetermined");
+  CHECK(verdict_of("self.mask = (unseen > 0).float()", "x * self.mask") == "M undetermined");
+  CHECK(verdict_of("self.register_buffer('mask', unseen > 0)", "x * self.mask.float()") !=
+        "M fails");
+  CHECK(verdict_of("self.is_wide = unseen > 0", "x if self.is_wide else -x") == "M compiles");
+}
+
+TEST_CASE("a device, a dtype or bytes may be any key of its type") {
+  const std::string test =
+      GENERATE("w.dtype in {torch.float32, torch.float64}", "{torch.float32: 1}.get(w.dtype)",
+               "{torch.device('cpu'): 1}.get(w.device)", "{b'a': 1}.get(b'a')");
+  CHECK(verdict_under("w = torch.zeros(3)", test) != "M fails");
+}
+
+TEST_CASE("a size that the rules do not cover is not known") {
+  CHECK(verdict_under("w = torch.ones(1, 1, 3).squeeze(0, 1)", "w.dim() == 1") != "M fails");
+}
+
+TEST_CASE("a change through a view reaches the numbers of its base") {
+  const std::string change =
+      GENERATE("w[:1].add_(1)", "w.data[0] = 1", "w.detach().fill_(1)", "w.view(-1)[0] = 1",
+               "w.numpy()[0] = 1", "np.copyto(np.asarray(w), 1)", "v = w[1:]; v += 1");
+  CHECK(verdict_under("w = torch.tensor([0, 0]); " + change, "w.sum() > 0") == "M undetermined");
+}
+
+TEST_CASE("a change to a base reaches the numbers of its views") {
+  CHECK(verdict_under("a = np.array([0, 0]); w = torch.from_numpy(a); a += 1", "w.sum() > 0") ==
+        "M undetermined");
+  CHECK(verdict_under("w = torch.tensor([0, 0]); v = w + 0; v += 1", "w.sum() > 0") == "M fails");
+}
+
+TEST_CASE("what a loop of unknown length adds up is not known") {
+  const auto [start, step, test] = GENERATE(table<std::string, std::string, std::string>({
+      {"path = ''", "path += 'a'", "path == 'aa'"},
+      {"sizes = ()", "sizes = sizes + (1,)", "len(sizes) == 2"},
+      {"counts = {'a': 0}", "counts['a'] += 1", "counts['a'] == 2"},
+      {"self.count = 0", "self.count = self.count + 1", "self.count == 2"},
+  }));
+  CHECK(verdict_under(start + "\n  for _ in unseen: " + step, test) == "M undetermined");
+}
+
+TEST_CASE("a loop over an assumed argument goes past its first round") {
+  const Files files = with_main(R"(
+class Stack(nn.Module):
+    def __init__(self, widths):
+        super().__init__()
+        previous = None
+        for width in widths:
+            if previous is not None:
+                self.last = nn.Linear(previous, width)
+            previous = width
+
+    def forward(self, x):
+        return self.last(x)
+)");
+  CHECK(Judged(files, {.scope = EntryScope::Modules}, "/main.py").verdicts() ==
+        "Stack undetermined");
+}
+
+TEST_CASE("unseen code may call a closure that it is given") {
+  const std::string hook =
+      GENERATE("hook = lambda out: outputs.append(out)", "def hook(out): outputs.append(out)");
+  CHECK(verdict_under("outputs = []\n  " + hook + "\n  unseen.run(hook)", "outputs") ==
+        "M undetermined");
+}
+
+}  // namespace
+}  // namespace scriptlint
