@@ -80,6 +80,37 @@ class Stack(nn.Module):
         "Stack undetermined");
 }
 
+TEST_CASE("a hook may remove itself in a call that is not followed to its end") {
+  const Files files = with_main(R"(
+class Lazy(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.handle = self.register_forward_pre_hook(self.set_up)
+
+    def set_up(self, module, inputs):
+        self.handle.remove()
+        del self.handle
+
+    def forward(self, x):
+        return x
+
+class Gate(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.second = Lazy(), nn.ReLU()
+
+    def forward(self, x):
+        if x.sum() > 0:
+            return self.first(x)
+        return self.second(x)
+
+gate = Gate()
+gate(torch.rand(3))
+torch.jit.script(gate)
+)");
+  CHECK(Judged(files, {.scope = EntryScope::Scripted}).verdicts() == "Gate undetermined");
+}
+
 TEST_CASE("unseen code may call a closure that it is given") {
   const std::string hook =
       GENERATE("hook = lambda out: outputs.append(out)", "def hook(out): outputs.append(out)");

@@ -180,7 +180,10 @@ Value call_numpy(Interpreter& in, std::string_view name, const Arguments& argume
     return found == arguments.positional.end() ? nullptr : found->value;
   };
   if (Value tensor = first_of(Kind::Tensor)) {
-    if (is_universal_function(last)) return array_function(in, last, tensor, arguments);
+    if (is_universal_function(last)) {
+      Value result = array_function(in, last, tensor, arguments);
+      return result ? result : in.tensor();
+    }
     if (tensor == arguments[0] && is_among(last, tensor_delegates))
       return in.unknown(fmt::format("what `{}` makes of a tensor is not known", name));
   }

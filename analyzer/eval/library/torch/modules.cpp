@@ -6,6 +6,7 @@
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -235,6 +236,15 @@ bool may_change_when_called(const Instance& module) {
          std::ranges::any_of(module.attributes.all, is_lazy);
 }
 
+/// Whether a hook changes the module that it is called for, as one does that removes itself.
+bool has_changing_hook(Interpreter& in, Instance& module) {
+  Effects effects;
+  for (const Instance::Hook& hook : module.hooks) {
+    if (!only_computes_weight(hook)) add_effects(in, hook.callable, effects);
+  }
+  return effects.changes_arguments || std::ranges::count(effects.changed, &module) > 0;
+}
+
 /// Runs `forward` as far as that takes no choices, since what it computes seldom matters to us.
 Value try_forward(Interpreter& in, Instance& module, const Arguments& inputs) {
   ++in.path().modules_called;
@@ -253,6 +263,7 @@ Value try_forward(Interpreter& in, Instance& module, const Arguments& inputs) {
     // Any lazy layer within may have run.
     materialize_layer(in, *part);
     if (may_change_when_called(*part) && !part->doubt) modify(in, *part).doubt = result->doubt;
+    if (has_changing_hook(in, *part)) modify(in, *part).has_escaped = true;
   }
   return result;
 }

@@ -162,6 +162,11 @@ Value dtype(Interpreter& in, const Arguments& arguments) {
       arguments.size() > 0 ? type_of_elements(arguments[0]) : torch::ElementType{Element::Float};
   return result;
 }
+/// The probed laws give no shape to a sparse tensor.
+Value layout(Interpreter& in, const Arguments& arguments) {
+  return contents_from(in, arguments[0]).shape ? library_value(in, "torch.strided")
+                                               : in.opaque("torch.layout");
+}
 Value plain_tensor(Interpreter& in, const Arguments& /*arguments*/) { return in.tensor(); }
 
 /// The same answer wherever it is asked, so that it makes one choice.
@@ -311,7 +316,7 @@ void add_tensors(Library& library) {
   library.add_attributes({
       {"torch.Tensor.device", device},
       {"torch.Tensor.dtype", dtype},
-      {"torch.Tensor.layout", [](In in, Args) -> Value { return in.opaque("torch.layout"); }},
+      {"torch.Tensor.layout", layout},
       {"torch.device.type", return_open, Kind::Str},
       {"torch.__version__",
        [](In in, Args) -> Value { return in.string(in.version().str() + ".0"); }},
