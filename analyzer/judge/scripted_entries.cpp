@@ -240,7 +240,7 @@ class Search {
   }
 
   /// The calls that may be calls of the definition around a site, grouped by the definition or file
-  /// that they stand in. Those in its own file come first.
+  /// that they stand in. Those in its own class come first, and then those in its file.
   const std::vector<std::vector<Site>>& callers_of(const Site& site) {
     const auto [known, is_new] = callers_.try_emplace(definition_around(site));
     if (!is_new) return known->second;
@@ -264,6 +264,11 @@ class Search {
         (group == groups.end() ? groups.emplace_back() : *group).push_back(std::move(caller));
       }
     }
+    const auto is_beside = [&](const std::vector<Site>& group) {
+      return site.enclosing.size() > 1 && !group.front().enclosing.empty() &&
+             group.front().enclosing.front() == site.enclosing.front();
+    };
+    std::ranges::stable_partition(groups, is_beside);
     return groups;
   }
 

@@ -53,6 +53,9 @@ Wording compile_skipped_call(const BreakOnCall& facts, const Context& context) {
     case Scripted:
       return graph_break(fmt::format("the ScriptModule `{}`", facts.name),
                          "use the plain `nn.Module`, without scripting or tracing it", context);
+    case ScriptedRoot:
+      return {.message = fmt::format("`torch.compile` refuses the ScriptModule `{}`", facts.name),
+              .help = "give it the plain `nn.Module`, without scripting or tracing it"};
     case BackwardHook:
       return graph_break(fmt::format("the backward hook of `{}`", facts.name),
                          "remove the hook before compiling", context);

@@ -126,6 +126,26 @@ TEST_CASE("a model that changes between two calls is compiled again") {
   });
 }
 
+TEST_CASE("a call that is not followed casts no doubt if it cannot set an attribute") {
+  const std::string model =
+      "class M(nn.Module):\n def __init__(self, caches):\n  super().__init__()\n"
+      "  self.caches, self.last = caches, None\n def forward(self, x):\n"
+      "  if x.sum() > 0: x.add_(1); self.last = None\n  if self.caches: self.caches = False\n"
+      "  return x\ndef check(m): m(torch.rand(3)); torch.jit.script(m)\n";
+  check_verdicts(
+      {{model + "check(M(False))", "M compiles"}, {model + "check(M(True))", "M undetermined"}});
+}
+
+TEST_CASE("a helper's callers in its own class are tried before others of that name") {
+  std::string code = "class TestOther:\n def check(self, net): pass\n";
+  for (int index = 0; index < 20; ++index)
+    code += fmt::format(" def test_{}(self): self.check(Net())\n", index);
+  code +=
+      "class TestNet:\n def check(self, net): torch.jit.script(net)\n"
+      " def test_it(self): self.check(Net(False))";
+  check_verdicts({{code, "Net fails, net undetermined"}}, "test_net.py");
+}
+
 TEST_CASE("a long loop that builds no model is not run to its end") {
   check_verdicts({
       {"net = Net()\nfor step in range(10**6): net(torch.ones(1))\ntorch.jit.script(net)",

@@ -22,6 +22,8 @@ namespace {
 using namespace tracing;
 using Operation = BreakOnOperation::Kind;
 
+constexpr torch::Version first_to_refuse_script_module{2, 12};
+constexpr torch::Version first_to_need_a_frame{2, 13};
 constexpr torch::Version first_to_refuse_variable_test{2, 14};
 
 /// What Dynamo has no contents for: all but a single number that the code writes down.
@@ -35,6 +37,9 @@ class CompilePolicy final : public Policy {
   }
 
   void trace() override {
+    if (const eval::Instance* root = eval::as_module(run.request.subject);
+        root && eval::is_compiled_instance(*root))
+      return check_scripted_root(*root);
     Value result = call_traced(run, run.request.subject, traced_inputs(run));
     for (Value part : leaves_of({result})) {
       if (part->is<eval::Instance>() && part->serial >= run.first_serial && is_whole_)
@@ -259,14 +264,22 @@ class CompilePolicy final : public Policy {
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::Recurrent, module.cls->name});
   }
 
+  /// It has no Python for Dynamo to read, so older releases just call it.
+  void check_scripted_root(const eval::Instance& root) {
+    if (root.cls->derives_from("torch.jit.ScriptModule"))
+      return may_break("a subclass of `ScriptModule`");
+    const bool is_refused = root.is_traced ? is_whole_ && run.in.version() >= first_to_need_a_frame
+                                           : run.in.version() >= first_to_refuse_script_module;
+    if (is_refused)
+      refuse(run, run.request.call, BreakOnCall{BreakOnCall::Kind::ScriptedRoot, root.cls->name});
+  }
+
   void check_module(const eval::Instance& module) {
     check_recurrent(module);
     if (module.backward_hook)
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::BackwardHook, module.cls->name});
-    if (eval::is_compiled_instance(module)) {
-      if (&module == run.request.subject) return may_break("a scripted module");
+    if (eval::is_compiled_instance(module))
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::Scripted, module.cls->name});
-    }
   }
 
   /// Where gradients are needed, Dynamo reads `backward` at once.

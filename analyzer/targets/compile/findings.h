@@ -19,7 +19,7 @@ struct BreakOnContents {
 
 /// A call that Dynamo does not follow.
 struct BreakOnCall {
-  enum class Kind : uint8_t { Skipped, Recurrent, Disabled, Scripted, BackwardHook };
+  enum class Kind : uint8_t { Skipped, Recurrent, Disabled, Scripted, ScriptedRoot, BackwardHook };
   Kind kind = Kind::Skipped;
   std::string name;
 };

@@ -213,18 +213,40 @@ Value get_submodule(Interpreter& in, const Arguments& arguments) {
   return module;
 }
 
-bool sets_attributes(const Class& cls) {
-  const Member* const forward = cls.find("forward");
-  const auto* const function = forward ? forward->value->as<Function>() : nullptr;
-  if (function == nullptr || function->definition == nullptr) return false;
+/// Whether running these statements of a method may give an attribute another value.
+bool sets_attributes(const Instance& module, std::string_view self, ast::Block block) {
+  const auto value_of = [&](const ast::Expr& expression) -> Value {
+    const auto* const attribute = expression.as<ast::Attribute>();
+    const auto* const owner = attribute ? attribute->value->as<ast::Name>() : nullptr;
+    const Member* const member =
+        owner && owner->id == self ? module.attributes.find(attribute->name.text) : nullptr;
+    return member ? member->value : nullptr;
+  };
   bool found = false;
-  ast::walk(function->definition->body, {.statement = [&](const ast::Stmt& statement) {
-              if (const auto* assignment = statement.as<ast::Assign>()) {
-                found |= std::ranges::any_of(assignment->targets, &ast::Expr::is<ast::Attribute>);
-              }
-              return !found;
-            }});
+  const auto visit = [&](const ast::Stmt& statement) {
+    const auto* const branch = statement.as<ast::If>();
+    if (Value test = branch ? value_of(*branch->test) : nullptr; test && int_of(test)) {
+      found |= sets_attributes(module, self, *int_of(test) != 0 ? branch->body : branch->otherwise);
+      return false;
+    }
+    if (const auto* assignment = statement.as<ast::Assign>()) {
+      found |= std::ranges::any_of(assignment->targets, [&](const ast::Expr* target) {
+        Value old = assignment->value->is<ast::NoneLiteral>() ? value_of(*target) : nullptr;
+        return target->is<ast::Attribute>() && !(old && old->is<None>());
+      });
+    }
+    return !found;
+  };
+  ast::walk(block, {.statement = visit});
   return found;
+}
+
+bool forward_sets_attributes(const Instance& module) {
+  const Member* const forward = module.cls->find("forward");
+  const auto* const function = forward ? forward->value->as<Function>() : nullptr;
+  const ast::FunctionDef* const definition = function ? function->definition : nullptr;
+  return definition && !definition->parameters.empty() &&
+         sets_attributes(module, definition->parameters.front().name.text, definition->body);
 }
 
 /// Whether a call of it may change what the compiler sees.
@@ -232,7 +254,8 @@ bool may_change_when_called(const Instance& module) {
   const auto is_lazy = [](const Member& member) {
     return member.value->is<Tensor>() && member.value->as<Tensor>()->is_uninitialized;
   };
-  return sets_attributes(*module.cls) || !std::ranges::all_of(module.hooks, only_computes_weight) ||
+  return forward_sets_attributes(module) ||
+         !std::ranges::all_of(module.hooks, only_computes_weight) ||
          std::ranges::any_of(module.attributes.all, is_lazy);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
