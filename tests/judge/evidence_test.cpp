@@ -146,6 +146,20 @@ TEST_CASE("a helper's callers in its own class are tried before others of that n
   check_verdicts({{code, "Net fails, net undetermined"}}, "test_net.py");
 }
 
+TEST_CASE("a test whose other side can only raise is settled") {
+  check_verdicts(
+      {{"import compat\nsize = 3\nis_tensor = compat.is_tensor(size)\n"
+        "if is_tensor and size.requires_grad: pass\n"
+        "torch.jit.script(Net(not is_tensor))",
+        "Net compiles"}});
+}
+
+TEST_CASE("a script imports its neighbour, although its folder is a package of that name") {
+  check_verdicts({{"from net import Wide\ntorch.jit.script(Wide(False))", "Net fails"}},
+                 "net/export.py",
+                 {{"net/__init__.py", ""}, {"net/net.py", "from models import Net as Wide"}});
+}
+
 TEST_CASE("a long loop that builds no model is not run to its end") {
   check_verdicts({
       {"net = Net()\nfor step in range(10**6): net(torch.ones(1))\ntorch.jit.script(net)",

@@ -324,6 +324,15 @@ void run_eager_imports(Interpreter& in, const Scope& scope, const ast::Stmt& sta
   }
 }
 
+/// In `net/train.py`, `from net import` reads `net/net.py` when it is run as a script, although an
+/// `__init__.py` makes a package of the folder. Null if there is no such file.
+Value hidden_neighbour(Interpreter& in, const SourceModule& importer, const ast::ImportFrom& from) {
+  if (from.level != 0 || importer.is_dependency) return nullptr;
+  const ModuleLocation folder{"", {std::string(paths::parent(importer.location.file))}};
+  const auto& found = in.project().find_submodule(folder, from.module);
+  return found && found->file != importer.location.file ? &module_at(in, *found) : nullptr;
+}
+
 }  // namespace
 
 SourceModule& blank_module(Interpreter& in, std::string name) {
@@ -455,6 +464,8 @@ Value resolve_import(Interpreter& in, SourceModule& importer, const ast::Stmt& s
   Value source = source_of(in, importer, *from);
   if (source == nullptr) return in.unknown_because(missing_module(written_name(*from), in.here));
   if (Value value = find_attribute(in, source, name)) return value;
+  Value neighbour = hidden_neighbour(in, importer, *from);
+  if (Value value = neighbour ? find_attribute(in, neighbour, name) : nullptr) return value;
   return in.unknown(fmt::format("`{}` was not found in `{}`", name, written_name(*from)));
 }
 

@@ -210,6 +210,11 @@ Value evaluate_bool_op(Interpreter& in, Scope& scope, const ast::BoolOp& express
       return connective(in, expression.is_and, left, right);
     }
     if (Value either = right ? merged(in, left, left, right) : nullptr) return either;
+    // A side that ends the program is not one that the code supports.
+    if (!right && is_test && left->is<Unknown>() && !left->assumption && !in.frames().is_trying) {
+      settle(in, *left, !expression.is_and);
+      return in.boolean(!expression.is_and);
+    }
   }
   const bool goes_on = truth_at(in, left, expression.left->span) == expression.is_and;
   return goes_on ? operand(in, scope, *expression.right) : left;

@@ -216,7 +216,8 @@ class CompilePolicy final : public Policy {
         (is_among(name, "numpy.arange numpy.linspace") && counts_by_array(call))) {
       breaks(run.in.here, BreakOnOperation{Operation::NumPy});
     } else if (name.starts_with("numpy.random.") || name.starts_with("logging.") ||
-               name == "copy.deepcopy" || (name.starts_with("numpy.") && has_array)) {
+               is_among(name, "copy.deepcopy warnings.simplefilter warnings.filterwarnings") ||
+               (name.starts_with("numpy.") && has_array)) {
       may_break(fmt::format("`{}`", name));
     } else if (name == "builtins.isinstance" && arguments[0]->is<eval::Tensor>() &&
                eval::is_external(arguments[1], "torch.autograd.Variable") &&

@@ -49,6 +49,8 @@ constexpr std::array exports = std::to_array<Export>({
     {"functools.singledispatch", "functools_model"},
     {"functools.singledispatchmethod", "functools_model"},
     {"functools.total_ordering", "functools_model"},
+    {"warnings.catch_warnings", "warnings_model"},
+    {"torch.jit.isinstance", "jit_model"},
     {"typing.get_args", "typing_model"},
     {"typing.get_origin", "typing_model"},
     {"typing.get_type_hints", "typing_model"},
