@@ -95,6 +95,17 @@ bool is_skipped_by_dynamo(std::string_view name, Version version) {
   });
 }
 
+bool is_followed_by_dynamo(std::string_view name, Version version) {
+  static Memo<bool> decoded;
+  return decoded.get(Joined{version.str(), name}, [&] {
+    for (const std::string_view fact : Table::embedded("dynamo.txt").facts(name, version)) {
+      if (fact.ends_with("followed")) return fact == "followed";
+    }
+    const size_t dot = name.rfind('.');
+    return dot != std::string_view::npos && is_followed_by_dynamo(name.substr(0, dot), version);
+  });
+}
+
 std::optional<ElementType> element_type_named(std::string_view name) {
   static Memo<std::optional<ElementType>> decoded;
   return decoded.get(name, [&]() -> std::optional<ElementType> {

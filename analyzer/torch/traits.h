@@ -81,6 +81,8 @@ const Forms& forms_of(std::string_view name);
 bool is_dynamo_probed(Version version);
 /// Whether it ends its graph at every call of this function, method or layer.
 bool is_skipped_by_dynamo(std::string_view name, Version version);
+/// Whether it followed a sample use of this name, or else of the nearest package that has one.
+bool is_followed_by_dynamo(std::string_view name, Version version);
 
 struct ElementType {
   TensorFacts::Element element = TensorFacts::Element::Unknown;

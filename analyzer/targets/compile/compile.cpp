@@ -84,8 +84,12 @@ class CompilePolicy final : public Policy {
       return run.in.none();
     }
     if (torch::is_skipped_by_dynamo(name, run.in.version()) &&
-        !(call.operation && call.operation->layer))
+        !(call.operation && call.operation->layer)) {
       breaks(run.in.here, BreakOnCall{BreakOnCall::Kind::Skipped, name});
+    } else if (!name.starts_with("_host.") &&
+               !torch::is_followed_by_dynamo(name, run.in.version())) {
+      may_break(fmt::format("`{}`", name));
+    }
     return call.operation ? check_operation(call) : check_python_call(call);
   }
 
@@ -215,9 +219,7 @@ class CompilePolicy final : public Policy {
         (name == "builtins.sorted" && eval::opaque_as<eval::Array>(arguments[0])) ||
         (is_among(name, "numpy.arange numpy.linspace") && counts_by_array(call))) {
       breaks(run.in.here, BreakOnOperation{Operation::NumPy});
-    } else if (name.starts_with("numpy.random.") || name.starts_with("logging.") ||
-               is_among(name, "copy.deepcopy warnings.simplefilter warnings.filterwarnings") ||
-               (name.starts_with("numpy.") && has_array)) {
+    } else if (name.starts_with("numpy.random.") || (name.starts_with("numpy.") && has_array)) {
       may_break(fmt::format("`{}`", name));
     } else if (name == "builtins.isinstance" && arguments[0]->is<eval::Tensor>() &&
                eval::is_external(arguments[1], "torch.autograd.Variable") &&

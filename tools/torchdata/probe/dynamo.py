@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import logging
 import re
+import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from . import calls
+from .dynamo_samples import PRELUDE, SAMPLES
 from .isolation import isolated_map
 from .names import names
 
@@ -81,11 +84,26 @@ def _programs() -> dict[str, list[Program]]:
     return programs
 
 
+def _follows(statement: str) -> str:
+    sys.modules["sample"] = types.ModuleType("sample")
+    scope = vars(sys.modules["sample"])
+    exec(f"{PRELUDE}\ndef program(x):\n    {statement}\n    return x + 1", scope)
+    torch.compiler.reset()
+    scope["program"](torch.ones(4, 8))
+    try:
+        torch.compile(scope["program"], fullgraph=True, backend="eager")(torch.ones(4, 8))
+    except Exception:
+        return "unfollowed"
+    return "followed"
+
+
 def probe() -> dict[str, list[str]]:
     logging.disable()
     programs = _programs()
     subjects = sorted(programs)
     answers = isolated_map(lambda name: _common_refusal(programs[name]), subjects, lambda *_: False)
     table = {name: [fact] for name, fact in zip(subjects, answers, strict=True) if fact}
+    for name, statement in SAMPLES.items():
+        table.setdefault(name, [_follows(statement)])
     # This line marks the releases that were probed.
     return {**table, "torch.compile": ["probed"]}

@@ -129,6 +129,7 @@ void add_system(Library& library) {
   library.add({"urllib.parse.urlsplit", "urllib.parse.urlparse"}, split_url);
   library.add({"platform.system", "platform.python_version", "socket.gethostname", "time.strftime"},
               return_open, Kind::Str);
+  library.add({"os.cpu_count"}, return_open, Kind::Int);
   library.add({"time.time", "time.perf_counter"}, return_open, Kind::Float);
   library.add_attributes({
       {"os.environ", [](In in, Args) -> Value { return in.opaque("os._Environ"); }},

@@ -96,6 +96,10 @@ void add_host(Library& library) {
       {"_host.is_unknown", [](In in, Args a) -> Value { return in.boolean(a[0]->is<Unknown>()); }},
       {"_host.is_definition",
        [](In in, Args a) -> Value { return in.boolean(is_definition(a[0])); }},
+      {"_host.is_pytree_node",
+       [](In in, Args a) -> Value {
+         return in.boolean(a[0]->is<Class>() && a[0]->as<Class>()->is_pytree_node);
+       }},
       {"_host.is_known", is_whole},
       {"_host.some_text", some_text},
       {"_host.like", placed_like},

@@ -214,6 +214,11 @@ Value register_pytree_node(Interpreter& in, const Arguments& arguments) {
   return in.none();
 }
 
+/// One that changes how operators run or are timed, and not what they give.
+Value plain_context(Interpreter& in, const Arguments& /*arguments*/) {
+  return context(in, "context manager", "contextlib");
+}
+
 Value always_false(Interpreter& in, const Arguments& /*arguments*/) { return in.boolean(false); }
 
 }  // namespace
@@ -288,6 +293,11 @@ void add_jit(Library& library) {
       {"torch.no_grad", "torch.enable_grad", "torch.inference_mode", "torch.set_grad_enabled"},
       gradient_mode);
   library.add({"torch.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"}, autocast);
+  library.add(
+      {"torch.nn.attention.sdpa_kernel", "torch.backends.cuda.sdp_kernel",
+       "torch.backends.cudnn.flags", "torch.autograd.profiler.record_function",
+       "torch.profiler.record_function", "torch.jit.optimized_execution", "torch.random.fork_rng"},
+      plain_context);
   library.add(
       {"torch.jit.is_tracing", "torch._C._get_tracing_state", "torch.onnx.is_in_onnx_export",
        "torch.compiler.is_compiling", "torch.compiler.is_exporting",

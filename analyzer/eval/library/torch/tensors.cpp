@@ -168,6 +168,21 @@ Value layout(Interpreter& in, const Arguments& arguments) {
   return contents_from(in, arguments[0]).shape ? library_value(in, "torch.strided")
                                                : in.opaque("torch.layout");
 }
+Value is_floating_point(Interpreter& in, const Arguments& arguments) {
+  const Element element = type_of_elements(arguments[0]).element;
+  if (element == Element::Unknown) throw NotKnown{arguments[0]};
+  return in.boolean(element == Element::Float);
+}
+
+Value broadcast_shapes(Interpreter& in, const Arguments& arguments) {
+  Value all = in.tensor({Element::Float, std::vector<Value>{}});
+  for (const Argument& shape : arguments.positional) {
+    Value each = array_function(in, "empty", in.tensor(), {{shape}});
+    all = array_arithmetic(in, ast::BinaryOp::Add, all, each);
+  }
+  return get_attribute(in, arguments.open_spread ? in.tensor() : all, "shape");
+}
+
 Value plain_tensor(Interpreter& in, const Arguments& /*arguments*/) { return in.tensor(); }
 
 /// The same answer wherever it is asked, so that it makes one choice.
@@ -265,7 +280,7 @@ void add_tensors(Library& library) {
   library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
                "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
                "torch._assert", "torch._C._log_api_usage_once", "torch.set_num_threads",
-               "torch.testing.assert_close"},
+               "torch.testing.assert_close", "torch.cuda.empty_cache"},
               return_none);
   library.add({
       {"torch.Tensor", [](In in, Args a) { return legacy_tensor(in, {Element::Float}, a); }},
@@ -297,6 +312,9 @@ void add_tensors(Library& library) {
       {"torch.nn._reduction.get_enum", reduction_number, Kind::Int},
       {"torch.spmm", [](In in, Args a) { return binary(in, ast::BinaryOp::MatMul, a[0], a[1]); }},
       {"torch.cuda.is_available", machine_fact},
+      {"torch.distributed.is_available", return_open, Kind::Bool},
+      {"torch.get_num_threads", return_open, Kind::Int},
+      {"torch.broadcast_shapes", broadcast_shapes},
       {"torch.are_deterministic_algorithms_enabled", return_open, Kind::Bool},
       {"torch.is_deterministic_algorithms_warn_only_enabled", return_open, Kind::Bool},
       {"torch.cuda.device_count", return_open, Kind::Int},
@@ -318,6 +336,7 @@ void add_tensors(Library& library) {
       {"torch.Tensor.device", device},
       {"torch.Tensor.dtype", dtype},
       {"torch.Tensor.layout", layout},
+      {"torch.dtype.is_floating_point", is_floating_point, Kind::Bool},
       {"torch.device.type", return_open, Kind::Str},
       {"torch.__version__",
        [](In in, Args) -> Value { return in.string(in.version().str() + ".0"); }},

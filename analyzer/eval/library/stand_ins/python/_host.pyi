@@ -28,6 +28,9 @@ def attempt(place: object, function: Any, /, *args: Any, **kwargs: Any) -> Any:
 def is_definition(value: Any) -> bool:
     """Whether it is a function that we have the source of, or a class."""
 
+def is_pytree_node(cls: type) -> bool:
+    """Whether the program has registered it with torch's pytree."""
+
 def once(function: Callable[..., _T], /, *args: str | int | Callable[..., Any]) -> _T:
     """Calls a function that only computes, and keeps its result for later calls and paths.
 
