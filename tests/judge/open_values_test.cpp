@@ -62,6 +62,14 @@ TEST_CASE("what a loop of unknown length adds up is not known") {
   CHECK(verdict_under(start + "\n  for _ in unseen: " + step, test) == "M undetermined");
 }
 
+TEST_CASE("two sequences of unknown length are not taken to be equally long") {
+  const std::string read = "def read(rows): return [row for row in rows]\n  a = read(unseen.a)\n  ";
+  CHECK(verdict_under(read + "b = read(unseen.b); assert len(a) == 3", "len(b) != 3") ==
+        "M undetermined");
+  CHECK(verdict_under(read + "assert len(a) == 3; a.append(1)", "len(a) != 3") == "M undetermined");
+  CHECK(verdict_under(read + "assert len(a) == 3", "len(a) == 3") == "M compiles");
+}
+
 TEST_CASE("a loop over an assumed argument goes past its first round") {
   const Files files = with_main(R"(
 class Stack(nn.Module):

@@ -283,7 +283,8 @@ Value external_attribute(Interpreter& in, External& external, const HashedName& 
   }
   // `typing.Tuple` is like `tuple` in all but its home.
   if (name == "__module__" && external.name.starts_with("typing.")) return in.string("typing");
-  const bool is_class = !is_module && external.facts && external.name != "torch.Tensor";
+  const bool is_class =
+      !is_module && external.facts && (external.name != "torch.Tensor" || is_special(name));
   if (is_class) return class_attribute(in, *class_named_by(in, &external), name);
   if (!is_module && is_special(name)) {
     if (name == "__module__") return in.string(external.name.substr(0, dot));

@@ -96,7 +96,7 @@ void escape(Interpreter& in, Value value, const Doubt& doubt) {
   Escape(in, std::move(change)).run(value);
 }
 
-void lose_length(Interpreter& in, Value container, const Object& cause) {
+void lose_length(Interpreter& in, Value container, Object& cause) {
   if (auto* instance = container->as<Instance>()) modify(in, *instance).has_assumed_length = true;
   if (auto* list = container->as<List>()) modify(in, *list).is_complete = false;
   if (auto* tuple = container->as<Tuple>()) modify(in, *tuple).is_complete = false;
@@ -105,11 +105,15 @@ void lose_length(Interpreter& in, Value container, const Object& cause) {
     if (const Unknown* gap = unknown_behind(cause)) dict->gap = gap;
   }
   container->assumption = cause.assumption;
+  container->fingerprint = fingerprint_of(&cause);
 }
 
 void note_resize(Interpreter& in, Value container) {
   const OpenLoop& loop = in.frames().open_loop;
   if (loop.cause && container->serial < loop.first_serial) lose_length(in, container, *loop.cause);
+  // What was asked about its length before does not hold now.
+  if (auto* list = container->as<List>(); list && !list->is_complete)
+    modify(in, *list).fingerprint = mix(list->fingerprint, fingerprint_of(in.here));
 }
 
 }  // namespace scriptlint::eval

@@ -39,7 +39,8 @@ uint64_t fingerprint_within(Value value, int depth) {
     return mix(3, static_cast<uint64_t>(value->kind));
   }
   if (const auto* instance = value->as<Instance>()) return fingerprint_of(instance->cls->name);
-  return fingerprint_of(value->origin);
+  // One helper may make sequences of unknown length from different causes.
+  return mix(fingerprint_of(value->origin), items_of(*value) ? value->fingerprint : 0);
 }
 
 /// The operand that best explains a result: a real unknown before an assumed one.

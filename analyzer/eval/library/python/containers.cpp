@@ -86,7 +86,7 @@ Value count(Interpreter& in, const Arguments& arguments) {
 }
 
 Value sort(Interpreter& in, const Arguments& arguments) {
-  const List& sorted = need<List>(call(in, handler_value(in, "builtins.sorted"), arguments));
+  List& sorted = need<List>(call(in, handler_value(in, "builtins.sorted"), arguments));
   modify(in, need<List>(arguments[0])).items = sorted.items;
   if (!sorted.is_complete) lose_length(in, &need<List>(arguments[0]), sorted);
   return in.none();
