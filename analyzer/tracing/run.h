@@ -34,6 +34,7 @@ struct Run final : eval::Observer {
   void asserting(const ast::Assert& statement) override { assertion = &statement; }
   void storing(Value object, std::string_view name, Value value) override;
   void storing_item(Value object, Value index, Value value) override;
+  Value as_tensor(Value number) override;
   Value joined(Value first, Value second) override;
 
   eval::Interpreter& in;

@@ -171,6 +171,13 @@ Value Run::attribute(Value object, std::string_view name, Value result) {
   return result;
 }
 
+Value Run::as_tensor(Value number) {
+  if (!manner.sizes_are_tensors || !symbol_of(*this, number)) return nullptr;
+  Tensor* const tensor = in.tensor(eval::contents_from(in, number));
+  record(*this, {"size", {number}, sources_of(*this, Values{number})}, *tensor);
+  return tensor;
+}
+
 Value Run::item(Value object, Value index, Value result) {
   if (auto* tensor = object->as<Tensor>()) {
     if (result->is<Tensor>()) record_item(*this, *tensor, index, *result->as<Tensor>());

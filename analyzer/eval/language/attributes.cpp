@@ -428,6 +428,8 @@ Value get_attribute(Interpreter& in, Value object, const HashedName& name) {
   if (Value value = find_attribute(in, object, name)) {
     return observer_of(in) ? observer_of(in)->attribute(object, name, value) : value;
   }
+  if (Value tensor = observer_of(in) ? observer_of(in)->as_tensor(object) : nullptr)
+    return get_attribute(in, tensor, name);
   // Native code may have filled an installed module, as it does `cv2`.
   if (const auto* module = static_cast<const SourceModule*>(object->as<Module>());
       module && module->is_dependency && !in.frames().is_trying)

@@ -32,6 +32,8 @@ class Observer {
   virtual void storing(Value object, std::string_view name, Value value) = 0;
   /// Comes before `object[index] = value`.
   virtual void storing_item(Value /*object*/, Value /*index*/, Value /*value*/) {}
+  /// The tensor that this number really is, as a size is to `torch.jit.trace`. Otherwise null.
+  virtual Value as_tensor(Value /*number*/) { return nullptr; }
   /// One tensor that stands for two of like facts, where two arms of a branch meet. Otherwise null.
   virtual Value joined(Value /*first*/, Value /*second*/) { return nullptr; }
 };
