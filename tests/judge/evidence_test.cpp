@@ -160,6 +160,17 @@ TEST_CASE("a script imports its neighbour, although its folder is a package of t
                  {{"net/__init__.py", ""}, {"net/net.py", "from models import Net as Wide"}});
 }
 
+TEST_CASE("an imported file may build a model from a registry") {
+  check_verdicts(
+      {{"from built import net\ntorch.jit.script(net)", "Net fails"}}, "main.py",
+      {{"built.py", "import zoo\nnet = zoo.BUILDERS['headless']()"},
+       {"zoo/__init__.py", "from .registry import BUILDERS\nfrom .nets import *"},
+       {"zoo/registry.py", "BUILDERS = {}\ndef register(f):\n BUILDERS[f.__name__] = f\n return f"},
+       {"zoo/nets.py",
+        "from models import Net\nfrom .registry import register\n"
+        "@register\ndef headless(): return Net(False)"}});
+}
+
 TEST_CASE("a long loop that builds no model is not run to its end") {
   check_verdicts({
       {"net = Net()\nfor step in range(10**6): net(torch.ones(1))\ntorch.jit.script(net)",

@@ -166,8 +166,13 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
                                  search(each.decorators, word) != std::string_view::npos);
   };
   if (run_registrations(in, names_key)) return true;
-  // An import that looks for a key mostly makes sure that its own is new.
-  if (in.is_importing) return false;
+  if (in.is_importing) {
+    // An import that looks for a key mostly makes sure that its own is new, unless it builds
+    // something by name, as in `model = create("resnet")`.
+    const auto [importer, statement] = in.modules().running;
+    return importer && !importer->is_dependency && statement->is<ast::Assign>() &&
+           run_where(in, *registry->home, {word});
+  }
   // What mentions the key is likeliest to supply it, and spares us the rest.
   return run_where(in, *registry->home, {word}) || fill_registry(in, dict);
 }
