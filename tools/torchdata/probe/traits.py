@@ -89,7 +89,9 @@ def _laws(samples: list[Sample]) -> Iterator[str]:
     # The evaluator takes a tensor of known shape for a dense one.
     is_dense = all(part.layout == torch.strided for _, parts in samples for part in parts)
     for word, fits in _SHAPE_LAWS.items():
-        if is_dense and all(_holds(fits, call, part.shape) for call, parts in samples for part in parts):
+        if is_dense and all(
+            _holds(fits, call, part.shape) for call, parts in samples for part in parts
+        ):
             yield f"shape={word}"
             break
     for word, law in _ELEMENT_LAWS.items():
