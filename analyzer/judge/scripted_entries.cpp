@@ -268,7 +268,7 @@ class Search {
       return site.enclosing.size() > 1 && !group.front().enclosing.empty() &&
              group.front().enclosing.front() == site.enclosing.front();
     };
-    std::ranges::stable_partition(groups, is_beside);
+    std::stable_partition(groups.begin(), groups.end(), is_beside);
     return groups;
   }
 
