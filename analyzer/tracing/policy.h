@@ -132,6 +132,8 @@ class Policy {
   virtual void on_attribute(Value /*object*/, std::string_view /*name*/) {}
   /// Comes before the attribute is set.
   virtual void on_store(Value /*object*/, std::string_view /*name*/, Value /*value*/) {}
+  /// An augmented assignment has made `result` of `old`.
+  virtual void on_update(Value /*old*/, Value /*result*/) {}
   /// No sample is given, and a parameter is annotated with this class of the user's.
   virtual void on_assumed_instance(const eval::Class& /*cls*/) {}
 

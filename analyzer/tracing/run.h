@@ -34,6 +34,7 @@ struct Run final : eval::Observer {
   void asserting(const ast::Assert& statement) override { assertion = &statement; }
   void storing(Value object, std::string_view name, Value value) override;
   void storing_item(Value object, Value index, Value value) override;
+  void updated(Value old, Value result) override { policy->on_update(old, result); }
   Value as_tensor(Value number) override;
   Value joined(Value first, Value second) override;
 

@@ -4,6 +4,7 @@
 
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/tracing/run.h"

@@ -72,6 +72,15 @@ Wording trace_captured_gradient(const CapturedGradient& facts, const Context& co
 }
 
 Wording trace_size_is_tensor(const SizeIsTensor& facts, const Context&) {
+  if (facts.use == SizeIsTensor::Use::ScaleFactor) {
+    return {.message = "a size is a tensor while tracing, and `scale_factor` needs a float",
+            .help = "pass the wanted `size`, which may follow from the input's"};
+  }
+  if (facts.use == SizeIsTensor::Use::FloatUpdate) {
+    return {
+        .message = "a size is a tensor of ints while tracing, which cannot take a float in place",
+        .help = "assign a new value, as in `n = n / 2`"};
+  }
   return {.message = facts.callee.empty()
                          ? "a size is a tensor while tracing, so it fails this test of its type"
                          : fmt::format("a size is a tensor while tracing, and `{}` needs an int",

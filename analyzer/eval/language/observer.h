@@ -30,6 +30,8 @@ class Observer {
   virtual void asserting(const ast::Assert& statement) = 0;
   /// Comes before the attribute is set.
   virtual void storing(Value object, std::string_view name, Value value) = 0;
+  /// An augmented assignment has made `result` of `old`.
+  virtual void updated(Value /*old*/, Value /*result*/) {}
   /// Comes before `object[index] = value`.
   virtual void storing_item(Value /*object*/, Value /*index*/, Value /*value*/) {}
   /// The tensor that this number really is, as a size is to `torch.jit.trace`. Otherwise null.

@@ -97,7 +97,9 @@ void execute_augmented(Interpreter& in, Scope& scope, const ast::AugAssign& stat
   const auto update = [&](Value old) {
     Value operand = evaluate(in, scope, *statement.value);
     Value result = augmented(in, statement.op, old, operand);
-    return observer_of(in) ? observer_of(in)->operated(old, operand, result) : result;
+    Observer* const observer = observer_of(in);
+    if (observer) observer->updated(old, result);
+    return observer ? observer->operated(old, operand, result) : result;
   };
   if (const auto* attribute = statement.target->as<ast::Attribute>()) {
     Value object = evaluate(in, scope, *attribute->value);

@@ -33,8 +33,10 @@ struct CapturedGradient {
 
 /// A size is a tensor under the tracer, and reaches code that needs an int.
 struct SizeIsTensor {
-  /// Empty for a test of its type.
+  enum class Use : uint8_t { Int, ScaleFactor, FloatUpdate };
+  /// The function that needs an int. Empty for a test of the type.
   std::string callee;
+  Use use = Use::Int;
 };
 
 /// The second call, with which the tracer checks itself, gives another graph.

@@ -26,6 +26,7 @@ using Api = eval::CompilerCall::Api;
 using Way = FrozenContents::Way;
 
 constexpr torch::Version first_confirmed_tracer{1, 8};
+constexpr torch::Version first_seen_with_size_checks{2, 0};
 constexpr torch::Version first_seen_with_fast_path{2, 10};
 constexpr torch::Version first_to_check_unpooled_sizes{2, 14};
 
@@ -134,6 +135,8 @@ class TracePolicy final : public Policy {
       last_type_test_chain_ = run.chain;
     }
     if (needs_int(call)) refuse(run, run.in.here, SizeIsTensor{std::string(call.name)});
+    if (call.name == "torch.nn.functional.interpolate" && scales_by_size(*call.operation))
+      refuse(run, run.in.here, SizeIsTensor{.use = SizeIsTensor::Use::ScaleFactor});
     if (is_among(call.name, "torch.tensor torch.as_tensor torch.Tensor") ||
         torch::element_type_named(call.name)) {
       check_listed_data(call.arguments[0]);
@@ -173,6 +176,11 @@ class TracePolicy final : public Policy {
       warn(run, alias, FrozenContents{Way::RawData});
   }
 
+  void on_update(Value old, Value result) override {
+    if (!is_paused_ && old->is<eval::Int>() && result->is<eval::Float>() && is_certain_size(old))
+      refuse(run, run.in.here, SizeIsTensor{.use = SizeIsTensor::Use::FloatUpdate});
+  }
+
   void on_attribute(Value object, std::string_view name) override {
     const eval::Instance* const module = name == "training" ? eval::as_module(object) : nullptr;
     if (module && !is_paused_) check_mode(*module, "");
@@ -210,6 +218,24 @@ class TracePolicy final : public Policy {
   }
 
   bool is_size(Value value) const { return symbol_of(run, value) != nullptr; }
+
+  bool is_certain_size(Value value) const {
+    const Symbol* const symbol = symbol_of(run, value);
+    return symbol && symbol->is_certain && !symbol->hangs_on_contents() &&
+           run.in.version() >= first_seen_with_size_checks;
+  }
+
+  /// torch checks only the first factor, and not one from which it computes the size itself.
+  bool scales_by_size(const eval::Operation& interpolation) const {
+    Value factor = interpolation.argument(2, "scale_factor");
+    const std::vector<Value>* const factors = factor ? eval::sequence_of(factor) : nullptr;
+    if (factors && !factors->empty()) factor = factors->front();
+    Value mode = interpolation.argument(3, "mode");
+    Value recomputes = interpolation.argument(5, "recompute_scale_factor");
+    return factor && is_certain_size(factor) &&
+           (!mode || (eval::text_of(mode) && *eval::text_of(mode) != "area")) &&
+           (!recomputes || eval::known_truth(run.in, recomputes) == false);
+  }
 
   bool is_captured(Value tensor) const {
     return tensor->serial < run.first_serial && eval::needs_gradient(tensor) &&
