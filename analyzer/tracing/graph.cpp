@@ -204,11 +204,11 @@ void record_change(Run& run, const Step& step, Tensor& target) {
 }
 
 void mark_selection(Run& run, const Step& step, Tensor& result, Sources selector,
-                    bool is_first_axis) {
+                    bool is_first_axis, double most) {
   const Symbol size{.kind = Symbol::Kind::SelectionSize,
                     .origin = run.in.here,
                     .sources = selector,
-                    .bounds = {{0, INFINITY}}};
+                    .bounds = {{0, most}}};
   TensorFacts& facts = result.contents;
   if (!facts.shape) {
     (is_first_axis ? facts.first_size : facts.other_size) =

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
+#include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/tracing/run.h"
@@ -120,8 +122,20 @@ Value sort(PythonCall& call) {
   return call.go_ahead();
 }
 
+/// Export without Dynamo gives Python a `FakeTensor` for an input and for all that follows from it.
+bool is_fake(Run& run, Value value) {
+  return run.manner.is_exporting && !run.manner.is_dynamo && value->is<Tensor>() &&
+         sources_of(run, *value->as<Tensor>()).has(Sources::Input);
+}
+
 /// To a tracer whose sizes are tensors, a size is no int.
 Value test_type(PythonCall& call) {
+  if (is_fake(call.run, call.arguments[0])) {
+    eval::Interpreter& in = call.run.in;
+    Value cls = eval::find_library_value(in, "torch._subclasses.fake_tensor.FakeTensor");
+    if (call.callee.name == "builtins.type") return cls;
+    if (eval::is_subclass(in, cls, call.arguments[1]) == true) return in.boolean(true);
+  }
   if (!call.run.manner.sizes_are_tensors || !symbol_of(call.run, call.arguments[0]))
     return call.go_ahead();
   return eval::call_unobserved(call.run.in, &call.callee,

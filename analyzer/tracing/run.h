@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -160,7 +161,7 @@ void record(Run& run, const Step& step, eval::Tensor& result);
 void record_change(Run& run, const Step& step, eval::Tensor& target);
 /// Says that the result's unknown size is how many elements `selector` picks.
 void mark_selection(Run& run, const Step& step, eval::Tensor& result, Sources selector,
-                    bool is_first_axis);
+                    bool is_first_axis, double most = INFINITY);
 /// A use has shown that an unannotated parameter is a tensor.
 void confirm_tensor(Run& run, eval::Tensor& tensor);
 

@@ -40,6 +40,17 @@ bool is_whole_slice(Value index) {
          eval::is_absent(slice->step);
 }
 
+/// Infinite unless all its sizes are constants.
+double most_elements(const Run& run, const Tensor& tensor) {
+  if (!tensor.contents.shape) return INFINITY;
+  double count = 1;
+  for (Value size : *tensor.contents.shape) {
+    if (symbol_of(run, size) || !eval::number_of(size)) return INFINITY;
+    count *= *eval::number_of(size);
+  }
+  return count > 1 ? count : INFINITY;
+}
+
 void record_item(Run& run, Tensor& tensor, Value index, Tensor& result) {
   const auto* const tuple = index->as<eval::Tuple>();
   const Values parts = tuple ? Values(tuple->items) : Values{index};
@@ -59,7 +70,8 @@ void record_item(Run& run, Tensor& tensor, Value index, Tensor& result) {
     if (!is_bound) result.contents.base = nullptr;
     if (part == &selector || is_bound) run.policy->on_index(selector, !is_bound);
     if (is_mask) {
-      mark_selection(run, step, result, sources_of(run, selector), part == parts.front());
+      mark_selection(run, step, result, sources_of(run, selector), part == parts.front(),
+                     most_elements(run, selector));
     } else if (is_bound || selector.contents.element != Element::Int) {
       // Its length may hang on contents, though we cannot tell how.
       Sources sources = sources_of(run, selector);

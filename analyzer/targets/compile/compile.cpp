@@ -22,6 +22,7 @@ namespace {
 using namespace tracing;
 using Operation = BreakOnOperation::Kind;
 
+constexpr torch::Version first_to_tell_export_apart{2, 12};
 constexpr torch::Version first_to_refuse_script_module{2, 12};
 constexpr torch::Version first_to_need_a_frame{2, 13};
 constexpr torch::Version first_to_refuse_variable_test{2, 14};
@@ -33,7 +34,9 @@ constexpr int unread =
 class CompilePolicy final : public Policy {
  public:
   CompilePolicy(Run& traced, bool is_whole) : Policy(traced), is_whole_(is_whole) {
-    run.manner = {.is_compiling = true, .is_dynamo = true};
+    run.manner = {.is_compiling = true,
+                  .is_exporting = run.in.version() < first_to_tell_export_apart,
+                  .is_dynamo = true};
   }
 
   void trace() override {

@@ -54,6 +54,8 @@ constexpr std::array exports = std::to_array<Export>({
     {"torch.utils._pytree.tree_leaves", "pytree_model"},
     {"torch.utils._pytree.tree_map", "pytree_model"},
     {"torch.utils._pytree.tree_unflatten", "pytree_model"},
+    {"torch._subclasses.fake_tensor.FakeTensor", "fake_tensor_model"},
+    {"torch._subclasses.FakeTensor", "fake_tensor_model"},
     {"keyword.", "keyword_model"},
     {"torch.jit.isinstance", "jit_model"},
     {"typing.get_args", "typing_model"},
