@@ -30,6 +30,9 @@ void prepare_modules(Run& run) {
       if (member.role == eval::Member::Role::Buffer && member.value->is<eval::Tensor>())
         eval::modify(run.in, *member.value->as<eval::Tensor>()).contents.sources = {
             Sources::Weights};
+      const auto* const tensor = member.value->as<eval::Tensor>();
+      if (tensor && tensor->is_uninitialized && run.request.is_mode_known && !run.manner.is_dynamo)
+        doubt(run, "a lazy layer must run once before it is traced", module->origin);
       if (member.value->is<eval::List>() && !run.stored_lists.contains(member.value))
         run.stored_lists.add(member.value) = member;
     }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/values/open_values.h"
@@ -114,7 +115,8 @@ void declare(Run& run, Value input, Value shapes) {
 void check_class(Run& run, const eval::Class& cls, bool is_result, Span span) {
   if (cls.is_pytree_node || (!is_result && cls.is_module)) return;
   if (cls.doubt || may_be_registered_elsewhere(run, cls) ||
-      (!is_result && cls.derives_from("enum.Enum")) || cls.derives_from("torch.Tensor")) {
+      (!is_result && cls.derives_from("enum.Enum")) || cls.derives_from("torch.Tensor") ||
+      &cls == eval::library_class(run.in, "collections.deque")) {
     doubt(run, fmt::format("we cannot tell whether export can flatten `{}`", cls.name), span);
     return;
   }

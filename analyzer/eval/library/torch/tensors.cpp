@@ -87,6 +87,11 @@ Value require_gradient(Interpreter& in, const Arguments& arguments) {
   return arguments[0];
 }
 
+Value detach_in_place(Interpreter& in, const Arguments& arguments) {
+  set_tensor_attribute(in, need<Tensor>(arguments[0]), "requires_grad", in.boolean(false));
+  return arguments[0];
+}
+
 Value make_buffer(Interpreter& in, const Arguments& arguments) {
   Tensor* const buffer = alias_of(in, arguments.get(0, "data"));
   buffer->is_buffer = true;
@@ -296,6 +301,7 @@ void add_tensors(Library& library) {
       {"torch.Tensor.long", cast<Element::Int, 8>},
       {"torch.Tensor.bool", cast<Element::Bool, 1>},
       {"torch.Tensor.requires_grad_", require_gradient},
+      {"torch.Tensor.detach_", detach_in_place},
       {"torch.nn.Parameter", wrap<true>},
       {"torch.autograd.Variable", wrap<false>},
       {"torch.nn.Buffer", make_buffer},
