@@ -170,8 +170,8 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
     // An import that looks for a key mostly makes sure that its own is new, unless it builds
     // something by name, as in `model = create("resnet")`.
     const auto [importer, statement] = in.modules().running;
-    return importer && !importer->is_dependency && statement->is<ast::Assign>() &&
-           run_where(in, *registry->home, {word});
+    return importer && importer != registry->home && !importer->is_dependency &&
+           statement->is<ast::Assign>() && run_where(in, *registry->home, {word});
   }
   // What mentions the key is likeliest to supply it, and spares us the rest.
   return run_where(in, *registry->home, {word}) || fill_registry(in, dict);
