@@ -72,8 +72,9 @@ struct HashedName : std::string_view {
   // NOLINTBEGIN(google-explicit-constructor): it is the same name.
   HashedName(const std::convertible_to<std::string_view> auto& name)
       : std::string_view(name), hash(hash_of(*this)) {}
+  /// Not `consteval`: Clang 14 would leave the result of an implicit conversion unset.
   template <size_t size>
-  consteval HashedName(const char (&literal)[size])
+  constexpr HashedName(const char (&literal)[size])
       : std::string_view(literal), hash(hash_of(*this)) {}
   // NOLINTEND(google-explicit-constructor)
   /// `hash` must be that of the text.
