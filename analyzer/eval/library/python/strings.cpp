@@ -298,6 +298,8 @@ void add_strings(Library& library) {
   library.add(
       {"builtins.str.ljust", "builtins.str.rjust", "builtins.str.center", "textwrap.indent"},
       return_open, Kind::Str);
+  library.mark_strict({"builtins.str.lower", "builtins.str.upper", "builtins.str.strip",
+                       "builtins.str.startswith", "builtins.str.endswith", "builtins.str.replace"});
 }
 
 }  // namespace scriptlint::eval
