@@ -1,13 +1,21 @@
 #include "analyzer/judge/sessions.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "analyzer/eval/imports/module_table.h"
 
 namespace scriptlint::judging {
 namespace {
 
-constexpr size_t most_idle = 4;
+constexpr size_t most_idle = 16;
+/// Bounds the memory of the idle sessions together.
+constexpr uint64_t most_idle_steps = 1'500'000;
+
+uint64_t steps_of(const std::unique_ptr<Session>& session) {
+  eval::Interpreter& in = session->interpreter;
+  return in.budget().steps + session->traced_steps + in.modules().steps;
+}
 
 /// Whether it holds so much garbage that its imports are worth running again.
 bool is_worn(Session& session) {
@@ -20,7 +28,8 @@ bool is_worn(Session& session) {
 
 std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::Path& path) {
   const auto is_planned = [&](const Choice& choice) {
-    return path.planned_answer(choice.question) == choice.answer;
+    return questions_met_.contains(choice.question) &&
+           path.planned_answer(choice.question) == choice.answer;
   };
   const auto fitting = std::ranges::find_if(idle_, [&](const auto& session) {
     const auto was_read = [&](uint16_t input) {
@@ -40,14 +49,16 @@ std::unique_ptr<Session> SessionPool::take(const torch::Release& release, eval::
 }
 
 void SessionPool::give_back(std::unique_ptr<Session> session) {
-  if (is_worn(*session) || session->interpreter.modules().serves_one_run) return;
-  if (idle_.size() == most_idle) idle_.erase(idle_.begin());
+  const eval::ModuleTable& modules = session->interpreter.modules();
+  for (const Choice& choice : modules.choices) questions_met_.insert(choice.question);
+  if (is_worn(*session) || modules.serves_one_run) return;
+  const auto is_full = [&] {
+    return idle_.size() >= most_idle ||
+           std::transform_reduce(idle_.begin(), idle_.end(), uint64_t{0}, std::plus{}, steps_of) >
+               most_idle_steps;
+  };
+  while (is_full()) idle_.erase(idle_.begin());
   idle_.push_back(std::move(session));
-}
-
-void SessionPool::begin_scenario() {
-  std::erase_if(
-      idle_, [](const auto& session) { return !session->interpreter.modules().choices.empty(); });
 }
 
 }  // namespace scriptlint::judging

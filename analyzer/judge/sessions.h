@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <unordered_set>
 #include <vector>
 
 #include "analyzer/eval/explore/path.h"
@@ -28,12 +29,14 @@ class SessionPool {
   /// become the path's first.
   std::unique_ptr<Session> take(const torch::Release& release, eval::Path& path);
   void give_back(std::unique_ptr<Session> session);
-  /// Drops those whose globals hang on a choice, which this scenario may never meet.
-  void begin_scenario();
+  void begin_scenario() { questions_met_.clear(); }
 
  private:
   /// The most recently used is last.
   std::vector<std::unique_ptr<Session>> idle_;
+  /// What this scenario's imports have asked. A session that hangs on another question would add
+  /// paths that the scenario does not have.
+  std::unordered_set<uint64_t> questions_met_;
 };
 
 }  // namespace scriptlint::judging

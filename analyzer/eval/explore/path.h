@@ -107,6 +107,8 @@ struct Path {
   uint64_t traced_steps = 0;
   bool is_test_skipped = false;
   bool has_reached_goal = false;
+  /// The statement that is running follows the last goal of its function.
+  bool is_past_goals = false;
   /// The `Raised::refusal` of each that the program has caught.
   std::vector<size_t> caught_refusals;
 

@@ -172,8 +172,10 @@ void run_deferred(Interpreter& in, Scope& globals, const ast::Stmt& statement) {
     forget_effects(in, globals, statement, *in.unknown_because(undecided(statement)));
     return;
   }
-  if (!may_choose) {
+  // A choice that comes too late for this run's entries would multiply the paths of the next.
+  if (!may_choose || in.path().is_past_goals) {
     set_pending(globals, statement, true);
+    if (may_choose) throw CannotEvaluate{undecided(statement)};
     throw Undecided{};
   }
   in.path().is_speculating = false;

@@ -317,8 +317,10 @@ Flow execute_contained(Interpreter& in, Scope& scope, const ast::Stmt& statement
     return nullptr;
   };
   // What follows the compiler call may save its result, but it may also train for ever.
-  if (path.has_reached_goal && !in.is_importing && !has_goal_from(path, scope, statement))
-    steps = std::min(steps, steps_after_goal);
+  const bool is_past_goals =
+      path.has_reached_goal && !in.is_importing && !has_goal_from(path, scope, statement);
+  if (is_past_goals) steps = std::min(steps, steps_after_goal);
+  const Override past(path.is_past_goals, is_past_goals);
   const uint64_t start = in.budget().steps;
   Value failure = contained(in, run, steps);
   if (failure && in.budget().steps - start >= steps && !holds_goal(path, {&whole, 1}))
