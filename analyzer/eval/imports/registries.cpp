@@ -159,7 +159,9 @@ void note_writers(Interpreter& in, SourceModule& module) {
 
 bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
   const Registry* const registry = unfilled(in, dict);
-  if (registry == nullptr) return false;
+  // Nothing else can have filled a table that the running statement is still making.
+  if (registry == nullptr || (in.is_importing && registry->maker == in.modules().running.second))
+    return false;
   const std::string word = lower_case(key);
   const auto names_key = [&](const Registration& each) {
     return each.name == word || (each.decorators.size() > key.size() &&
