@@ -119,6 +119,55 @@ torch.jit.script(gate)
   CHECK(Judged(files, {.scope = EntryScope::Scripted}).verdicts() == "Gate undetermined");
 }
 
+/// Hands the model to a function that tests too much of a checkpoint to be followed.
+std::string verdict_after_adapting(std::string_view use) {
+  const std::string code = fmt::format(R"(
+import pickle
+from models import Net
+
+def width(table, owner): return table[: owner.stem.weight.shape[0]]
+def strip(owner): del owner.head
+
+def adapt(state, net):
+    for wrapper in ("model", "state_dict", "ema", "teacher", "student", "module"):
+        if wrapper in state:
+            state = state[wrapper]
+    {}
+
+net = Net()
+net.stem = nn.Linear(2, 2)
+adapt(pickle.load(open("a.pkl", "rb")), net)
+torch.jit.script(net)
+)",
+                                       use);
+  return Judged(with_main(code), {.scope = EntryScope::Scripted}).verdicts();
+}
+
+TEST_CASE("a call that is cut off leaves alone a module that it only reads") {
+  const std::string read =
+      GENERATE("state['w'] = state['w'].reshape(net.stem.weight.shape)", "width(state, owner=net)",
+               "if hasattr(net, 'neck') or getattr(net, 'is_frozen', False): print(net.training)",
+               "return {k: state[k] for k in net.state_dict()}");
+  CHECK(verdict_after_adapting(read) == "Net compiles");
+  const std::string change =
+      GENERATE("net.head = state", "net.stem.bias, other = state", "strip(net)", "state.use(net)",
+               "state['part'] = net.stem", "getattr(net, 'stem').bias = state", "net.apply(state)",
+               "alias = net; del alias.head", "setattr(net, 'head', None)");
+  CHECK(verdict_after_adapting(change) == "Net undetermined");
+}
+
+TEST_CASE("a statement that was not followed may bind any name through its module's namespace") {
+  Files files = with_main(R"(
+import layers
+from models import Net
+torch.jit.script(Net(head=hasattr(layers, "Wide")))
+)");
+  files["layers.py"] =
+      "import unseen\nfor name in unseen.names:\n"
+      "    if unseen.keeps(name): locals()[name] = name\n    else: unseen.drop(name); break\n";
+  CHECK(Judged(files, {.scope = EntryScope::Scripted}).verdicts() == "Net undetermined");
+}
+
 TEST_CASE("unseen code may call a closure that it is given") {
   const std::string hook =
       GENERATE("hook = lambda out: outputs.append(out)", "def hook(out): outputs.append(out)");

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "analyzer/eval/explore/read_only.h"
 #include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/import_graph.h"
 #include "analyzer/eval/imports/imports.h"
@@ -114,8 +115,11 @@ Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, s
       fmt::format("what `{}` does hangs on more unknown values than can be tried", function.name),
       in.here, Doubt::Kind::UntriedPath, function.name};
   for (Value changed : effects.changed) escape(in, changed, doubt);
-  for (const Argument& argument : arguments.positional) escape(in, argument.value, doubt);
-  for (const Argument& argument : arguments.keywords) escape(in, argument.value, doubt);
+  for (const auto* given : {&arguments.positional, &arguments.keywords}) {
+    for (const Argument& argument : *given) {
+      if (!only_reads_module(in, function, arguments, argument)) escape(in, argument.value, doubt);
+    }
+  }
   return in.unknown_because(doubt);
 }
 

@@ -90,6 +90,12 @@ void forget_attribute(Interpreter& in, Scope& scope, const ast::Attribute& targe
     modify(in, *module).attributes.find(target.name.text)->value = in.unknown_because(cause);
 }
 
+/// Whether this builtin gives the module's own namespace, through which any name may be bound.
+bool gives_globals(const Scope& scope, std::string_view builtin) {
+  return scope.kind == Scope::Kind::Module &&
+         (builtin == "globals" || builtin == "locals" || builtin == "vars");
+}
+
 bool is_same_place(const ast::Expr& first, const ast::Expr& second) {
   if (const auto* a = first.as<ast::Attribute>(), *b = second.as<ast::Attribute>(); a && b)
     return a->name.text == b->name.text && is_same_place(*a->value, *b->value);
@@ -227,7 +233,11 @@ void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, c
     for (const ast::Expr* argument : call->arguments) add_root(*argument);
     for (const ast::Keyword& keyword : call->keywords) add_root(*keyword.value);
     const auto* const name = call->callee->as<ast::Name>();
-    if (Value callee = name ? peek(scope, name->id) : nullptr) search.add(callee, 0);
+    if (Value callee = name ? peek(scope, name->id) : nullptr) {
+      search.add(callee, 0);
+    } else if (name && call->arguments.empty() && gives_globals(scope, name->id)) {
+      scope.module->doubt = cause;
+    }
     return true;
   };
   ast::walk(statement, {visit_statement, visit_expression});
