@@ -26,6 +26,8 @@ void prepare_modules(Run& run) {
   if (root == nullptr) return;
   Value open_mode = run.in.boolean({});
   for (eval::Instance* module : eval::modules_in(*root)) {
+    if (module->is_quantized)
+      doubt(run, "which operators take quantized tensors is not modelled", run.request.call);
     for (const eval::Member& member : module->attributes.all) {
       if (member.role == eval::Member::Role::Buffer && member.value->is<eval::Tensor>())
         eval::modify(run.in, *member.value->as<eval::Tensor>()).contents.sources = {

@@ -322,6 +322,13 @@ Wording hook_without_name(std::string_view hook) {
                                 function),
             .shares_remedy = true};
   }
+  if (hook.starts_with("torch.nn.utils.prune.")) {
+    return {.message = "pruning adds a hook that TorchScript cannot compile",
+            .help =
+                "call `prune.remove(layer, name)` for each pruned tensor before scripting, "
+                "which keeps the zeros",
+            .shares_remedy = true};
+  }
   return {
       .message = fmt::format("the hook `{}` is an object, but the compiler needs a function", hook),
       .help = "register a function written with `def`, or remove the hook before scripting"};

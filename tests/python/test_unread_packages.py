@@ -36,6 +36,12 @@ def test_of_scipy_only_the_constants_are_read(project, tmp_path):
     assert verdict(project, site, imports, "signal.gain")["verdict"] == "undetermined"
 
 
+def test_protobuf_is_not_read(project, tmp_path):
+    site = install(tmp_path / "site", {"google/protobuf/__init__.py": "scale = 2.0\n"})
+    entry = verdict(project, site, "from google.protobuf import scale", "scale")
+    assert entry["verdict"] == "undetermined"
+
+
 def test_a_download_from_the_hub_is_unknown(project, tmp_path):
     files = {"huggingface_hub/__init__.py": "def hf_hub_download(*names):\n    return 2.0\n"}
     site = install(tmp_path / "site", files)

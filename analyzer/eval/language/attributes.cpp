@@ -15,6 +15,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/library_state.h"
 #include "analyzer/eval/library/python/records.h"
+#include "analyzer/eval/library/stand_ins/stand_ins.h"
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
@@ -129,6 +130,7 @@ Value unmodelled_member(Interpreter& in, const Class& cls, std::string_view name
   const std::optional<bool> has = library_class_has(cls, name);
   if (has == false) return nullptr;
   const std::string dotted = fmt::format("{}.{}", cls.name, name);
+  if (cls.layer && may_have_stand_in(dotted)) return handler_value(in, dotted);
   if (!has) return in.unknown(fmt::format("`{}` is not modelled", dotted));
   Value method = cls.name.starts_with("builtins.") || cls.derives_from("builtins.dict")
                      ? library_method(in, "builtins.<operation>", name)

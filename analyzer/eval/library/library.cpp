@@ -189,6 +189,7 @@ const Library& library() {
                                   add_module_hooks,
                                   add_custom_operators,
                                   add_module_changes,
+                                  add_quantization,
                                   add_iteration_tools,
                                   add_numbers,
                                   add_strings,

@@ -89,6 +89,7 @@ void add_tensors(Library& library);
 void add_modules(Library& library);
 void add_module_hooks(Library& library);
 void add_module_changes(Library& library);
+void add_quantization(Library& library);
 void add_custom_operators(Library& library);
 void add_module_containers(Library& library);
 void add_jit(Library& library);

@@ -368,6 +368,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   /// The result of `torch.jit.script` or `torch.jit.trace`, which is not compiled again.
   bool is_scripted = false;
   bool is_traced = false;
+  /// One of torch's layers, which now takes and gives quantized tensors.
+  bool is_quantized = false;
   /// The dict, list, tuple, str or number that an instance of a subclass of one of these holds.
   Value payload = nullptr;
   /// What was assigned to its `__dict__`, which then stands in for `attributes`.

@@ -69,3 +69,4 @@ copier.add_argument("source", nargs="?")
 copier.add_argument("target")
 copier.add_argument("--force", action="store_true")
 assert vars(copier.parse_args(["a", "--force"])) == dict(source=None, target="a", force=True)
+assert "rate" in plain and "absent" not in plain

@@ -36,6 +36,7 @@ class Old:
 
 
 assert Layer(3).twice == 6 and type(Layer(3, rate=2)._rate) is float and Layer.count == 0
+assert hasattr(Layer, "width") and not hasattr(Old, "first")
 assert Gated(width=2, gate=False).sizes == [2] and not Gated(width=2, gate=False).gate
 assert Old(1).second == {} and attrs.evolve(Old(1), second=2).first == 1 and attr.has(Old)
 assert [each.name for each in attrs.fields(Old)] == ["first", "second"]

@@ -146,6 +146,8 @@ void add_records(Library& library) {
        [](In in, Args a) {
          return instantiate(in, *library_class(in, "types.SimpleNamespace"), a);
        }},
+      {"argparse.Namespace.__contains__",
+       [](In in, Args a) { return contains(in, instance_dict(in, need_instance(a[0])), a[1]); }},
       {"argparse.Namespace",
        [](In in, Args a) { return instantiate(in, *library_class(in, "argparse.Namespace"), a); }},
   });

@@ -34,6 +34,17 @@ constexpr std::array exports = std::to_array<Export>({
     {"torch.nn.modules.lazy.LazyModuleMixin", "lazy_module_model"},
     {"torch.nn.modules.transformer._get_activation_fn", "transformer_model"},
     {"torch.nn.modules.transformer._get_clones", "transformer_model"},
+    {"torch.nn.utils.prune.", "pruning_model"},
+    {"torch.nn.utils.fusion.", "fusion_model"},
+    {"torch.nn.utils.fuse_conv_bn_eval", "fusion_model"},
+    {"torch.nn.utils.fuse_linear_bn_eval", "fusion_model"},
+    {"torch.nn.SyncBatchNorm.convert_sync_batchnorm", "fusion_model"},
+    {"torch.ao.quantization.fuse_modules", "fusion_model"},
+    {"torch.ao.quantization.fuse_modules_qat", "fusion_model"},
+    {"torch.quantization.fuse_modules", "fusion_model"},
+    {"torch.nn.parallel.DistributedDataParallel", "distributed_model"},
+    {"torch.nn.parallel.distributed.DistributedDataParallel", "distributed_model"},
+    {"torch.optim.swa_utils.AveragedModel", "averaging_model"},
     {"lightning.", "lightning_model"},
     {"unittest.mock.patch", "mock_model"},
     {"collections.abc.Mapping", "abc_model"},
@@ -166,8 +177,9 @@ constexpr std::array replacements = std::to_array<Export>({
 constexpr WordList unread_packages{"matplotlib numba pandas seaborn sklearn sympy"};
 /// Likewise. Of SciPy, only `constants` is of use without its native code.
 constexpr WordList unread_subpackages{
-    "scipy.fft scipy.integrate scipy.interpolate scipy.io scipy.linalg scipy.ndimage scipy.optimize"
-    " scipy.signal scipy.sparse scipy.spatial scipy.special scipy.stats"};
+    "google.protobuf scipy.fft scipy.integrate scipy.interpolate scipy.io scipy.linalg"
+    " scipy.ndimage scipy.optimize scipy.signal scipy.sparse scipy.spatial scipy.special"
+    " scipy.stats"};
 
 /// Parsed when it is first needed, once for all threads.
 struct StandIn {

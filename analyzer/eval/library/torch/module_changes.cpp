@@ -1,9 +1,7 @@
-// What torch does to a module after it is built: normed weights, lazy layers and quantisation.
+// What torch does to a module after it is built: normed weights and lazy layers.
 
 #include <algorithm>
-#include <array>
 
-#include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -115,13 +113,6 @@ Value is_parametrized(Interpreter& in, const Arguments& arguments) {
   }));
 }
 
-/// Gives back a module that torch has changed in a way that we do not model.
-Value change_unseen(Interpreter& in, const Arguments& arguments) {
-  escape(in, arguments[0],
-         {"what this call does to the module is not modelled", in.here, Doubt::Kind::UnseenChange});
-  return arguments[0];
-}
-
 template <bool is_parameter>
 Value uninitialized(Interpreter& in, const Arguments& /*arguments*/) {
   Tensor* const tensor = is_parameter ? in.parameter() : in.tensor();
@@ -148,68 +139,13 @@ void set_uninitialized(Interpreter& in, Instance& module, bool is_uninitialized)
   }
 }
 
-/// The layers that `quantize_dynamic` replaces. Their replacements are called as they are.
-constexpr std::array quantized_layers = {"torch.nn.Linear",  "torch.nn.LSTM",
-                                         "torch.nn.GRU",     "torch.nn.LSTMCell",
-                                         "torch.nn.GRUCell", "torch.nn.RNNCell"};
-
-/// Its weights are packed away, and what the compiler makes of a read of one is not known.
-void pack_weights(Interpreter& in, Instance& layer) {
-  modify(in, layer);
-  for (Member& member : layer.attributes.all) {
-    if (member.role != MemberRole::Parameter) continue;
-    std::erase_if(layer.built_attributes,
-                  [&](const auto& built) { return built.first == member.name; });
-    member = {member.name, handler_value(in, "torch.ao.nn.quantized.dynamic.<packed weight>"),
-              in.here};
-  }
-}
-
-void quantize_within(Interpreter& in, Instance& parent, const std::string& prefix, Value chosen,
-                     bool is_parent_chosen) {
-  const Nesting nesting(in);
-  for (const Member& member : std::vector(parent.attributes.all)) {
-    auto* const child =
-        member.role == MemberRole::Submodule ? member.value->as<Instance>() : nullptr;
-    if (child == nullptr) continue;
-    const std::string path = prefix + member.name;
-    const bool is_chosen = is_parent_chosen || truth(in, contains(in, chosen, child->cls)) ||
-                           truth(in, contains(in, chosen, in.string(path)));
-    const bool is_replaced =
-        is_chosen && std::ranges::count(quantized_layers, child->cls->name) > 0;
-    // torch's own `forward` of the parent may read the weights.
-    const bool is_in_layer = parent.cls->layer && !parent.cls->layer->parameters.empty() &&
-                             class_has(in, *parent.cls, "__len__") == false;
-    if (is_replaced && !is_in_layer) {
-      pack_weights(in, *child);
-    } else if (is_replaced || (is_chosen && child->cls->name.starts_with("torch.nn.Embedding"))) {
-      change_unseen(in, {{{&parent}}});
-    } else {
-      quantize_within(in, *child, path + ".", chosen, is_chosen);
-    }
-  }
-}
-
-Value quantize_dynamic(Interpreter& in, const Arguments& arguments) {
-  Value model = arguments[0];
-  if (!flag(in, arguments.get(4, "inplace"), false))
-    model = call(in, handler_value(in, "copy.deepcopy"), {model});
-  if (!is_absent(arguments.get(3, "mapping"))) return change_unseen(in, {{{model}}});
-  Value chosen = arguments.get(1, "qconfig_spec");
-  if (is_absent(chosen)) {
-    List* const all = in.list({});
-    for (const char* name : quantized_layers) all->items.push_back(library_class(in, name));
-    chosen = all;
-  }
-  Instance& root = need_instance(model);
-  call_method(in, model, "eval");
-  quantize_within(
-      in, root, "", chosen,
-      truth(in, contains(in, chosen, in.string(""))) || truth(in, contains(in, chosen, root.cls)));
-  return model;
-}
-
 }  // namespace
+
+Value change_unseen(Interpreter& in, const Arguments& arguments) {
+  escape(in, arguments[0],
+         {"what this call does to the module is not modelled", in.here, Doubt::Kind::UnseenChange});
+  return arguments[0];
+}
 
 Class* settled_layer(Interpreter& in, const Class& cls) {
   constexpr std::string_view prefix = "torch.nn.Lazy";
@@ -239,8 +175,6 @@ void add_module_changes(Library& library) {
   library.add(
       {"torch.nn.utils.parametrize.register_parametrization", "torch.jit.ScriptModule.define"},
       change_unseen);
-  library.add({"torch.ao.quantization.quantize_dynamic", "torch.quantization.quantize_dynamic"},
-              quantize_dynamic);
   library.add({
       {"torch.nn.utils.parametrizations.weight_norm",
        [](In in, Args a) { return parametrize(in, a, "weight_norm"); }},

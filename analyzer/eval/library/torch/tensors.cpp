@@ -278,13 +278,15 @@ void add_tensors(Library& library) {
        "torch.distributions.Distribution.log_prob", "torch.distributions.Distribution.entropy"},
       [](In in, Args) -> Value { return in.tensor(); });
   library.add({"torch.Tensor.new_tensor"}, new_tensor);
+  library.add({"torch.manual_seed"},
+              [](In in, Args) -> Value { return in.unknown("a generator is not modelled"); });
   library.add({"torch.range"}, plain_tensor);
   library.add({"torch.result_type", "torch.promote_types"},
               [](In in, Args) -> Value { return in.make<DataType>(); });
   library.add({"torch.is_autocast_enabled", "torch.is_grad_enabled"}, return_open, Kind::Bool);
-  library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.manual_seed",
-               "torch.cuda.manual_seed", "torch.cuda.manual_seed_all", "torch.cuda.synchronize",
-               "torch._assert", "torch._C._log_api_usage_once", "torch.set_num_threads",
+  library.add({"torch.Tensor.register_hook", "torch.Tensor.backward", "torch.cuda.manual_seed",
+               "torch.cuda.manual_seed_all", "torch.cuda.synchronize", "torch._assert",
+               "torch._C._log_api_usage_once", "torch.set_num_threads",
                "torch.testing.assert_close", "torch.cuda.empty_cache"},
               return_none);
   library.add({

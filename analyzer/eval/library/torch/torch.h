@@ -77,6 +77,8 @@ Value call_torch_function(Interpreter& in, const External& callee, const Argumen
 
 // module_changes.cpp
 
+/// Gives back a module that torch has changed in a way that we do not model.
+Value change_unseen(Interpreter& in, const Arguments& arguments);
 /// The layer that a lazy one becomes when it first runs. Null for any other class.
 Class* settled_layer(Interpreter& in, const Class& cls);
 /// `__init__` of a lazy layer.

@@ -112,6 +112,7 @@ Native* compiled_form(Interpreter& in, Value subject, const Arguments& options) 
 Value compile_with(Interpreter& in, Value subject, const Arguments& options) {
   if (flag(in, options.keyword("disable"), false)) return subject;
   Native* const wrapper = compiled_form(in, subject, options);
+  if (subject->is<Unknown>()) return in.unknown_from(*subject);
   Value holder = as_module(subject)
                      ? find_library_value(in, "torch._dynamo.eval_frame.OptimizedModule")
                      : nullptr;

@@ -47,6 +47,15 @@ class Attribute:
         return method
 
 
+class _Slot:
+    """What a class with slots has under the name of each attribute."""
+
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        if instance is not None:
+            raise AttributeError("this slot is not set")
+        return self
+
+
 def _initialize(self: Any, /, *args: Any, **kwargs: Any) -> None:
     attributes = self.__attrs_attrs__
     positional = [each.alias for each in attributes if each.init and not each.kw_only]
@@ -70,7 +79,7 @@ def _initialize(self: Any, /, *args: Any, **kwargs: Any) -> None:
         self.__attrs_post_init__()
 
 
-def _make(cls: Any, auto_attribs: Any, kw_only: bool, init: bool) -> Any:
+def _make(cls: Any, auto_attribs: Any, kw_only: bool, init: bool, slots: bool) -> Any:
     members = dict(vars(cls))
     marked = [name for name, value in members.items() if isinstance(value, Attribute)]
     hints = members.get("__annotations__", {})
@@ -90,7 +99,9 @@ def _make(cls: Any, auto_attribs: Any, kw_only: bool, init: bool) -> Any:
         each.alias = each.alias or name.lstrip("_")
         each.kw_only = each.kw_only or kw_only
         own.append(each)
-        if name in members:
+        if slots:
+            setattr(cls, name, _Slot())
+        elif name in members:
             delattr(cls, name)
     inherited = {
         each.name: each
@@ -109,6 +120,7 @@ def s(
     auto_attribs: Any = False,
     kw_only: bool = False,
     init: Any = True,
+    slots: bool = False,
     **options: Any,
 ) -> Any:
     if "these" in options or "field_transformer" in options:
@@ -116,13 +128,13 @@ def s(
 
     def decorate(cls: Any) -> Any:
         makes_init = "__init__" not in vars(cls) if init is None else init
-        return _make(cls, auto_attribs, kw_only, makes_init)
+        return _make(cls, auto_attribs, kw_only, makes_init, slots)
 
     return decorate if cls is None else decorate(cls)
 
 
 def define(cls: Any = None, **options: Any) -> Any:
-    options = {"auto_attribs": None, "init": None, **options}
+    options = {"auto_attribs": None, "init": None, "slots": True, **options}
     return s(cls, **options)
 
 
