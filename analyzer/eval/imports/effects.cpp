@@ -19,6 +19,15 @@ Value peek(Scope& scope, std::string_view name) {
   return nullptr;
 }
 
+/// The same for a name, or for an attribute of the module that a name or attribute stands for.
+Value peek(Scope& scope, const ast::Expr& dotted) {
+  if (const auto* name = dotted.as<ast::Name>()) return peek(scope, name->id);
+  const auto* const attribute = dotted.as<ast::Attribute>();
+  Value owner = attribute ? peek(scope, *attribute->value) : nullptr;
+  const auto* const module = owner ? owner->as<Module>() : nullptr;
+  return module && module->globals ? peek(*module->globals, attribute->name.text) : nullptr;
+}
+
 class EffectSearch {
  public:
   EffectSearch(Interpreter& in, Effects& effects, bool may_import)
@@ -63,8 +72,7 @@ class EffectSearch {
       }
     }
     for (const ast::Expr* callee : writes.callees) {
-      Value value =
-          callee->is<ast::Name>() ? peek(*function.scope, callee->to<ast::Name>().id) : nullptr;
+      Value value = peek(*function.scope, *callee);
       if (value && depth < deepest) add(value, depth + 1);
     }
     return writes.changes_first_parameter;
@@ -149,6 +157,9 @@ Writes writes_of(const ast::FunctionDef& function) {
     if (root &&
         std::ranges::count(locals, root->id) + std::ranges::count(parameters, root->id) == 0)
       writes.callees.push_back(call->callee);
+    // It is called for its result, and fills a dict all the same.
+    const auto* const method = call ? call->callee->as<ast::Attribute>() : nullptr;
+    if (method && method->name.text == "setdefault") note(*method, writes.filled);
     return true;
   };
   ast::walk(function.body, {visit_statement, visit_expression});
@@ -233,7 +244,7 @@ void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, c
     for (const ast::Expr* argument : call->arguments) add_root(*argument);
     for (const ast::Keyword& keyword : call->keywords) add_root(*keyword.value);
     const auto* const name = call->callee->as<ast::Name>();
-    if (Value callee = name ? peek(scope, name->id) : nullptr) {
+    if (Value callee = peek(scope, *call->callee)) {
       search.add(callee, 0);
     } else if (name && call->arguments.empty() && gives_globals(scope, name->id)) {
       scope.module->doubt = cause;
