@@ -191,7 +191,7 @@ std::vector<std::string> find_roots(const FileSystem& files, const ProjectOption
 }  // namespace
 
 bool is_data_file(std::string_view path) {
-  return is_among(last_name(path), "yaml yml json toml ini cfg");
+  return is_among(last_name(path), "yaml yml json toml ini cfg gin");
 }
 
 Layout discover(const FileSystem& files, const ProjectOptions& options) {

@@ -235,7 +235,7 @@ class Server::Session {
   }
 
   void watch_files() {
-    const Json watcher{{"globPattern", "**/*.{py,ipynb,yaml,yml,json,toml,ini,cfg,lock,txt}"}};
+    const Json watcher{{"globPattern", "**/*.{py,ipynb,yaml,yml,json,toml,ini,cfg,gin,lock,txt}"}};
     const Json registration{{"id", "files"},
                             {"method", "workspace/didChangeWatchedFiles"},
                             {"registerOptions", {{"watchers", Json::array({watcher})}}}};

@@ -26,8 +26,9 @@ Files files_under(const fs::path& folder) {
 }
 
 TEST_CASE("what holds with the real libraries is known to hold with their stand-ins") {
-  const std::string name = GENERATE("files.py", "formats.py", "text.py", "options.py",
-                                    "configurations.py", "packages.py", "schemas.py");
+  const std::string name =
+      GENERATE("files.py", "formats.py", "text.py", "options.py", "commands.py", "bindings.py",
+               "configurations.py", "packages.py", "schemas.py");
   Files files = files_under(SCRIPTLINT_SOURCE_DIR "/tests/eval/data");
   files["main.py"] = "";
   // Of these packages only two classes each have stand-ins.

@@ -353,6 +353,47 @@ TEST_CASE("a script gets the arguments that the user runs it with") {
   CHECK(Judged(files, {.runs = {{"/project/main.py", {"--bare"}}}}).verdicts() == "Net fails");
 }
 
+TEST_CASE("a command gets its options from the library that reads its command line") {
+  const std::string body = ":\n  torch.jit.script(Net(not bare))\n";
+  const auto [definition, start] = GENERATE(table<std::string, std::string>({
+      {"import click\n@click.command()\n@click.option('--bare', is_flag=True)\ndef main(bare)",
+       "main()"},
+      {"import typer\napp = typer.Typer()\n@app.command()\n"
+       "def main(bare: bool = typer.Option(False))",
+       "app()"},
+      {"import tyro\ndef main(bare: bool = False)", "tyro.cli(main)"},
+      {"from absl import app, flags\nflags.DEFINE_bool('bare', False, '')\ndef main(bare=False)",
+       "app.run(lambda words: main(flags.FLAGS.bare))"},
+  }));
+  INFO(definition);
+  CHECK(Judged(with_main(definition + body)).verdicts() == "Net compiles");
+  const Files files = with_main(definition + body + start);
+  CHECK(Judged(files).verdicts() == "Net compiles");
+  CHECK(Judged(files, {.runs = {{"/project/main.py", {"--bare"}}}}).verdicts() == "Net fails");
+}
+
+TEST_CASE("gin supplies what its files bind, and anything if one is missing") {
+  Files files = with_main(
+      "import gin, heads\n@gin.configurable\ndef make(head=None): return Net(head)\n"
+      "gin.parse_config_file('net.gin')\ntorch.jit.script(make())");
+  files["heads.py"] = "import gin\n@gin.configurable\ndef wanted(value=False): return value";
+  CHECK(Judged(files).first().verdict == Verdict::Undetermined);
+  files["net.gin"] = "make.head = @wanted()\n";
+  CHECK(Judged(files).verdicts() == "Net fails");
+  files["net.gin"] += "wanted.value = True\n";
+  CHECK(Judged(files).verdicts() == "Net compiles");
+}
+
+TEST_CASE("a call through a module that cannot be followed may have filled that module's tables") {
+  Files files = with_main(
+      "import settings\nsettings.read('net.bin')\n"
+      "torch.jit.script(Net(settings.TABLE.get('net', {}).get('head')))");
+  files["settings.py"] =
+      "TABLE = {}\ndef bind(key, value):\n  group = TABLE.setdefault('net', {})\n"
+      "  group[key] = value\ndef read(path):\n  while True: pass\n  bind('head', True)";
+  CHECK(Judged(files).first().verdict == Verdict::Undetermined);
+}
+
 TEST_CASE("a named entry settles a call whose model is not known") {
   const Files files = with_main("torch.jit.script(torch.load('net.pt'))");
   CHECK(Judged(files, {.named_entries = {"models:Net()"}}).verdicts() == "Net compiles");

@@ -160,6 +160,15 @@ Value assumed_module(Interpreter& in, const Function& function, const std::strin
   return contained(in, [&] { return assumed_instance(in, *cls, false); });
 }
 
+/// Typer takes a parameter's default from the option that stands in its place. Null if the
+/// parameter needs an argument.
+Value default_behind(Interpreter& in, Value declared) {
+  const auto* const option = declared ? declared->as<Instance>() : nullptr;
+  if (option == nullptr || !option->cls->derives_from("typer.ParameterInfo")) return declared;
+  Value value = get_attribute(in, declared, "default");
+  return is_external(value, "builtins.Ellipsis") ? nullptr : value;
+}
+
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
                             std::span<const Argument> given) {
   const Function* function = &unwrapped(outermost);
@@ -178,7 +187,7 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
     const Override place(in.here, parameter.name.span);
     const std::string name(parameter.name.text);
 
-    if (Value otherwise = function->defaults[index]) {
+    if (Value otherwise = default_behind(in, function->defaults[index])) {
       arguments.keywords.push_back(
           {as_input(in, name, otherwise, Kind::Unknown), otherwise->origin, parameter.name.text});
       continue;
@@ -187,7 +196,7 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
         parameter.annotation ? resolved(in, *function->scope, *parameter.annotation) : in.none();
     Value value = assumed_module(in, *function, name, annotation);
     if (value == nullptr) value = assume_annotated(in, name, parameter.name.span, annotation);
-    if (parameter.kind == KeywordOnly || !given.empty()) {
+    if (parameter.kind == KeywordOnly || !arguments.keywords.empty()) {
       arguments.keywords.push_back({value, parameter.name.span, parameter.name.text});
     } else {
       arguments.positional.push_back({value, parameter.name.span, {}});
@@ -281,8 +290,10 @@ Value call_with_assumptions(Interpreter& in, Value callee, std::span<const Argum
   };
   try {
     return call(in, callee, arguments);
-  } catch (const Raised&) {
-    if (definition && std::ranges::none_of(parameters_of(*definition), is_variadic)) throw;
+  } catch (const Raised& raised) {
+    if (raised.type == "SystemExit" ||
+        (definition && std::ranges::none_of(parameters_of(*definition), is_variadic)))
+      throw;
   }
   // It requires more than its signature shows, as when it hands `**kwargs` on to a layer.
   arguments.open_spread = assumed_argument(in, "*args", in.here);

@@ -30,10 +30,10 @@ Registry* unfilled(Interpreter& in, const Dict& dict) {
 }
 
 /// The files that Python would have run by now and we have not: those of the project, and those of
-/// the package that `home` is in.
-std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceModule& home) {
+/// the package that the module `home` is in.
+std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, std::string_view home) {
   ImportGraph& graph = import_graph(in);
-  const std::string_view package = package_of(home.name);
+  const std::string_view package = package_of(home);
   auto& known = in.modules().skipped[std::string(package)];
   std::vector<ImportGraph::File*>& skipped = known.second;
   if (std::exchange(known.first, in.modules().version) == in.modules().version) return skipped;
@@ -58,7 +58,7 @@ std::vector<ImportGraph::File*> skipped_imports(Interpreter& in, const SourceMod
 
 /// Runs the skipped imports whose outlines hold one of the words, and the packages that may import
 /// more than their outlines show, as by scanning their folder.
-bool run_where(Interpreter& in, const SourceModule& home, const std::vector<std::string>& words,
+bool run_where(Interpreter& in, std::string_view home, const std::vector<std::string>& words,
                std::vector<SourceModule*>* started = nullptr) {
   ReadLog::note(ImportGraph::outlines);
   bool any_ran = false;
@@ -154,7 +154,7 @@ void note_writers(Interpreter& in, SourceModule& module) {
     }
   }
   // No lookup would tell us to run the callers of these.
-  if (!patchers.empty()) run_where(in, module, patchers);
+  if (!patchers.empty()) run_where(in, module.name, patchers);
 }
 
 bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
@@ -173,10 +173,10 @@ bool supply_key(Interpreter& in, const Dict& dict, std::string_view key) {
     // something by name, as in `model = create("resnet")`.
     const auto [importer, statement] = in.modules().running;
     return importer && importer != registry->home && !importer->is_dependency &&
-           statement->is<ast::Assign>() && run_where(in, *registry->home, {word});
+           statement->is<ast::Assign>() && run_where(in, registry->home->name, {word});
   }
   // What mentions the key is likeliest to supply it, and spares us the rest.
-  return run_where(in, *registry->home, {word}) || fill_registry(in, dict);
+  return run_where(in, registry->home->name, {word}) || fill_registry(in, dict);
 }
 
 bool fill_registry(Interpreter& in, const Dict& dict) {
@@ -200,7 +200,7 @@ bool fill_registry(Interpreter& in, const Dict& dict) {
     std::vector<std::string> words;
     for (const auto& handle : handles) words.push_back(lower_case(handle.first));
     std::vector<SourceModule*> started;
-    has_grown = run_where(in, *registry->home, words, &started);
+    has_grown = run_where(in, registry->home->name, words, &started);
     for (const SourceModule* module : started) add_handles(in, *module, false, handles);
     any_ran |= has_grown;
   }
@@ -219,8 +219,12 @@ bool run_skipped_imports(Interpreter& in, const Dict& dict) {
 }
 
 bool run_skipped_imports(Interpreter& in, const SourceModule& home) {
-  const bool any_ran = run_where(in, home, {""});
+  const bool any_ran = run_where(in, home.name, {""});
   return run_registrations(in, [](const Registration&) { return true; }) || any_ran;
+}
+
+void run_imports_naming(Interpreter& in, std::string_view key) {
+  run_where(in, "", {lower_case(key)});
 }
 
 Dict* table_in(Value value) {

@@ -24,6 +24,9 @@ bool fill_registry(Interpreter& in, const Dict& dict);
 bool run_skipped_imports(Interpreter& in, const Dict& dict);
 /// The same for anything else that this module has made.
 bool run_skipped_imports(Interpreter& in, const SourceModule& home);
+/// For the table of a stand-in, which is in no module: runs the project's skipped imports that may
+/// add this key.
+void run_imports_naming(Interpreter& in, std::string_view key);
 
 /// Whether the program has imported a file of the project that has not run.
 bool has_skipped_imports(Interpreter& in);

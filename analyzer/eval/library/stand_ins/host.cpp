@@ -3,6 +3,7 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/inputs.h"
 #include "analyzer/eval/imports/import_context.h"
+#include "analyzer/eval/imports/registries.h"
 #include "analyzer/eval/language/exceptions.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/language/frames.h"
@@ -108,6 +109,11 @@ void add_host(Library& library) {
       {"_host.installed_version",
        [](In in, Args a) -> Value {
          return in.string(in.project().installed_version(need_text(a[0])));
+       }},
+      {"_host.run_imports_naming",
+       [](In in, Args a) -> Value {
+         run_imports_naming(in, need_text(a[0]));
+         return in.none();
        }},
       {"_host.choose", choose_way},
       {"_host.assumed", assumed},

@@ -78,6 +78,9 @@ def scalar(tag: str, text: str) -> Any: ...
 def locate(dotted_name: object) -> Any:
     """As `pydoc.locate`, but what is in a missing package is unknown."""
 
+def run_imports_naming(word: str) -> None:
+    """Runs those of the project's skipped imports that have the word at their top level."""
+
 def module_folder(module: object) -> str: ...
 def modules_defining(folder: str, name: str) -> list[str]:
     """Those under the folder that have a class or function of this name at their top."""

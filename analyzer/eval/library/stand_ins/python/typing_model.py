@@ -31,12 +31,13 @@ def _eval_type(annotation: Any, globalns: Any, localns: Any, *args: Any, **kwarg
     return _evaluated(annotation.__forward_arg__, globalns, localns)
 
 
-def _evaluated(annotation: Any, names: Any, local_names: Any) -> Any:
-    if isinstance(annotation, str):
-        return _evaluated(eval(annotation, names, local_names), names, local_names)
+def _evaluated(annotation: Any, names: Any, local_names: Any, keeps_extras: bool = False) -> Any:
+    while isinstance(annotation, str):
+        annotation = eval(annotation, names, local_names)
     if annotation is None:
         return type(None)
-    return annotation.__args__[0] if get_origin(annotation) is typing.Annotated else annotation
+    is_stripped = not keeps_extras and get_origin(annotation) is typing.Annotated
+    return annotation.__args__[0] if is_stripped else annotation
 
 
 def get_type_hints(
@@ -46,6 +47,5 @@ def get_type_hints(
     for owner in reversed(obj.__mro__) if isinstance(obj, type) else [obj]:
         for name, annotation in owner.__annotations__.items():
             names = vars(inspect.getmodule(owner)) if globalns is None else globalns
-            is_kept = include_extras and not isinstance(annotation, str)
-            hints[name] = annotation if is_kept else _evaluated(annotation, names, localns)
+            hints[name] = _evaluated(annotation, names, localns, include_extras)
     return hints
