@@ -1,6 +1,7 @@
 """`argparse`, given its words."""
 
 import argparse
+import shlex
 
 
 def exits(parser, words):
@@ -70,3 +71,4 @@ copier.add_argument("target")
 copier.add_argument("--force", action="store_true")
 assert vars(copier.parse_args(["a", "--force"])) == dict(source=None, target="a", force=True)
 assert "rate" in plain and "absent" not in plain
+assert shlex.split(""" --name 'a b' -x"c d"e "" """) == ["--name", "a b", "-xc de", ""]

@@ -1,5 +1,6 @@
 """Abseil's `flags`, `app` and `logging`. A flag gets its value as it is read."""
 
+import runpy
 import sys
 from typing import Any, NoReturn
 
@@ -13,7 +14,8 @@ class FlagHolder:
         self._convert = convert
         self._is_multiple = is_multiple
         self._is_required = False
-        self._assigned: list[Any] = []
+        # Its value, once that has been read or assigned.
+        self._kept: list[Any] = []
 
     def _words(self) -> list[Any]:
         """What the command line gives it."""
@@ -31,12 +33,17 @@ class FlagHolder:
         return found
 
     def _parsed(self, value: Any) -> Any:
-        return like(self._convert(value), value) if is_known(value) else value
+        if is_known(value):
+            return like(self._convert(value), value)
+        return value if self._convert in (int, float, str) else unknown("this flag is not known")
 
     @property
     def value(self) -> Any:
-        if self._assigned:
-            return self._assigned[-1]
+        if not self._kept:
+            self._kept = [self._first_value()]
+        return self._kept[0]
+
+    def _first_value(self) -> Any:
         if is_unknown(FLAGS._words):
             return unknown(f"the value of `--{self.name}` is not known")
         words = self._words()
@@ -65,6 +72,9 @@ class FlagValues:
         if not all(is_known(word) and "-flagfile" not in word for word in words):
             words = unknown("these flags are not known")
         vars(self)["_words"] = words
+        for flag in self._flags.values():
+            if is_unknown(words) or flag._words():
+                flag._kept = []
         return unknown("the words that are no flags are not known")
 
     def __getitem__(self, name: str) -> Any:
@@ -76,7 +86,7 @@ class FlagValues:
         return self[name].value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self[name]._assigned.append(value)
+        self[name]._kept = [value]
 
     def set_default(self, name: str, value: Any) -> None:
         self[name].default = value
@@ -139,3 +149,15 @@ def info(*args: Any, **options: Any) -> None:
 
 
 debug = warning = warn = error = exception = log = set_verbosity = info
+
+
+def _configuration(text: str) -> Any:
+    if any(word.partition("=")[0].count(".") for word in FLAGS._words if word.startswith("--")):
+        return unknown("overrides of a configuration on the command line are not modelled")
+    path, has_argument, argument = text.partition(":")
+    return runpy.run_path(path)["get_config"](*([argument] if has_argument else []))
+
+
+def DEFINE_config_file(name: str, default: Any = None, *more: Any, **options: Any) -> Any:
+    """ml_collections's."""
+    return _definer(_configuration)(name, default)
