@@ -82,7 +82,8 @@ struct ScenarioRunner::Runs {
   uint16_t blocking_input = 0;
   bool was_blocked = false;
   bool has_assumed_types = false;
-  std::string object_condition;
+  bool has_assumed_defaults = false;
+  std::string assumed_condition;
   bool is_test_skipped = false;
   uint64_t steps = 0;
 
@@ -184,7 +185,8 @@ eval::Path ScenarioRunner::run_once(const Scenario& scenario, const torch::Relea
   for (const auto& [function, was_used] : path.cut_early) runs.cut_early[function] |= was_used;
   if (runs.detours.empty()) runs.detours = std::move(path.detours);
   runs.has_assumed_types |= path.has_assumed_types;
-  if (!path.object_condition.empty()) runs.object_condition = path.object_condition;
+  runs.has_assumed_defaults |= path.has_assumed_defaults;
+  if (!path.assumed_condition.empty()) runs.assumed_condition = path.assumed_condition;
   runs.is_test_skipped |= path.is_test_skipped;
   runs.steps += in.budget().steps - steps + path.traced_steps;
   session->traced_steps += path.traced_steps;
@@ -246,8 +248,8 @@ void ScenarioRunner::run_all(const Scenario& scenario, Runs& runs) {
     run_all_paths(scenario, *release, runs);
 }
 
-/// A refusal that is gone once no types are assumed, and assumed objects are unsettled, rests on
-/// those guesses.
+/// A refusal that is gone once no types or defaults are assumed, and assumed objects are unsettled,
+/// rests on those guesses.
 void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
   std::vector<std::pair<Finding*, Span>> refusals;
   for (Sighting& sighting : runs.sightings) {
@@ -259,18 +261,20 @@ void ScenarioRunner::doubt_assumed_types(const Scenario& scenario, Runs& runs) {
                      .skipped = runs.skipped,
                      .early_cutoffs = runs.early_cutoffs};
   const auto stands = [&](const std::pair<Finding*, Span>& refusal) {
-    return stands_without_types(*refusal.first, refusal.second, without_types.sightings);
+    const Recurrence seen = recurrence_of(*refusal.first, refusal.second, without_types.sightings);
+    // Another argument in a default's place may take a path that avoids it.
+    return seen.is_met && !(runs.has_assumed_defaults && seen.is_avoided);
   };
   without_types.is_confirmed = [&] {
-    return std::ranges::all_of(refusals, stands) ||
+    return (!runs.has_assumed_defaults && std::ranges::all_of(refusals, stands)) ||
            without_types.sightings.size() >= most_paths_without_hope;
   };
   run_all(scenario, without_types);
   for (const auto& refusal : refusals) {
     if (stands(refusal)) continue;
-    refusal.first->condition = runs.object_condition.empty()
+    refusal.first->condition = runs.assumed_condition.empty()
                                    ? "if its arguments have the types that were assumed"
-                                   : runs.object_condition;
+                                   : runs.assumed_condition;
   }
 }
 
@@ -300,7 +304,7 @@ Exploration ScenarioRunner::explore(const Scenario& scenario) {
   };
   merge();
   const auto fails = [](const Entry& entry) { return entry.result.verdict == Verdict::Fails; };
-  if ((runs.has_assumed_types || !runs.object_condition.empty()) &&
+  if ((runs.has_assumed_types || !runs.assumed_condition.empty()) &&
       std::ranges::any_of(exploration.entries, fails)) {
     doubt_assumed_types(scenario, runs);
     merge();

@@ -49,15 +49,18 @@ Entry merge_sightings(const SightingGroup& group, const std::optional<Doubt>& un
   return entry;
 }
 
-bool stands_without_types(const Finding& refusal, Span site,
-                          const std::vector<Sighting>& without_types) {
+Recurrence recurrence_of(const Finding& refusal, Span site, const std::vector<Sighting>& others) {
   const auto is_at_its_place = [&](const Finding& other) {
     return other.is_refusal && other.span == refusal.span;
   };
-  return std::ranges::any_of(without_types, [&](const Sighting& sighting) {
-    return sighting.site == site &&
-           std::ranges::any_of(sighting.path.outcome.findings, is_at_its_place);
-  });
+  Recurrence seen;
+  for (const Sighting& sighting : others) {
+    if (sighting.site != site) continue;
+    const bool is_met = std::ranges::any_of(sighting.path.outcome.findings, is_at_its_place);
+    seen.is_met |= is_met;
+    seen.is_avoided |= !is_met && !sighting.path.is_dead_end;
+  }
+  return seen;
 }
 
 }  // namespace scriptlint::judging

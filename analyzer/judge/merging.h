@@ -13,8 +13,11 @@ std::vector<SightingGroup> group_sightings(const std::vector<Sighting>& sighting
 /// `untried` is set if the entry has other paths than these.
 Entry merge_sightings(const SightingGroup& group, const std::optional<Doubt>& untried);
 
-/// Whether the refusal is also met when no types are assumed.
-bool stands_without_types(const Finding& refusal, Span site,
-                          const std::vector<Sighting>& without_types);
+/// Whether other runs that reach a refusal's site meet it too.
+struct Recurrence {
+  bool is_met = false;
+  bool is_avoided = false;
+};
+Recurrence recurrence_of(const Finding& refusal, Span site, const std::vector<Sighting>& others);
 
 }  // namespace scriptlint::judging

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "analyzer/eval/explore/inputs.h"
@@ -84,6 +85,7 @@ void call_definition(Interpreter& in, const Site& site, const HasSubclass& has_s
     // A decorator that we cannot follow, such as a command line's, hides the function.
     if (callee->is<eval::Unknown>() && holder->is<eval::Module>() &&
         definition->is<ast::FunctionDef>()) {
+      in.path().has_unseen_callers = true;
       callee = eval::undecorated_function(in, *holder->as<eval::Module>()->globals,
                                           definition->to<ast::FunctionDef>());
     }
@@ -316,6 +318,21 @@ class Search {
     return succeeded();
   }
 
+  /// Whether callers that did not lead to the definition around a site may replace its defaults.
+  bool has_unseen_callers(const Site& site) {
+    const ast::Stmt* const definition = definition_around(site);
+    const auto* const function = definition ? definition->as<ast::FunctionDef>() : nullptr;
+    if (!function || std::ranges::none_of(function->parameters, &ast::Parameter::default_value))
+      return false;
+    const auto may_replace = [&](const Site& caller) {
+      return may_replace_default(caller, *function, site.enclosing.front() != definition);
+    };
+    const auto known = callers_.find(definition);
+    return (known != callers_.end() &&
+            std::ranges::any_of(known->second | std::views::join, may_replace)) ||
+           hands_on(*runner_.project().tree(site.span.file->path()), function->name.text);
+  }
+
   void start_at(const Site& start, const Targets& targets, const std::vector<Span>& chain,
                 Attempt& attempt) {
     Scenario scenario = scenario_for(targets, chain);
@@ -327,7 +344,9 @@ class Search {
     }
     size_t cases = 1;
     size_t number = 0;
+    const bool is_called = has_unseen_callers(start);
     scenario.run = [&](Interpreter& in) {
+      in.path().has_unseen_callers = is_called;
       if (definition_around(start)) {
         call_definition(
             in, start, [&](const eval::Class& cls) { return has_subclass(start, cls.name); },

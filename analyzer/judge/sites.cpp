@@ -155,6 +155,7 @@ class SiteWalk {
     if (!filter_(callee, call, site)) return;
     site.enclosing = enclosing_;
     site.subject = subject;
+    site.call = call;
     sites_.push_back(std::move(site));
   }
 
@@ -316,6 +317,28 @@ std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name,
            last_name(names.meaning(callee)) == name;
   };
   return SiteWalk(filter).run(tree.body);
+}
+
+bool hands_on(const syntax::Tree& tree, std::string_view name) {
+  const auto filter = [&](const ast::Expr& value, const ast::Call* /*call*/, Site& site) {
+    return site.kind == Site::Kind::Mention && last_name(ast::dotted_name(value)) == name;
+  };
+  return !SiteWalk(filter).run(tree.body).empty();
+}
+
+bool may_replace_default(const Site& caller, const ast::FunctionDef& function, bool is_method) {
+  if (caller.call == nullptr) return true;
+  const ast::Call& call = *caller.call;
+  const bool spreads = std::ranges::any_of(call.arguments, &ast::Expr::is<ast::Starred>);
+  size_t position = 0;
+  return std::ranges::any_of(function.parameters, [&](const ast::Parameter& parameter) {
+    const bool is_filled = position++ < call.arguments.size() + (is_method ? 1 : 0);
+    const auto may_name_it = [&](const ast::Keyword& keyword) {
+      return keyword.name.text.empty() || keyword.name.text == parameter.name.text;
+    };
+    return parameter.default_value &&
+           (spreads || is_filled || std::ranges::any_of(call.keywords, may_name_it));
+  });
 }
 
 bool may_derive_from(const syntax::Tree& tree, std::string_view name) {

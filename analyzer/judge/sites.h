@@ -31,6 +31,8 @@ struct Site {
   std::string subject;
   /// False when only evaluation can tell whether it leads to a compiler.
   bool is_certain = false;
+  /// Null for what is no `Call`.
+  const ast::Call* call = nullptr;
   eval::CompilerCall::Stage stage = eval::CompilerCall::Stage::Script;
 };
 
@@ -51,6 +53,12 @@ std::vector<Site> graph_sites(const syntax::Tree& tree);
 /// The calls of anything that may be called `name`, as a decorator too. With `is_defined_here`
 /// false, a plain name counts only if the file imports it.
 std::vector<Site> call_sites(const syntax::Tree& tree, std::string_view name, bool is_defined_here);
+
+/// Whether a file uses anything called `name` as a value, as in `Thread(target=name)`.
+bool hands_on(const syntax::Tree& tree, std::string_view name);
+
+/// Whether a call of the function may give one of its parameters another value than its default.
+bool may_replace_default(const Site& caller, const ast::FunctionDef& function, bool is_method);
 
 /// Whether a file has a class with a base that may be called `name`.
 bool may_derive_from(const syntax::Tree& tree, std::string_view name);

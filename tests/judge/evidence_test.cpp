@@ -394,6 +394,45 @@ TEST_CASE("a call through a module that cannot be followed may have filled that 
   CHECK(Judged(files).first().verdict == Verdict::Undetermined);
 }
 
+TEST_CASE("a callback of code that cannot be followed may have run") {
+  const std::string change = GENERATE(
+      "head = False\ndef set_up():\n  global head\n  head = True\nread = lambda: head",
+      "table = {'head': False}\ndef set_up(): table['head'] = True\nread = lambda: table['head']",
+      "class Shared: head = False\ndef set_up(): Shared.head = True\nread = lambda: Shared.head",
+      "def pair():\n  head = False\n  def set_up():\n    nonlocal head\n    head = True\n"
+      "  return set_up, lambda: head\nset_up, read = pair()");
+  const std::string use = GENERATE("", "import timeit\ntimeit.timeit(set_up)",
+                                   "import missing\nmissing.start(target=lambda: set_up())");
+  INFO(change << '\n' << use);
+  const Judged judged(with_main(change + "\n" + use + "\ntorch.jit.script(Net(read()))"));
+  CHECK(judged.verdicts() == (use.empty() ? "Net fails" : "Net undetermined"));
+}
+
+TEST_CASE("a default is certain only if no caller that we cannot follow may replace it") {
+  const auto [caller, verdict] = GENERATE(table<std::string, std::string>({
+      {"", "fails"},
+      {"def main(): export(1 / 0)", "fails"},
+      {"def main(): export(1 / 0, True)", "undetermined"},
+      {"def main(): export(1 / 0, head=True)", "undetermined"},
+      {"import missing\nmissing.submit(export, 'a', True)", "undetermined"},
+  }));
+  INFO(caller);
+  const Judged judged(
+      with_main("def export(path, head=False): torch.jit.script(Net(head))\n" + caller));
+  CHECK(judged.verdicts() == "Net " + verdict);
+}
+
+TEST_CASE("words that are not known may give an option any value") {
+  const std::string parser =
+      "import argparse, missing\np = argparse.ArgumentParser()\n"
+      "p.add_argument('--head', action='store_true')\n";
+  CHECK(Judged(with_main(parser + "torch.jit.script(Net(p.parse_args(missing.words).head))"))
+            .verdicts() == "Net undetermined");
+  CHECK(
+      Judged(with_main(parser + "def main(words): torch.jit.script(Net(p.parse_args(words).head))"))
+          .verdicts() == "Net fails");
+}
+
 TEST_CASE("a named entry settles a call whose model is not known") {
   const Files files = with_main("torch.jit.script(torch.load('net.pt'))");
   CHECK(Judged(files, {.named_entries = {"models:Net()"}}).verdicts() == "Net compiles");

@@ -94,7 +94,7 @@ Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, s
   Effects effects;
   add_effects(in, &function, effects);
   if (is_early) {
-    path.cut_early[function.name] |= !effects.changed.empty();
+    path.cut_early[function.name] |= !effects.changed.empty() || !effects.rebound.empty();
   } else {
     path.skipped.insert(function.definition);
   }
@@ -114,7 +114,7 @@ Value cut_off(Interpreter& in, Function& function, const Arguments& arguments, s
   const Doubt doubt{
       fmt::format("what `{}` does hangs on more unknown values than can be tried", function.name),
       in.here, Doubt::Kind::UntriedPath, function.name};
-  for (Value changed : effects.changed) escape(in, changed, doubt);
+  forget(in, effects, doubt);
   for (const auto* given : {&arguments.positional, &arguments.keywords}) {
     for (const Argument& argument : *given) {
       if (!only_reads_module(in, function, arguments, argument)) escape(in, argument.value, doubt);

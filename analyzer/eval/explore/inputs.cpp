@@ -169,6 +169,18 @@ Value default_behind(Interpreter& in, Value declared) {
   return is_external(value, "builtins.Ellipsis") ? nullptr : value;
 }
 
+/// For a parameter of the function that stands in for the program.
+Value assumed_default(Interpreter& in, const Function& function, const std::string& name,
+                      Value default_value) {
+  Path& path = in.path();
+  if (path.has_unseen_callers) {
+    if (path.assumes_no_types) return assumed_argument(in, name, in.here);
+    path.has_assumed_defaults = true;
+    path.assumed_condition = fmt::format("if `{}` is called with its defaults", function.name);
+  }
+  return as_input(in, name, default_value, Kind::Unknown);
+}
+
 Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t skipped,
                             std::span<const Argument> given) {
   const Function* function = &unwrapped(outermost);
@@ -188,8 +200,8 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
     const std::string name(parameter.name.text);
 
     if (Value otherwise = default_behind(in, function->defaults[index])) {
-      arguments.keywords.push_back(
-          {as_input(in, name, otherwise, Kind::Unknown), otherwise->origin, parameter.name.text});
+      arguments.keywords.push_back({assumed_default(in, *function, name, otherwise),
+                                    otherwise->origin, parameter.name.text});
       continue;
     }
     Value annotation =
@@ -305,12 +317,12 @@ Value assumed_instance(Interpreter& in, Class& cls, bool has_subclass) {
   auto* const instance = made->as<Instance>();
   if (instance == nullptr) return made;
   if (has_subclass || leaves_forward_open(cls)) {
-    in.path().object_condition = fmt::format("if the object is a `{}`, not a subclass", cls.name);
+    in.path().assumed_condition = fmt::format("if the object is a `{}`, not a subclass", cls.name);
     return in.path().assumes_no_types ? in.unknown("no call tells the object's class") : made;
   }
   const std::vector<std::string_view> unsettled = unsettled_attributes(*instance);
   if (!unsettled.empty()) {
-    in.path().object_condition = fmt::format(
+    in.path().assumed_condition = fmt::format(
         "if `{}` is built with the assumed arguments, and no other method runs first", cls.name);
   }
   if (!in.path().assumes_no_types) return made;

@@ -55,7 +55,10 @@ struct Path {
   /// How often in a row, on this run and earlier ones, the arms of each `if` could not be joined.
   std::unordered_map<const ast::Stmt*, int> failed_joins;
   EarlyCutoffs early_cutoffs;
-  /// Leave the arguments that no call supplies without a type, and assumed objects unsettled.
+  /// The function that stands in for the program has callers, which may pass it other arguments.
+  bool has_unseen_callers = false;
+  /// Leave the arguments that no call supplies without a type, assumed objects unsettled, and the
+  /// defaults that unseen callers may replace unknown.
   bool assumes_no_types = false;
   /// Grows during the run. The run is then worth repeating with what it learnt.
   Expectations expectations;
@@ -68,8 +71,9 @@ struct Path {
   /// What `contained` last gave for work that failed. It may say why a call was not reached.
   Unknown* last_failure = nullptr;
   bool has_assumed_types = false;
-  /// What must hold for an assumed object to be like the one that the program would have had.
-  std::string object_condition;
+  bool has_assumed_defaults = false;
+  /// What must hold for an assumed object or default to be like what the program would have had.
+  std::string assumed_condition;
   /// The choices, and the tests that were settled because the other side only raises.
   std::unordered_map<uint64_t, bool> answers;
 

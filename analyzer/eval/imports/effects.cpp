@@ -60,7 +60,9 @@ class EffectSearch {
     if (found == known.end())
       found = known.emplace(function.definition, writes_of(*function.definition)).first;
     const Writes& writes = found->second;
-    effects_.has_other_effects |= writes.rebinds_globals;
+    add_rebound(*function.scope, writes);
+    for (const ast::Attribute* target : writes.assigned)
+      effects_.assigned.emplace_back(function.scope, target);
     effects_.changes_arguments |= writes.changes_other_parameters && depth == 0;
     for (const auto* names : {&writes.patched, &writes.filled}) {
       for (const std::string_view name : *names) {
@@ -81,21 +83,35 @@ class EffectSearch {
  private:
   static constexpr int deepest = 4;
 
+  void add_rebound(Scope& around, const Writes& writes) {
+    effects_.has_other_effects |= !writes.rebound_globals.empty();
+    for (const std::string_view name : writes.rebound_globals)
+      effects_.rebound.emplace_back(around.module->globals, name);
+    for (const std::string_view name : writes.rebound_nonlocals) {
+      Scope* home = &around;
+      while (home->parent && !home->variables.contains(name)) home = home->parent;
+      if (home->kind == Scope::Kind::Function) effects_.rebound.emplace_back(home, name);
+    }
+  }
+
   Interpreter& in_;
   Effects& effects_;
   bool may_import_;
   PointerSet seen_;
 };
 
-/// A module that escapes keeps its attributes, but not one that is seen to be assigned.
+/// A class, or a module that escapes, keeps its attributes, but not one that is seen to be
+/// assigned.
 void forget_attribute(Interpreter& in, Scope& scope, const ast::Attribute& target,
                       const Doubt& cause) {
   const auto* const name = target.value->as<ast::Name>();
   Value owner = name ? peek(scope, name->id) : nullptr;
-  Instance* const module = owner ? as_module(owner) : nullptr;
-  const Member* const member = module ? module->attributes.find(target.name.text) : nullptr;
+  if (auto* cls = owner ? owner->as<Class>() : nullptr; cls && cls->members.find(target.name.text))
+    modify(in, *cls).members.find(target.name.text)->value = in.unknown_because(cause);
+  auto* const instance = owner ? owner->as<Instance>() : nullptr;
+  const Member* const member = instance ? instance->attributes.find(target.name.text) : nullptr;
   if (member && member->role == Member::Role::Plain)
-    modify(in, *module).attributes.find(target.name.text)->value = in.unknown_because(cause);
+    modify(in, *instance).attributes.find(target.name.text)->value = in.unknown_because(cause);
 }
 
 /// Whether this builtin gives the module's own namespace, through which any name may be bound.
@@ -138,10 +154,20 @@ Writes writes_of(const ast::FunctionDef& function) {
   };
   const auto visit_statement = [&](const ast::Stmt& statement) {
     if (const auto* inner = statement.as<ast::FunctionDef>()) declare(*inner);
-    if (const auto* global = statement.as<ast::Global>())
-      writes.rebinds_globals |= !global->is_nonlocal;
+    if (const auto* declaration = statement.as<ast::Global>()) {
+      for (const ast::Identifier& name : declaration->names) {
+        if (std::ranges::count(locals, name.text) == 0) continue;
+        (declaration->is_nonlocal ? writes.rebound_nonlocals : writes.rebound_globals)
+            .push_back(name.text);
+      }
+    }
     for (const ast::Expr* target : targets_of(statement)) {
-      if (target->is<ast::Attribute>()) note(*target, writes.patched);
+      if (const auto* attribute = target->as<ast::Attribute>()) {
+        note(*target, writes.patched);
+        const auto* const owner = attribute->value->as<ast::Name>();
+        if (owner && std::ranges::count(writes.patched, owner->id) > 0)
+          writes.assigned.push_back(attribute);
+      }
       if (target->is<ast::Subscript>()) note(*target, writes.filled);
     }
     const auto* const line = statement.as<ast::ExprStmt>();
@@ -205,19 +231,35 @@ void add_effects(Interpreter& in, Value callee, Effects& effects) {
   EffectSearch(in, effects, /*may_import=*/true).add(callee, 0);
 }
 
-void forget_captured(Interpreter& in, const Function& closure, const Doubt& cause) {
+void forget(Interpreter& in, const Effects& effects, const Doubt& cause) {
+  for (Value value : effects.changed) escape(in, value, cause);
+  for (const auto& [scope, target] : effects.assigned) forget_attribute(in, *scope, *target, cause);
+  for (const auto& [scope, name] : effects.rebound) {
+    Unknown* const unknown = in.unknown_because(cause);
+    unknown->fingerprint = mix(unknown->fingerprint, fingerprint_of(name));
+    patch_name(in, *scope, name, unknown);
+  }
+}
+
+void forget_callbacks(Interpreter& in, const Arguments& arguments, const Doubt& cause) {
   Effects effects;
-  if (closure.lambda) {
-    const auto* const call = closure.lambda->body->as<ast::Call>();
-    const ast::Name* const root = call ? root_of(*call->callee) : nullptr;
-    Value held = root ? peek(*closure.scope, root->id) : nullptr;
-    if (held && held->is<List>()) effects.changed.push_back(held);
-  } else if (closure.scope && closure.scope->kind == Scope::Kind::Function) {
-    EffectSearch(in, effects, /*may_import=*/false).add_function(closure, 0);
+  EffectSearch search(in, effects, /*may_import=*/false);
+  for (const auto* given : {&arguments.positional, &arguments.keywords}) {
+    for (const Argument& argument : *given) {
+      const auto* const callback = argument.value->as<Function>();
+      if (callback == nullptr) continue;
+      search.add(argument.value, 0);
+      const auto* const call = callback->lambda ? callback->lambda->body->as<ast::Call>() : nullptr;
+      const ast::Name* const root = call ? root_of(*call->callee) : nullptr;
+      if (root == nullptr) continue;
+      Value held = peek(*callback->scope, root->id);
+      if (held && held->is<List>()) effects.changed.push_back(held);
+      if (Value callee = peek(*callback->scope, *call->callee)) search.add(callee, 0);
+    }
   }
-  for (Value value : effects.changed) {
-    if (!value->is<Instance>()) escape(in, value, cause);
-  }
+  // Most callbacks that call an object's methods only run a model or write a log.
+  std::erase_if(effects.changed, [](Value value) { return value->is<Instance>(); });
+  forget(in, effects, cause);
 }
 
 void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, const Doubt& cause) {
@@ -252,7 +294,7 @@ void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, c
     return true;
   };
   ast::walk(statement, {visit_statement, visit_expression});
-  for (Value value : effects.changed) escape(in, value, cause);
+  forget(in, effects, cause);
 }
 
 void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause) {

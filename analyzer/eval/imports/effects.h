@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "analyzer/eval/language/scope.h"
@@ -14,7 +15,11 @@ struct Writes {
   std::vector<std::string_view> patched;
   /// Those that get an item set, or a method called for its effect.
   std::vector<std::string_view> filled;
-  bool rebinds_globals = false;
+  /// The attributes that it sets directly on a global.
+  std::vector<const ast::Attribute*> assigned;
+  /// The names that it declares `global` or `nonlocal`, and binds.
+  std::vector<std::string_view> rebound_globals;
+  std::vector<std::string_view> rebound_nonlocals;
   bool changes_first_parameter = false;
   bool changes_other_parameters = false;
   /// The dotted names that it calls, where they start with a global.
@@ -37,15 +42,22 @@ const ast::Expr* accumulator_of(const ast::Stmt& statement);
 struct Effects {
   /// The objects that it may change.
   std::vector<Value> changed;
+  /// The attributes of globals that it may set, each with the scope that its function was made in.
+  std::vector<std::pair<Scope*, const ast::Attribute*>> assigned;
+  /// The variables that it may rebind, each with the scope that has it.
+  std::vector<std::pair<Scope*, std::string_view>> rebound;
   bool changes_arguments = false;
   /// It rebinds a global, or is more than we follow.
   bool has_other_effects = false;
 };
 
 void add_effects(Interpreter& in, Value callee, Effects& effects);
+/// For a callee that may have run, but was not followed.
+void forget(Interpreter& in, const Effects& effects, const Doubt& cause);
 
-/// Code that we cannot follow may call this closure, and so change what it has captured.
-void forget_captured(Interpreter& in, const Function& closure, const Doubt& cause);
+/// Code that we cannot follow may call the functions that it is given, and so change what is around
+/// them.
+void forget_callbacks(Interpreter& in, const Arguments& arguments, const Doubt& cause);
 /// After a statement that was not run to its end: forgets what it may have set or changed.
 void forget_effects(Interpreter& in, Scope& scope, const ast::Stmt& statement, Unknown& cause);
 /// The same, but for the names that it binds.

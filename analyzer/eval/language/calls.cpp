@@ -186,13 +186,10 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   // What a caller would supply is taken to leave its arguments alone.
   if (callee.assumption) return result;
   may_raise(in);
-  const auto hand_over = [&](const Argument& argument) {
-    escape(in, argument.value, result->doubt);
-    if (const auto* closure = argument.value->as<Function>())
-      forget_captured(in, *closure, result->doubt);
-  };
-  std::ranges::for_each(arguments.positional, hand_over);
-  std::ranges::for_each(arguments.keywords, hand_over);
+  for (const auto* given : {&arguments.positional, &arguments.keywords}) {
+    for (const Argument& argument : *given) escape(in, argument.value, result->doubt);
+  }
+  forget_callbacks(in, arguments, result->doubt);
   return result;
 }
 

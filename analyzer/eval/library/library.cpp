@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -304,7 +305,9 @@ Value call_external(Interpreter& in, const External& callee, const Arguments& ar
     if (Value result = call_numpy(in, name, arguments)) return result;
   }
   Unknown* const result = in.unknown(fmt::format("`{}` is not modelled", name));
-  return may_change_arguments(name) ? call_unknown(in, *result, arguments) : result;
+  if (may_change_arguments(name)) return call_unknown(in, *result, arguments);
+  forget_callbacks(in, arguments, result->doubt);
+  return result;
 }
 
 const Library::TypeMember* find_models(std::string_view type, const HashedName& name) {

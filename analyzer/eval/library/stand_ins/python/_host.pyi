@@ -13,6 +13,9 @@ def give_up(reason: str) -> NoReturn:
 def is_unknown(value: object) -> bool:
     """Not even its type is known."""
 
+def is_assumed(value: object) -> bool:
+    """It stands for an argument that no call supplies, or is computed from one."""
+
 def is_known(value: object) -> bool:
     """The value of a scalar, or the length of a list, tuple or dict, is known."""
 

@@ -11,6 +11,7 @@ from _host import (
     attempt,
     choose,
     give_up,
+    is_assumed,
     is_known,
     is_unknown,
     known_words,
@@ -325,6 +326,8 @@ class ArgumentParser(_ArgumentGroup):
         return options
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if is_unknown(args) and not is_assumed(args):
+            return args(namespace), args
         words = sys.argv[1:] if args is None else list(args)
         are_all = is_known(words)
         namespace = Namespace() if namespace is None else namespace

@@ -4,7 +4,7 @@ from copy import copy, deepcopy
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
 
-from _host import give_up, is_unknown, unknown
+from _host import give_up, is_known, is_unknown, unknown
 
 
 class FieldInfo:
@@ -130,6 +130,8 @@ class BaseModel:
             if name in validated or "*" in validated:
                 given.pop(key, None)
                 value = unknown(f"what the validator of `{name}` gives is not known")
+            elif not is_known(given):
+                value = unknown(f"whether `{name}` is given a value is not known")
             elif key in given:
                 value = _converted(given.pop(key), hint)
             elif field.default_factory is not None:
