@@ -175,5 +175,60 @@ TEST_CASE("unseen code may call a closure that it is given") {
         "M undetermined");
 }
 
+TEST_CASE("a store under a name that is not known may replace any setting") {
+  const auto [change, value] = GENERATE(table<std::string, std::string>({
+      {"for k in saved: setattr(Shared, k, saved[k])", "Shared.head"},
+      {"for k in saved: setattr(settings, k, saved[k])", "settings.head"},
+      {"vars(settings).update(saved)", "settings.head"},
+      {"for k in saved: globals()[k] = saved[k]", "head"},
+      {"from missing import *", "head"},
+      {"record = dataclasses.replace(record, **saved)", "record.head"},
+      {"table.pop(saved['key'])", "table.get('head', True)"},
+      {"[record, Record()][saved['index']].head = True", "record.head"},
+  }));
+  INFO(change);
+  const auto verdicts = [&value = value](const std::string& code) {
+    Files files = with_main(
+        "import dataclasses, settings\nsaved = torch.load('a.pt')\nhead = False\n"
+        "class Shared: head = False\n@dataclasses.dataclass\nclass Record: head: bool = False\n"
+        "record, table = Record(), {'head': False}\n" +
+        code + "\ntorch.jit.script(Net(" + value + "))");
+    files["settings.py"] = "head = False";
+    return Judged(files).verdicts();
+  };
+  CHECK(verdicts("") == "Net fails");
+  CHECK(verdicts(change) == "Net undetermined");
+}
+
+TEST_CASE("a store into a part of a model that is picked by an unknown name is not lost") {
+  const auto [change, verdict] = GENERATE(table<std::string, std::string>({
+      {"model.get_submodule(saved).scale = 2", "undetermined"},
+      {"getattr(model, saved).scale = 2", "undetermined"},
+      {"dict(model.named_modules())[saved].scale = 2", "undetermined"},
+      {"functools.reduce(getattr, saved, model).scale = 2", "undetermined"},
+      {"setattr(model.get_submodule(saved[0]), saved[1], nn.ReLU())", "undetermined"},
+      {"setattr(model, saved, nn.ReLU())", "undetermined"},
+      {"model[saved] = nn.ReLU()", "undetermined"},
+      {"model._modules[saved] = nn.ReLU()", "undetermined"},
+      {"model.load_state_dict(saved)", "undetermined"},
+      {"getattr(model, saved).weight.requires_grad = False", "fails"},
+  }));
+  INFO(change);
+  const Judged judged(with_main(R"(
+import functools
+class Scaled(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = None
+    def set_extra_state(self, state):
+        self.scale = state
+    def forward(self, x):
+        return x * self.scale
+saved = torch.load('a.pt')
+model = nn.Sequential(nn.ReLU(), Scaled())
+)" + change + "\ntorch.jit.script(model)"));
+  CHECK(judged.verdicts() == "Sequential " + verdict);
+}
+
 }  // namespace
 }  // namespace scriptlint

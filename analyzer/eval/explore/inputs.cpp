@@ -107,19 +107,8 @@ std::vector<std::string_view> attributes_set_later(const Class& cls) {
     for (const Member& member : base->members.all) {
       const auto* const method = member.value->as<Function>();
       const ast::FunctionDef* const definition = method ? unwrapped(*method).definition : nullptr;
-      if (!definition || definition->parameters.empty() || member.name == "__init__" ||
-          member.name == "forward")
-        continue;
-      ast::walk(definition->body, {.statement = [&](const ast::Stmt& statement) {
-                  for (const ast::Expr* target : targets_of(statement)) {
-                    const auto* const attribute = target->as<ast::Attribute>();
-                    const auto* const owner =
-                        attribute ? attribute->value->as<ast::Name>() : nullptr;
-                    if (owner && owner->id == definition->parameters[0].name.text)
-                      names.push_back(attribute->name.text);
-                  }
-                  return true;
-                }});
+      if (definition && member.name != "__init__" && member.name != "forward")
+        std::ranges::copy(attributes_assigned_by(*definition), std::back_inserter(names));
     }
   }
   return names;

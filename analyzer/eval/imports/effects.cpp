@@ -192,6 +192,21 @@ Writes writes_of(const ast::FunctionDef& function) {
   return writes;
 }
 
+std::vector<std::string_view> attributes_assigned_by(const ast::FunctionDef& method) {
+  std::vector<std::string_view> names;
+  if (method.parameters.empty()) return names;
+  ast::walk(method.body, {.statement = [&](const ast::Stmt& statement) {
+              for (const ast::Expr* target : targets_of(statement)) {
+                const auto* const attribute = target->as<ast::Attribute>();
+                const auto* const owner = attribute ? attribute->value->as<ast::Name>() : nullptr;
+                if (owner && owner->id == method.parameters[0].name.text)
+                  names.push_back(attribute->name.text);
+              }
+              return true;
+            }});
+  return names;
+}
+
 bool is_dotted(const ast::Expr& expression) {
   const auto* const attribute = expression.as<ast::Attribute>();
   return attribute ? is_dotted(*attribute->value) : expression.is<ast::Name>();

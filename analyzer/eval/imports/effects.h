@@ -27,6 +27,8 @@ struct Writes {
 };
 
 Writes writes_of(const ast::FunctionDef& function);
+/// Those that a method assigns on its `self`.
+std::vector<std::string_view> attributes_assigned_by(const ast::FunctionDef& method);
 
 /// Whether it is a name, or a chain of attributes on one.
 bool is_dotted(const ast::Expr& expression);

@@ -26,6 +26,7 @@
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/syntax/words.h"
+#include "analyzer/eval/values/escape.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -176,6 +177,13 @@ Value search_star_import(Interpreter& in, SourceModule& importer, size_t index,
 
 void import_star(Interpreter& in, SourceModule& importer, const ast::ImportFrom& statement) {
   commit(in);
+  // As `from local_settings import *` does, it may replace what stands above it.
+  const auto is_assigned = [](const auto& named) {
+    return named.second.value && !named.first.starts_with("__");
+  };
+  if (std::ranges::any_of(importer.globals->variables, is_assigned) &&
+      source_of(in, importer, statement) == nullptr)
+    forget_settings(in, &importer, missing_module(written_name(statement), statement.span));
   importer.star_imports.push_back(&statement);
   importer.star_lookups.clear();
 }

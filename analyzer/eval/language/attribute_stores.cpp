@@ -76,6 +76,26 @@ const Member* find_hook(Value object, const HashedName& name) {
   return cls && cls->metaclass ? cls->metaclass->find(name) : nullptr;
 }
 
+/// The attribute may have been set on the object, or on any of its items or submodules.
+void forget_attribute_within(Interpreter& in, Value whole, const HashedName& name,
+                             const Unknown& cause) {
+  std::vector<Value> parts{whole};
+  if (const std::vector<Value>* items = items_of(*whole)) parts = *items;
+  if (const auto* dict = whole->as<Dict>())
+    std::ranges::transform(dict->items, std::back_inserter(parts), &Dict::Item::value);
+  for (Value part : parts) {
+    auto* const root = part->as<Instance>();
+    if (root == nullptr) continue;
+    for (Instance* each : as_module(root) ? modules_in(*root) : std::vector{root}) {
+      const Member* const own = each->attributes.find(name);
+      // A weight that replaces another changes nothing that a compiler sees.
+      if (own ? !own->value->is<Tensor>() : each->cls->find(name) != nullptr)
+        register_member(in, *each, name, in.unknown_from(cause),
+                        own ? own->role : Member::Role::Plain);
+    }
+  }
+}
+
 /// Whether the attribute was there, or may have been.
 bool erase_from_instance(Interpreter& in, Instance& instance, std::string_view name) {
   const Member* const member = instance.cls->find(name);
@@ -180,6 +200,7 @@ void set_attribute(Interpreter& in, Value object, const HashedName& name, Value 
     set_library_value(in, *external, name, value);
   } else if (const auto* unknown = object->as<Unknown>(); unknown && !unknown->assumption) {
     escape(in, value, unknown->doubt);
+    if (unknown->whole) forget_attribute_within(in, unknown->whole, name, *unknown);
   }
 }
 

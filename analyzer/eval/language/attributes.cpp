@@ -390,7 +390,7 @@ Value find_attribute(Interpreter& in, Value object, const HashedName& name) {
         return bind_method(in, library_method(in, "lightning.LightningModule", name), object);
       }
       if (Value cls = graph_library_class(in, object, name)) return cls;
-      return derived(in, Kind::Unknown, name, {object});
+      return part_of(object, derived(in, Kind::Unknown, name, {object}));
     case Kind::Class:
       return class_attribute(in, *object->as<Class>(), name);
     case Kind::External:

@@ -111,6 +111,7 @@ void write_through(Interpreter& in, const Dict& dict, Value key, Value value) {
   auto& owner = modify(in, *dict.owner->as<Instance>());
   if (name == nullptr) {
     owner.doubt = in.unknown_from(*key)->doubt;
+    if (key->is<Unknown>() && !key->assumption) escape(in, &owner, *owner.doubt);
   } else if (value == nullptr) {
     owner.attributes.erase(*name);
   } else {
@@ -134,7 +135,7 @@ Value dict_find(Interpreter& in, Dict& dict, Value key) {
   std::vector<Value> values;
   for (const Dict::Item& item : dict.items) values.push_back(item.value);
   if (key->is<Unknown>() && !key->assumption) lose_track_of_tables(in, values, *key);
-  return any_item(in, values, key);
+  return part_of(&dict, any_item(in, values, key));
 }
 
 std::optional<bool> dict_has(Interpreter& in, Dict& dict, Value key) {
@@ -173,6 +174,7 @@ void dict_erase(Interpreter& in, Dict& dict, Value key) {
     dict.index.clear();
   } else if (!is_known_key(key)) {
     lose_length(in, &dict, *key);
+    if (!key->assumption) forget_values(in, dict, key);
   }
 }
 

@@ -51,7 +51,7 @@ Value sequence_item(Interpreter& in, Value sequence, Value index) {
   const Items samples = iterate(in, sequence);
   Value item = any_item(in, samples.values, items ? index : sequence);
   if (is_open(*item)) item->fingerprint = mix(item->fingerprint, fingerprint_of(index));
-  return item;
+  return part_of(sequence, item);
 }
 
 /// The positions that a slice picks.
@@ -194,7 +194,7 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if ((object->is<None>() || is_number(object)) && !object->assumption) {
     raise(in, "TypeError", fmt::format("`{}` cannot be indexed", python_type_name(*object)));
   }
-  if (object->is<Unknown>()) return derived(in, Kind::Unknown, "[]", {object, index});
+  if (object->is<Unknown>()) return part_of(object, derived(in, Kind::Unknown, "[]", {object, index}));
   return in.unknown_from(*object);
 }
 
@@ -208,6 +208,8 @@ void set_item(Interpreter& in, Value object, Value index, Value value) {
     set_list_item(in, *list, index, value);
   } else if (contents_of(object)) {
     forget_numbers(in, object);
+  } else if (Value whole = as_module(value) ? whole_of(object) : nullptr) {
+    escape(in, whole, object->as<Unknown>()->doubt);
   }
 }
 

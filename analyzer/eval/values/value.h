@@ -95,6 +95,8 @@ struct Unknown : ObjectOf<Kind::Unknown> {
   Doubt doubt;
   /// The statement that should have made it raised an exception.
   bool is_raised = false;
+  /// It was picked by an unknown name or key from this object, at any depth. Null if it was not.
+  Value whole = nullptr;
 };
 struct None : ObjectOf<Kind::None> {};
 

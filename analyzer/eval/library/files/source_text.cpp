@@ -53,18 +53,10 @@ const syntax::Tree* tree_of_string(Interpreter& in, const std::string& text) {
 
 /// Code that we have not seen may have set any name of the scope, and changed any object.
 void run_unseen(Interpreter& in, Scope& scope, const Doubt& doubt) {
-  Unknown* const cause = in.unknown_because(doubt);
-  const bool is_module = scope.kind == Scope::Kind::Module;
-  if (is_module) scope.module->doubt = doubt;
-  for (const auto& [name, variable] : std::vector(scope.variables.begin(), scope.variables.end())) {
-    Value value = variable.value;
-    if (value == nullptr || name.starts_with("__")) continue;
-    escape(in, value, doubt);
-    const bool is_setting = is_number(value) || value->is<Str>() || value->is<None>() ||
-                            items_of(*value) || value->is<Dict>();
-    if (is_module && is_setting)
-      patch_name(in, scope, name, derived(in, Kind::Unknown, name, {cause}));
+  for (const auto& [name, variable] : scope.variables) {
+    if (variable.value && !name.starts_with("__")) escape(in, variable.value, doubt);
   }
+  if (scope.kind == Scope::Kind::Module) forget_settings(in, scope.module, doubt);
 }
 
 Doubt doubt_about(Interpreter& in, Value text) {

@@ -188,7 +188,8 @@ Value reduce(Interpreter& in, const Arguments& arguments) {
   for (Value item : items.values) total = total ? call(in, arguments[0], {total, item}) : item;
   if (total == nullptr && items.open) throw NotKnown{items.open};
   if (total == nullptr) raise(in, "TypeError", "the sequence is empty");
-  return with_open_count(in, total, items.open);
+  Value result = with_open_count(in, total, items.open);
+  return total->is<Unknown>() ? part_of(total, result) : result;
 }
 
 /// `any` when `decisive` is true, and `all` when it is false.

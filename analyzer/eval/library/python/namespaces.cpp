@@ -138,8 +138,8 @@ Value update_namespace(Interpreter& in, const Arguments& arguments) {
     if (const std::string* name = text_of(item.key)) set_attribute(in, owner, *name, item.value);
   }
   if (!dict.is_complete) {
-    need<SourceModule>(owner).doubt = {"the names that this adds are not known", in.here,
-                                       Doubt::Kind::UnseenChange};
+    forget_settings(in, &need<SourceModule>(owner),
+                    {"the names that this sets are not known", in.here, Doubt::Kind::UnseenChange});
   }
   return in.none();
 }

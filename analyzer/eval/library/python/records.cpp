@@ -121,8 +121,11 @@ const Class* named_tuple_base(const Class& cls) {
 Value rebuilt(Interpreter& in, Class& cls, const Dict& current, const Arguments& changes) {
   Arguments arguments{{}, changes.keywords, changes.call, changes.open_spread};
   for (const auto& [key, value] : current.items) {
-    if (!changes.keyword(need_text(key)))
-      arguments.keywords.push_back({value, value->origin, need_text(key)});
+    if (changes.keyword(need_text(key))) continue;
+    Value open = changes.open_spread;
+    arguments.keywords.push_back(
+        {open && !open->assumption ? derived(in, Kind::Unknown, need_text(key), {open}) : value,
+         value->origin, need_text(key)});
   }
   return instantiate(in, cls, arguments);
 }

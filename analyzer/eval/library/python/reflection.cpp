@@ -45,6 +45,8 @@ Value optional_attribute(Interpreter& in, Value object, std::string_view name) {
 }
 
 Value getattr(Interpreter& in, const Arguments& arguments) {
+  if (text_of(arguments[1]) == nullptr)
+    return part_of(arguments[0], derived(in, Kind::Unknown, "getattr", {arguments[1], arguments[0]}));
   const std::string& name = need_text(arguments[1]);
   if (arguments.size() < 3) return get_attribute(in, arguments[0], name);
   Value value = optional_attribute(in, arguments[0], name);
@@ -73,14 +75,18 @@ Value hasattr(Interpreter& in, const Arguments& arguments) {
 }
 
 /// An attribute whose name is not known may be any that the object has, or that is looked for.
-void set_unnamed_attribute(Interpreter& in, Value object, Value value) {
+void set_unnamed_attribute(Interpreter& in, Value object, Value name, Value value) {
   const Doubt doubt{"the name of this attribute is not known", in.here, Doubt::Kind::UnseenChange};
   if (auto* cls = object->as<Class>()) modify(in, *cls).doubt = doubt;
   if (object->is<Module>()) need<SourceModule>(object).doubt = doubt;
+  if (!value->is<Function>() && !value->is<Class>() && !name->assumption)
+    forget_settings(in, object, doubt);
+  if (Value whole = whole_of(object)) escape(in, whole, doubt);
   auto* const instance = object->as<Instance>();
   if (instance == nullptr) return;
-  // A module that is added under a computed name is taken to be a new child.
   if (as_module(value)) {
+    // A computed name is taken to be a new child's. One that is given may be any child's.
+    if (name->is<Unknown>() && !name->assumption) escape(in, instance, doubt);
     modify(in, *instance).doubt = doubt;
     store_attribute(in, *instance, fmt::format("<{}>", instance->attributes.all.size()), value);
   } else {
@@ -92,7 +98,7 @@ Value setattr(Interpreter& in, const Arguments& arguments) {
   if (const std::string* name = text_of(arguments[1])) {
     set_attribute(in, arguments[0], *name, arguments[2]);
   } else {
-    set_unnamed_attribute(in, arguments[0], arguments[2]);
+    set_unnamed_attribute(in, arguments[0], arguments[1], arguments[2]);
   }
   return in.none();
 }
@@ -135,7 +141,7 @@ Value delattr(Interpreter& in, const Arguments& arguments) {
   if (const std::string* name = text_of(arguments[1])) {
     erase(in, arguments[0], *name);
   } else {
-    set_unnamed_attribute(in, arguments[0], in.none());
+    set_unnamed_attribute(in, arguments[0], arguments[1], in.none());
   }
   return in.none();
 }

@@ -72,10 +72,12 @@ Value program_arguments(Interpreter& in, const Arguments& /*arguments*/) {
   return words;
 }
 
-/// The words of a list that are known, though its length is not.
+/// The words of a list that are known, though its length is not. Unknown if the others are not the
+/// user's own, and so are more than the options that we leave at their defaults.
 Value known_words(Interpreter& in, const Arguments& arguments) {
   List* const known = in.list({});
   for (Value word : iterate(in, arguments[0]).values) {
+    if (word->is<Unknown>() && !word->assumption) return word;
     if (text_of(word)) known->items.push_back(word);
   }
   return known;

@@ -101,8 +101,6 @@ void add_host(Library& library) {
        [](In in, Args a) -> Value {
          return in.boolean(a[0]->is<Class>() && a[0]->as<Class>()->is_pytree_node);
        }},
-      {"_host.is_assumed",
-       [](In in, Args a) -> Value { return in.boolean(a[0]->assumption != nullptr); }},
       {"_host.is_known", is_whole},
       {"_host.some_text", some_text},
       {"_host.like", placed_like},

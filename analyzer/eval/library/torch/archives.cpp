@@ -1,5 +1,7 @@
 // Freezing a compiled module, and the ways to save one or its weights and to load them again.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
@@ -13,6 +15,7 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/trail.h"
 #include "analyzer/source/path.h"
+#include "analyzer/eval/imports/effects.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -227,11 +230,29 @@ void compare_buffers(Interpreter& in, const Compiled& record, const Instance& co
   }
 }
 
+/// A module may fill in attributes of its own from the checkpoint.
+void forget_restored(Interpreter& in, Instance& module) {
+  for (const char* loader : {"_load_from_state_dict", "set_extra_state"}) {
+    const Member* const member = module.cls->find(loader);
+    const auto* const method = member ? member->value->as<Function>() : nullptr;
+    if (method == nullptr || method->definition == nullptr) continue;
+    for (const std::string_view name : attributes_assigned_by(*method->definition)) {
+      const Member* const earlier = module.attributes.find(name);
+      if (earlier && !earlier->value->is<None>() && !is_number(earlier->value)) continue;
+      Value restored = in.unknown(fmt::format("what `{}` gives `{}` is not known", loader, name));
+      if (earlier && is_number(earlier->value))
+        restored = derived(in, earlier->value->kind, name, {restored});
+      register_member(in, module, name, restored, earlier ? earlier->role : Member::Role::Plain);
+    }
+  }
+}
+
 Value load_state_dict(Interpreter& in, const Arguments& arguments) {
   Value result = in.unknown("a module's weights are not known");
   const Argument* const given = arguments.find(1, "state_dict");
-  const Instance* const target = as_module(arguments[0]);
+  Instance* const target = as_module(arguments[0]);
   if (given == nullptr || target == nullptr) return result;
+  for (Instance* part : modules_in(*target)) forget_restored(in, *part);
   if (const Compiled* record =
           as_module(given->value) ? compiled_record(in, *given->value) : nullptr)
     fail_compiled(in, *record, in.here,
@@ -239,7 +260,8 @@ Value load_state_dict(Interpreter& in, const Arguments& arguments) {
   const Instance* const source = owner_of_weights(*given);
   Value strict = arguments.get(2, "strict");
   if (source == nullptr || arguments.open_spread || (strict && int_of(strict) != 1)) return result;
-  for (const auto& [compiled, plain] : {std::pair(source, target), std::pair(target, source)}) {
+  using Both = std::pair<const Instance*, const Instance*>;
+  for (const auto& [compiled, plain] : {Both(source, target), Both(target, source)}) {
     const Compiled* const record = compiled_record(in, *compiled);
     if (record && !record->frozen_at && !in.libraries().transient_buffers.empty())
       compare_buffers(in, *record, *compiled, *plain);

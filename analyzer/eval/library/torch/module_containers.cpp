@@ -195,7 +195,9 @@ Value set_child_at(Interpreter& in, const Arguments& arguments) {
               std::string(all[position_of(in, need_int(arguments[1]), all.size())]->name),
               arguments[2]);
   } else {
-    modify(in, whole).doubt = {"which child this replaces is not known", in.here};
+    const Doubt doubt{"which child this replaces is not known", in.here};
+    modify(in, whole).doubt = doubt;
+    if (!arguments[1]->assumption) escape(in, &whole, doubt);
   }
   return in.none();
 }

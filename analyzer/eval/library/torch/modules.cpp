@@ -206,6 +206,8 @@ Value embedding_from_weights(Interpreter& in, const Arguments& arguments) {
 
 Value get_submodule(Interpreter& in, const Arguments& arguments) {
   Value module = arguments[0];
+  if (text_of(arguments[1]) == nullptr)
+    return part_of(module, derived(in, Kind::Unknown, "get_submodule", {arguments[1], module}));
   if (need_text(arguments[1]).empty()) return module;
   for (Value name : need_items(in, call_method(in, arguments[1], "split", {in.string(".")}))) {
     module = get_attribute(in, module, need_text(name));

@@ -13,9 +13,6 @@ def give_up(reason: str) -> NoReturn:
 def is_unknown(value: object) -> bool:
     """Not even its type is known."""
 
-def is_assumed(value: object) -> bool:
-    """It stands for an argument that no call supplies, or is computed from one."""
-
 def is_known(value: object) -> bool:
     """The value of a scalar, or the length of a list, tuple or dict, is known."""
 
@@ -58,7 +55,9 @@ def may_raise() -> None:
 def graph_library() -> Any:
     """TensorFlow, whose calls are only written down."""
 
-def known_words(words: object) -> list[str]: ...
+def known_words(words: object) -> Any:
+    """Those of a list of unknown length. Unknown if the others are not the program's user's."""
+
 def python_minor() -> tuple[int, int]:
     """The least that it can be, and the number itself."""
 

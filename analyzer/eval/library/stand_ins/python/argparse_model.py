@@ -11,7 +11,6 @@ from _host import (
     attempt,
     choose,
     give_up,
-    is_assumed,
     is_known,
     is_unknown,
     known_words,
@@ -326,12 +325,13 @@ class ArgumentParser(_ArgumentGroup):
         return options
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        if is_unknown(args) and not is_assumed(args):
-            return args(namespace), args
         words = sys.argv[1:] if args is None else list(args)
         are_all = is_known(words)
         namespace = Namespace() if namespace is None else namespace
-        return self._parse(words if are_all else known_words(words), namespace, are_all)
+        words = words if are_all else known_words(words)
+        if is_unknown(words):
+            return words(namespace), words
+        return self._parse(words, namespace, are_all)
 
     parse_intermixed_args = parse_args
     parse_known_intermixed_args = parse_known_args
