@@ -121,7 +121,8 @@ void doubt_escaped_modules(Value subject, Outcome& outcome) {
   auto* const root = eval::as_module(subject);
   if (root == nullptr || outcome.findings.empty()) return;
   for (const eval::Instance* module : eval::modules_in(*root)) {
-    if (!module->has_escaped && std::ranges::none_of(module->cls->mro, &eval::Class::has_escaped))
+    if (!module->has_escaped && !module->may_be_mended &&
+        std::ranges::none_of(module->cls->mro, &eval::Class::has_escaped))
       continue;
     const std::string& name = module->cls->name;
     const auto is_its_own = [&](const Frame& frame) {

@@ -372,6 +372,28 @@ TEST_CASE("a command gets its options from the library that reads its command li
   CHECK(Judged(files, {.runs = {{"/project/main.py", {"--bare"}}}}).verdicts() == "Net fails");
 }
 
+TEST_CASE("a test of Abseil's runs with each of its cases") {
+  const std::string cases =
+      GENERATE("parameters(True, False)", "parameters([(True,), (False,)])",
+               "named_parameters(('a', True), dict(testcase_name='b', head=False))");
+  const Judged judged(Files{{"test_net.py", R"(
+import torch
+from absl.testing import parameterized
+from models import Net
+class NetTest(parameterized.TestCase):
+    @parameterized.)" + cases + R"(
+    def test_script(self, head):
+        torch.jit.script(Net(head))
+)"}});
+  CHECK(judged.verdicts() == "Net compiles, Net fails");
+}
+
+TEST_CASE("two required options may differ") {
+  CHECK(Judged(with_main("import tyro\ndef main(a: int, b: int): torch.jit.script(Net(a == b))\n"
+                         "tyro.cli(main)"))
+            .verdicts() == "Net undetermined");
+}
+
 TEST_CASE("gin supplies what its files bind, and anything if one is missing") {
   Files files = with_main(
       "import gin, heads\n@gin.configurable\ndef make(head=None): return Net(head)\n"

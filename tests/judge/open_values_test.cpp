@@ -211,6 +211,11 @@ TEST_CASE("a store into a part of a model that is picked by an unknown name is n
       {"model[saved] = nn.ReLU()", "undetermined"},
       {"model._modules[saved] = nn.ReLU()", "undetermined"},
       {"model.load_state_dict(saved)", "undetermined"},
+      {"model[saved].fuse()", "undetermined"},
+      {"import missing\nmissing.mend(getattr(model, saved))", "undetermined"},
+      {"import missing\nmissing.mend(Scaled)", "undetermined"},
+      {"del model[saved]", "undetermined"},
+      {"model = nn.Sequential(*list(model)[:saved])", "undetermined"},
       {"getattr(model, saved).weight.requires_grad = False", "fails"},
   }));
   INFO(change);

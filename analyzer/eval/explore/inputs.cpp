@@ -40,10 +40,16 @@ Value marked(Interpreter& in, Value value, uint16_t input) {
   return copy;
 }
 
+/// Options that a library declares for the program all have one place.
+uint64_t fingerprint_of_argument(std::string_view name, Span span) {
+  return mix(fingerprint_of(span), fingerprint_of(name));
+}
+
 /// Whether it is the argument itself, rather than something computed from it.
 bool is_bare_argument(Value value) {
   return value->is<Unknown>() && value->assumption &&
-         value->fingerprint == fingerprint_of(value->assumption->span);
+         value->fingerprint ==
+             fingerprint_of_argument(value->assumption->parameter, value->assumption->span);
 }
 
 Kind kind_named_by(Value annotation) {
@@ -83,7 +89,7 @@ Value assume_annotated(Interpreter& in, const std::string& name, Span span, Valu
   if (generic->base == "typing.Optional" || generic->base == "typing.Union" ||
       generic->base == "types.UnionType") {
     if (std::erase_if(parts, is_absent) > 0 || generic->base == "typing.Optional") {
-      in.path().expectations.optional.insert(fingerprint_of(span));
+      in.path().expectations.optional.insert(fingerprint_of_argument(name, span));
     }
     return assumed_argument(in, name, span,
                             parts.size() == 1 ? kind_named_by(parts[0]) : Kind::Unknown);
@@ -211,8 +217,9 @@ Arguments assume_parameters(Interpreter& in, const Function& outermost, size_t s
 Value assumed_argument(Interpreter& in, std::string name, Span span, Kind kind) {
   Path& path = in.path();
   const Override place(in.here, span);
-  const uint64_t fingerprint = fingerprint_of(span);
+  const uint64_t fingerprint = fingerprint_of_argument(name, span);
   Unknown* const argument = in.unknown(fmt::format("no call gives `{}` a value", name));
+  argument->fingerprint = fingerprint;
   argument->assumption = make_assumption(in, name, span);
 
   if (path.expectations.optional.contains(fingerprint) &&

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
@@ -253,6 +254,31 @@ void forget(Interpreter& in, const Effects& effects, const Doubt& cause) {
     Unknown* const unknown = in.unknown_because(cause);
     unknown->fingerprint = mix(unknown->fingerprint, fingerprint_of(name));
     patch_name(in, *scope, name, unknown);
+  }
+}
+
+void forget_settings(Interpreter& in, Value owner, const Doubt& doubt) {
+  Unknown* const cause = in.unknown_because(doubt);
+  const auto is_setting = [](std::string_view name, Value value) {
+    return value && !name.starts_with("__") &&
+           (is_number(value) || value->is<Str>() || value->is<None>() || items_of(*value) ||
+            value->is<Dict>());
+  };
+  if (auto* cls = owner->as<Class>()) {
+    modify(in, *cls).doubt = doubt;
+    for (Member& member : cls->members.all) {
+      if (is_setting(member.name, member.value))
+        member.value = derived(in, Kind::Unknown, member.name, {cause});
+    }
+  } else if (auto* module = owner->as<Module>()) {
+    Scope& globals = *module->globals;
+    load(in, *globals.module);
+    globals.module->doubt = doubt;
+    for (const auto& [name, variable] :
+         std::vector(globals.variables.begin(), globals.variables.end())) {
+      if (is_setting(name, variable.value))
+        patch_name(in, globals, name, derived(in, Kind::Unknown, name, {cause}));
+    }
   }
 }
 

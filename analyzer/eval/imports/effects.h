@@ -57,6 +57,10 @@ void add_effects(Interpreter& in, Value callee, Effects& effects);
 /// For a callee that may have run, but was not followed.
 void forget(Interpreter& in, const Effects& effects, const Doubt& cause);
 
+/// Something may have been assigned to any name of this class or module. Its settings, which are
+/// those that hold plain data, become unknown.
+void forget_settings(Interpreter& in, Value owner, const Doubt& doubt);
+
 /// Code that we cannot follow may call the functions that it is given, and so change what is around
 /// them.
 void forget_callbacks(Interpreter& in, const Arguments& arguments, const Doubt& cause);

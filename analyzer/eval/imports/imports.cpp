@@ -7,6 +7,7 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/deferred.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/import_context.h"
 #include "analyzer/eval/imports/module_table.h"
 #include "analyzer/eval/imports/registries.h"
@@ -26,7 +27,6 @@
 #include "analyzer/source/text.h"
 #include "analyzer/syntax/walk.h"
 #include "analyzer/syntax/words.h"
-#include "analyzer/eval/values/escape.h"
 
 namespace scriptlint::eval {
 namespace {

@@ -15,6 +15,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -79,11 +80,7 @@ const Member* find_hook(Value object, const HashedName& name) {
 /// The attribute may have been set on the object, or on any of its items or submodules.
 void forget_attribute_within(Interpreter& in, Value whole, const HashedName& name,
                              const Unknown& cause) {
-  std::vector<Value> parts{whole};
-  if (const std::vector<Value>* items = items_of(*whole)) parts = *items;
-  if (const auto* dict = whole->as<Dict>())
-    std::ranges::transform(dict->items, std::back_inserter(parts), &Dict::Item::value);
-  for (Value part : parts) {
+  for (Value part : candidates_in(whole)) {
     auto* const root = part->as<Instance>();
     if (root == nullptr) continue;
     for (Instance* each : as_module(root) ? modules_in(*root) : std::vector{root}) {

@@ -20,6 +20,7 @@
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/source/joined.h"
 #include "analyzer/source/word_list.h"
 #include "analyzer/torch/layer.h"

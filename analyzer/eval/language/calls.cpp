@@ -17,6 +17,7 @@
 #include "analyzer/eval/library/tensorflow/graph_values.h"
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {
@@ -92,6 +93,16 @@ void match_arguments(Interpreter& in, const Function& function, const Arguments&
       reject(in, function, fmt::format("has no parameter `{}`", keyword.name));
     }
   }
+}
+
+/// For an argument of code that we cannot follow.
+void hand_over(Interpreter& in, Value argument, const Doubt& doubt) {
+  escape(in, argument, doubt);
+  doubt_refusals(in, whole_of(argument), *argument);
+  // It is mostly only registered, but its methods may as well be replaced.
+  auto* const cls = argument->as<Class>();
+  if (cls && cls->is_module && !cls->is_library && !cls->has_escaped)
+    modify(in, *cls).has_escaped = true;
 }
 
 Value run_generator(Interpreter& in, Scope& scope, const ast::FunctionDef& definition) {
@@ -187,8 +198,9 @@ Value call_unknown(Interpreter& in, const Object& callee, const Arguments& argum
   if (callee.assumption) return result;
   may_raise(in);
   for (const auto* given : {&arguments.positional, &arguments.keywords}) {
-    for (const Argument& argument : *given) escape(in, argument.value, result->doubt);
+    for (const Argument& argument : *given) hand_over(in, argument.value, result->doubt);
   }
+  if (const auto* method = callee.as<Unknown>()) doubt_refusals(in, method->whole, callee);
   forget_callbacks(in, arguments, result->doubt);
   return result;
 }

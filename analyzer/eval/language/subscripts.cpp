@@ -12,6 +12,7 @@
 #include "analyzer/eval/library/tensors/tensors.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {
@@ -41,7 +42,10 @@ Value sequence_item(Interpreter& in, Value sequence, Value index) {
       for (const size_t position : *positions) picked.values.push_back((*items)[position]);
     } else {
       picked = iterate(in, sequence);
-      if (!picked.open) picked.open = derived(in, Kind::Int, "slice", {slice->lower, slice->upper});
+      if (!picked.open) {
+        picked.open = derived(in, Kind::Int, "slice", {slice->lower, slice->upper});
+        doubt_refusals(in, sequence, *picked.open);
+      }
     }
     if (sequence->is<List>()) return list_of(in, std::move(picked));
     return tuple_of(in, std::move(picked));
@@ -150,6 +154,7 @@ void set_list_item(Interpreter& in, List& list, Value index, Value value) {
     place = list.items.begin() + std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
   } else {
     lose_length(in, &list, *index);
+    if (is_open(*index)) doubt_refusals(in, &list, *index);
   }
   list.items.insert(place, added.values.begin(), added.values.end());
 }
@@ -194,7 +199,8 @@ Value get_item(Interpreter& in, Value object, Value index) {
   if ((object->is<None>() || is_number(object)) && !object->assumption) {
     raise(in, "TypeError", fmt::format("`{}` cannot be indexed", python_type_name(*object)));
   }
-  if (object->is<Unknown>()) return part_of(object, derived(in, Kind::Unknown, "[]", {object, index}));
+  if (object->is<Unknown>())
+    return part_of(object, derived(in, Kind::Unknown, "[]", {object, index}));
   return in.unknown_from(*object);
 }
 

@@ -6,7 +6,6 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/values/objects.h"
 #include "analyzer/eval/values/open_values.h"
-#include "analyzer/eval/imports/imports.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -96,38 +95,6 @@ void escape(Interpreter& in, Value value, const Doubt& doubt) {
     change.kind = Doubt::Kind::UnseenChange;
   Escape(in, std::move(change)).run(value);
 }
-
-void forget_settings(Interpreter& in, Value owner, const Doubt& doubt) {
-  Unknown* const cause = in.unknown_because(doubt);
-  const auto is_setting = [](std::string_view name, Value value) {
-    return value && !name.starts_with("__") &&
-           (is_number(value) || value->is<Str>() || value->is<None>() || items_of(*value) ||
-            value->is<Dict>());
-  };
-  if (auto* cls = owner->as<Class>()) {
-    modify(in, *cls).doubt = doubt;
-    for (Member& member : cls->members.all) {
-      if (is_setting(member.name, member.value))
-        member.value = derived(in, Kind::Unknown, member.name, {cause});
-    }
-  } else if (auto* module = owner->as<Module>()) {
-    Scope& globals = *module->globals;
-    load(in, *globals.module);
-    globals.module->doubt = doubt;
-    for (const auto& [name, variable] : std::vector(globals.variables.begin(), globals.variables.end())) {
-      if (is_setting(name, variable.value))
-        patch_name(in, globals, name, derived(in, Kind::Unknown, name, {cause}));
-    }
-  }
-}
-
-Value part_of(Value whole, Value part) {
-  if (auto* unknown = part->as<Unknown>(); unknown && !part->assumption)
-    unknown->whole = whole->is<Unknown>() ? whole_of(whole) : whole;
-  return part;
-}
-
-Value whole_of(Value part) { return part->is<Unknown>() ? part->as<Unknown>()->whole : nullptr; }
 
 void lose_length(Interpreter& in, Value container, Object& cause) {
   if (auto* instance = container->as<Instance>()) modify(in, *instance).has_assumed_length = true;

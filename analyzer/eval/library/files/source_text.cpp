@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"

@@ -8,6 +8,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/eval/values/text.h"
 
 namespace scriptlint::eval {
@@ -49,7 +50,10 @@ Value insert(Interpreter& in, const Arguments& arguments) {
 Value pop_item(Interpreter& in, const Arguments& arguments) {
   List& list = resized_list(in, arguments);
   const auto index = arguments.size() > 1 ? int_of(arguments[1]) : -1;
-  if (!index) lose_length(in, &list, *arguments[1]);
+  if (!index) {
+    lose_length(in, &list, *arguments[1]);
+    doubt_refusals(in, &list, *arguments[1]);
+  }
   if (!list.is_complete) return any_item(in, list.items, &list);
   const auto place =
       list.items.begin() + static_cast<ptrdiff_t>(position_of(in, *index, list.items.size()));
@@ -178,7 +182,7 @@ Value get(Interpreter& in, const Arguments& arguments) {
   const auto has = dict_has(in, dict, arguments[1]);
   if (has == false) return otherwise;
   Value value = dict_find(in, dict, arguments[1]);
-  return has || value->is<Unknown>() || value->kind == otherwise->kind
+  return has || value->is<Unknown>() || (is_open(*value) && value->kind == otherwise->kind)
              ? value
              : in.unknown_from(*arguments[1]);
 }

@@ -6,6 +6,7 @@
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 
 namespace scriptlint::eval {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
@@ -12,6 +13,7 @@
 #include "analyzer/eval/language/frames.h"
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {
@@ -46,7 +48,8 @@ Value optional_attribute(Interpreter& in, Value object, std::string_view name) {
 
 Value getattr(Interpreter& in, const Arguments& arguments) {
   if (text_of(arguments[1]) == nullptr)
-    return part_of(arguments[0], derived(in, Kind::Unknown, "getattr", {arguments[1], arguments[0]}));
+    return part_of(arguments[0],
+                   derived(in, Kind::Unknown, "getattr", {arguments[1], arguments[0]}));
   const std::string& name = need_text(arguments[1]);
   if (arguments.size() < 3) return get_attribute(in, arguments[0], name);
   Value value = optional_attribute(in, arguments[0], name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/eval/budget.h"
+#include "analyzer/eval/imports/effects.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/files/data_files.h"
 #include "analyzer/eval/library/library.h"
@@ -15,7 +16,6 @@
 #include "analyzer/eval/values/open_values.h"
 #include "analyzer/eval/values/trail.h"
 #include "analyzer/source/path.h"
-#include "analyzer/eval/imports/effects.h"
 
 namespace scriptlint::eval {
 namespace {

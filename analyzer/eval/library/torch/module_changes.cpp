@@ -9,6 +9,7 @@
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -65,6 +66,7 @@ void restore_weight(Interpreter& in, Instance& module, const std::string& name, 
 
 template <bool is_spectral>
 Value remove_norm(Interpreter& in, const Arguments& arguments) {
+  doubt_refusals(in, whole_of(arguments[0]), *arguments[0]);
   if (arguments[0]->is<Unknown>()) return arguments[0];
   Instance& module = modify(in, need_instance(arguments[0]));
   const std::string name = weight_name(arguments);

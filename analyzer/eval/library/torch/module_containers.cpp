@@ -11,6 +11,7 @@
 #include "analyzer/eval/library/library.h"
 #include "analyzer/eval/library/torch/compiled.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -95,8 +96,9 @@ void set_child(Interpreter& in, Instance& container, Value key, Value child) {
             name ? *name : "<" + std::to_string(container.attributes.all.size()) + ">", child);
   if (name) return;
   lose_length(in, &container, *key);
-  if (!container.cls->derives_from("torch.nn.Sequential"))
-    container.doubt = {"this key is not known", in.here};
+  if (container.cls->derives_from("torch.nn.Sequential")) return;
+  container.doubt = {"this key is not known", in.here};
+  if (key->is<Unknown>()) doubt_refusals(in, &container, *key);
 }
 
 void update_from(Interpreter& in, Instance& container, Value source) {

@@ -18,6 +18,7 @@
 #include "analyzer/eval/library/torch/layers.h"
 #include "analyzer/eval/library/torch/torch.h"
 #include "analyzer/eval/values/open_values.h"
+#include "analyzer/eval/values/picks.h"
 #include "analyzer/syntax/walk.h"
 
 namespace scriptlint::eval {

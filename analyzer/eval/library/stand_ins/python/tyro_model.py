@@ -5,7 +5,7 @@ import inspect
 import sys
 from typing import Any, get_args, get_type_hints
 
-from _host import as_input, is_definition, is_known, is_unknown, like, unknown
+from _host import as_input, assumed, is_definition, is_known, is_unknown, like, unknown
 
 
 def _options(words: list[str]) -> dict[str, list[str]]:
@@ -35,9 +35,11 @@ def _value(prefix: str, name: str, hint: Any, default: Any, options: Any) -> Any
     words = options.pop(option, None)
     if words is None and default is not inspect.Parameter.empty:
         return as_input(default, "--" + option, kinds[0])
+    if words is None:
+        return assumed(option, option, kinds[0])
     if words == [] and hint is bool:
         return True
-    if words is None or len(words) != 1 or kinds[0] not in (int, float, str) or len(kinds) > 2:
+    if len(words) != 1 or kinds[0] not in (int, float, str) or len(kinds) > 2:
         return unknown(f"the value of `--{option}` is not known")[option]
     return None if words == ["None"] and len(kinds) == 2 else like(kinds[0](words[0]), words[0])
 
