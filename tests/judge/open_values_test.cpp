@@ -175,6 +175,53 @@ TEST_CASE("unseen code may call a closure that it is given") {
         "M undetermined");
 }
 
+TEST_CASE("a callback, a hook or an override that is not run may add what a model lacks") {
+  const auto [use, verdict] = GENERATE(table<std::string, std::string>({
+      {"missing.run(lambda: model[0].grow())", "undetermined"},
+      {"missing.run(lambda: attach(model[0]))", "undetermined"},
+      {"missing.run(lambda: setattr(model[0], 'head', nn.ReLU()))", "undetermined"},
+      {"missing.run(functools.partial(attach, model[0]))", "undetermined"},
+      {"missing.run(grow_all)", "undetermined"},
+      {"model[0].register_load_state_dict_post_hook(lambda part, keys: attach(part))\n"
+       "model.load_state_dict({})",
+       "undetermined"},
+      {"Bare._apply = lambda self, convert: self.grow()\nmodel.float()", "undetermined"},
+      {"Bare._load_from_state_dict = lambda self, *rest: self.grow()\nmodel.load_state_dict({})",
+       "undetermined"},
+      {"missing.run(freeze)", "fails"},
+      {"missing.run(lambda: model.eval())", "fails"},
+      {"model.float().load_state_dict({})", "fails"},
+  }));
+  INFO(use);
+  const Judged judged(with_main(R"(
+import functools, missing
+class Bare(nn.Module):
+    def grow(self): self.add_module('head', nn.ReLU())
+    def forward(self, x): return self.head(x)
+def attach(part): part.head = nn.ReLU()
+def grow_all():
+    for name, part in model.named_children(): part.grow()
+def freeze():
+    model.zero_grad()
+    for weight in model.parameters(): weight.requires_grad = False
+model = nn.Sequential(Bare())
+)" + use + "\ntorch.jit.script(model)"));
+  CHECK(judged.verdicts() == "Sequential " + verdict);
+}
+
+TEST_CASE("a callback may change settings through their method") {
+  CHECK(verdict_under("class Settings:\n   def __init__(self): self.head = False\n"
+                      "   def grow(self): self.head = True\n"
+                      "  settings = Settings(); unseen.run(lambda: settings.grow())",
+                      "settings.head") == "M undetermined");
+}
+
+TEST_CASE("a .env file may set any environment variable") {
+  CHECK(verdict_under("import os", "os.getenv('HEAD')") == "M fails");
+  CHECK(verdict_under("import dotenv, os; dotenv.load_dotenv()", "os.getenv('HEAD')") ==
+        "M undetermined");
+}
+
 TEST_CASE("a store under a name that is not known may replace any setting") {
   const auto [change, value] = GENERATE(table<std::string, std::string>({
       {"for k in saved: setattr(Shared, k, saved[k])", "Shared.head"},

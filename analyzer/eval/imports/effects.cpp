@@ -4,6 +4,7 @@
 
 #include "analyzer/eval/imports/imports.h"
 #include "analyzer/eval/imports/module_table.h"
+#include "analyzer/eval/imports/stores.h"
 #include "analyzer/eval/inspect.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/values/open_values.h"
@@ -13,20 +14,11 @@ namespace scriptlint::eval {
 namespace {
 
 /// A variable's value if it has one already. Nothing is run to find it.
-Value peek(Scope& scope, std::string_view name) {
+Value peek_name(Scope& scope, std::string_view name) {
   for (Scope* outer = &scope; outer; outer = outer->parent) {
     if (const Variable* found = outer->variables.find(name)) return found->value;
   }
   return nullptr;
-}
-
-/// The same for a name, or for an attribute of the module that a name or attribute stands for.
-Value peek(Scope& scope, const ast::Expr& dotted) {
-  if (const auto* name = dotted.as<ast::Name>()) return peek(scope, name->id);
-  const auto* const attribute = dotted.as<ast::Attribute>();
-  Value owner = attribute ? peek(scope, *attribute->value) : nullptr;
-  const auto* const module = owner ? owner->as<Module>() : nullptr;
-  return module && module->globals ? peek(*module->globals, attribute->name.text) : nullptr;
 }
 
 class EffectSearch {
@@ -68,7 +60,7 @@ class EffectSearch {
     for (const auto* names : {&writes.patched, &writes.filled}) {
       for (const std::string_view name : *names) {
         Value value =
-            may_import_ ? look_up(in_, *function.scope, name) : peek(*function.scope, name);
+            may_import_ ? look_up(in_, *function.scope, name) : peek_name(*function.scope, name);
         const bool holds_data = value && (value->is<Dict>() || value->is<List>() ||
                                           value->is<Instance>() || opaque_as<Set>(value));
         if (holds_data || (value && names == &writes.patched)) effects_.changed.push_back(value);
@@ -106,7 +98,7 @@ class EffectSearch {
 void forget_attribute(Interpreter& in, Scope& scope, const ast::Attribute& target,
                       const Doubt& cause) {
   const auto* const name = target.value->as<ast::Name>();
-  Value owner = name ? peek(scope, name->id) : nullptr;
+  Value owner = name ? peek_name(scope, name->id) : nullptr;
   if (auto* cls = owner ? owner->as<Class>() : nullptr; cls && cls->members.find(target.name.text))
     modify(in, *cls).members.find(target.name.text)->value = in.unknown_because(cause);
   auto* const instance = owner ? owner->as<Instance>() : nullptr;
@@ -129,6 +121,14 @@ bool is_same_place(const ast::Expr& first, const ast::Expr& second) {
 }
 
 }  // namespace
+
+Value peek(Scope& scope, const ast::Expr& dotted) {
+  if (const auto* name = dotted.as<ast::Name>()) return peek_name(scope, name->id);
+  const auto* const attribute = dotted.as<ast::Attribute>();
+  Value owner = attribute ? peek(scope, *attribute->value) : nullptr;
+  const auto* const module = owner ? owner->as<Module>() : nullptr;
+  return module && module->globals ? peek_name(*module->globals, attribute->name.text) : nullptr;
+}
 
 Writes writes_of(const ast::FunctionDef& function) {
   std::vector<std::string_view> locals;
@@ -287,18 +287,20 @@ void forget_callbacks(Interpreter& in, const Arguments& arguments, const Doubt& 
   EffectSearch search(in, effects, /*may_import=*/false);
   for (const auto* given : {&arguments.positional, &arguments.keywords}) {
     for (const Argument& argument : *given) {
+      doubt_stores(in, argument.value, {}, cause);
       const auto* const callback = argument.value->as<Function>();
       if (callback == nullptr) continue;
       search.add(argument.value, 0);
       const auto* const call = callback->lambda ? callback->lambda->body->as<ast::Call>() : nullptr;
       const ast::Name* const root = call ? root_of(*call->callee) : nullptr;
       if (root == nullptr) continue;
-      Value held = peek(*callback->scope, root->id);
+      Value held = peek_name(*callback->scope, root->id);
       if (held && held->is<List>()) effects.changed.push_back(held);
       if (Value callee = peek(*callback->scope, *call->callee)) search.add(callee, 0);
     }
   }
-  // Most callbacks that call an object's methods only run a model or write a log.
+  // Most callbacks that call an object's methods only run a model or write a log, and the stores of
+  // the others are doubted above.
   std::erase_if(effects.changed, [](Value value) { return value->is<Instance>(); });
   forget(in, effects, cause);
 }
@@ -309,7 +311,7 @@ void forget_changes(Interpreter& in, Scope& scope, const ast::Stmt& statement, c
   EffectSearch search(in, effects, /*may_import=*/false);
   const auto add_root = [&](const ast::Expr& expression) {
     const ast::Name* const root = root_of(expression);
-    if (Value value = root ? peek(scope, root->id) : nullptr) effects.changed.push_back(value);
+    if (Value value = root ? peek_name(scope, root->id) : nullptr) effects.changed.push_back(value);
   };
   const auto visit_statement = [&](const ast::Stmt& part) {
     for (const ast::Expr* target : targets_of(part)) {

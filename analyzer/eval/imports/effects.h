@@ -30,6 +30,10 @@ Writes writes_of(const ast::FunctionDef& function);
 /// Those that a method assigns on its `self`.
 std::vector<std::string_view> attributes_assigned_by(const ast::FunctionDef& method);
 
+/// The value of a name, or of an attribute of the module that a name or attribute stands for, if it
+/// has one already. Nothing is run to find it.
+Value peek(Scope& scope, const ast::Expr& dotted);
+
 /// Whether it is a name, or a chain of attributes on one.
 bool is_dotted(const ast::Expr& expression);
 bool is_setattr(const ast::Call& call);

@@ -69,6 +69,11 @@ struct Native : Opaque {
   bool is_method = false;
 };
 
+struct Partial final : Native {
+  Value function = nullptr;
+  Arguments fixed;
+};
+
 /// `staticmethod` or `classmethod` around something that is not a plain function.
 struct StaticMethod final : Opaque {
   StaticMethod() { type_name = "staticmethod"; }

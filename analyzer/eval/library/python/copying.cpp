@@ -1,10 +1,11 @@
-// The `copy` module.
+// The `copy` module, and the methods of pickling that it calls.
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/library.h"
+#include "analyzer/eval/library/torch/compiled.h"
 
 namespace scriptlint::eval {
 namespace {
@@ -71,6 +72,13 @@ class Copier {
       remember(original, result);
       return result;
     }
+    const auto defines = [&](const char* method) {
+      return original.cls->find(method) != nullptr && !is_compiled_instance(original);
+    };
+    if (defines("__reduce_ex__"))
+      return rebuild(original, call_method(in_, &original, "__reduce_ex__", {in_.integer(4)}));
+    if (defines("__reduce__")) return rebuild(original, call_method(in_, &original, "__reduce__"));
+    if (defines("__getstate__") || defines("__setstate__")) return copy_by_state(original);
     Instance* const result = remembered(original);
     in_.spend(3 * result->attributes.all.size());
     for (Member& member : result->attributes.all) member.value = part(member.value);
@@ -80,6 +88,54 @@ class Copier {
     if (result->payload) result->payload = copy(result->payload);
     if (result->assigned_dict) result->assigned_dict = copy(result->assigned_dict)->as<Dict>();
     return result;
+  }
+
+  Value copy_by_state(Instance& original) {
+    Value state = original.cls->find("__getstate__") ? call_method(in_, &original, "__getstate__")
+                                                     : instance_dict(in_, original);
+    Instance* const result = remembered(original);
+    result->attributes = {};
+    result->assigned_dict = nullptr;
+    result->hooks.clear();
+    if (result->payload) result->payload = copy(result->payload);
+    restore(result, state);
+    // A note should point at the constructor, rather than at the copy.
+    for (Member& member : result->attributes.all) {
+      const Member* const twin = original.attributes.find(member.name);
+      if (twin && twin->value->kind == member.value->kind) member.assigned_at = twin->assigned_at;
+    }
+    return result;
+  }
+
+  /// `recipe` is a callable, its arguments, and then perhaps a state, items and pairs.
+  Value rebuild(Instance& original, Value recipe) {
+    if (recipe->is<Str>()) return &original;
+    std::vector<Value> steps = need_items(in_, recipe);
+    if (steps.size() < 2) throw NotKnown{recipe};
+    steps.resize(5, in_.none());
+    Value result = call(in_, steps[0], need_items(in_, part(steps[1])));
+    remember(original, result);
+    restore(result, steps[2]);
+    if (!steps[3]->is<None>()) {
+      for (Value item : need_items(in_, steps[3])) call_method(in_, result, "append", {part(item)});
+    }
+    if (!steps[4]->is<None>()) {
+      for (Value pair : need_items(in_, steps[4])) {
+        set_item(in_, result, part(get_item(in_, pair, in_.integer(0))),
+                 part(get_item(in_, pair, in_.integer(1))));
+      }
+    }
+    return result;
+  }
+
+  void restore(Value object, Value state) {
+    if (state->is<None>()) return;
+    Instance& instance = need_instance(object);
+    if (instance.cls->find("__setstate__")) {
+      call_method(in_, object, "__setstate__", {part(state)});
+    } else {
+      dict_update(in_, *instance_dict(in_, instance), part(state));
+    }
   }
 
   Interpreter& in_;
@@ -95,6 +151,15 @@ void add_copying(Library& library) {
       {"copy.copy", [](In in, Args a) { return Copier(in, false, nullptr).copy(a[0]); }},
       {"copy.deepcopy",
        [](In in, Args a) { return Copier(in, true, a.get(1, "memo")).copy(a[0]); }},
+      {"torch.nn.Module.__getstate__",
+       [](In in, Args a) -> Value {
+         return dict_copy(in, *instance_dict(in, need_instance(a[0])));
+       }},
+      {"torch.nn.Module.__setstate__",
+       [](In in, Args a) -> Value {
+         dict_update(in, *instance_dict(in, need_instance(a[0])), a[1]);
+         return in.none();
+       }},
   });
 }
 

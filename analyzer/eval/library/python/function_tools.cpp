@@ -12,11 +12,6 @@
 namespace scriptlint::eval {
 namespace {
 
-struct Partial final : Native {
-  Value function = nullptr;
-  Arguments fixed;
-};
-
 /// A later keyword replaces an earlier one.
 Arguments joined(Arguments all, const Arguments& later) {
   all.call = later.call;

@@ -95,6 +95,7 @@ constexpr std::array exports = std::to_array<Export>({
     {"pydantic.fields.", "pydantic_model"},
     {"pydantic.v1.", "pydantic_model"},
     {"configparser.", "configparser_model"},
+    {"dotenv.load_dotenv", "dotenv_model"},
     {"hydra.", "hydra_model"},
     {"hydra.utils.", "hydra_model"},
     {"hydra.core.config_store.", "hydra_model"},

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/imports/effects.h"
+#include "analyzer/eval/imports/stores.h"
 #include "analyzer/eval/language/execute.h"
 #include "analyzer/eval/library/files/data_files.h"
 #include "analyzer/eval/library/library.h"
@@ -230,9 +232,11 @@ void compare_buffers(Interpreter& in, const Compiled& record, const Instance& co
   }
 }
 
+constexpr std::array loaders{"_load_from_state_dict", "set_extra_state"};
+
 /// A module may fill in attributes of its own from the checkpoint.
 void forget_restored(Interpreter& in, Instance& module) {
-  for (const char* loader : {"_load_from_state_dict", "set_extra_state"}) {
+  for (const char* loader : loaders) {
     const Member* const member = module.cls->find(loader);
     const auto* const method = member ? member->value->as<Function>() : nullptr;
     if (method == nullptr || method->definition == nullptr) continue;
@@ -253,6 +257,7 @@ Value load_state_dict(Interpreter& in, const Arguments& arguments) {
   Instance* const target = as_module(arguments[0]);
   if (given == nullptr || target == nullptr) return result;
   for (Instance* part : modules_in(*target)) forget_restored(in, *part);
+  for (const char* loader : loaders) doubt_overrides(in, *target, loader);
   if (const Compiled* record =
           as_module(given->value) ? compiled_record(in, *given->value) : nullptr)
     fail_compiled(in, *record, in.here,
@@ -267,6 +272,12 @@ Value load_state_dict(Interpreter& in, const Arguments& arguments) {
       compare_buffers(in, *record, *compiled, *plain);
   }
   return result;
+}
+
+Value register_load_hook(Interpreter& in, const Arguments& arguments) {
+  if (Value hook = arguments.get(1, "hook"))
+    doubt_stores(in, hook, std::array{arguments[0]}, {"a hook may change this", in.here});
+  return in.unknown("a hook's handle is not known");
 }
 
 Value state_dict(Interpreter& in, const Arguments& arguments) {
@@ -294,6 +305,10 @@ Value load_saved(Interpreter& in, const Arguments& arguments) {
 
 void add_archives(Library& library) {
   library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, save_archive);
+  library.add({"torch.nn.Module._register_load_state_dict_pre_hook",
+               "torch.nn.Module.register_load_state_dict_pre_hook",
+               "torch.nn.Module.register_load_state_dict_post_hook"},
+              register_load_hook);
   library.add({"copyreg.pickle"}, register_reducer);
   library.add({"pickle.dump", "pickle.dumps"}, dump_with_pickle);
   library.add({

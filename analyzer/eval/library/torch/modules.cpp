@@ -7,6 +7,7 @@
 #include "analyzer/eval/budget.h"
 #include "analyzer/eval/explore/path.h"
 #include "analyzer/eval/imports/effects.h"
+#include "analyzer/eval/imports/stores.h"
 #include "analyzer/eval/language/classes.h"
 #include "analyzer/eval/language/collections.h"
 #include "analyzer/eval/language/execute.h"
@@ -169,6 +170,12 @@ void apply_within(Interpreter& in, Instance& module, Value function) {
 
 Value apply(Interpreter& in, const Arguments& arguments) {
   apply_within(in, need_instance(arguments[0]), arguments[1]);
+  return arguments[0];
+}
+
+/// `to`, `float` and their kin.
+Value convert(Interpreter& in, const Arguments& arguments) {
+  if (Instance* module = as_module(arguments[0])) doubt_overrides(in, *module, "_apply");
   return arguments[0];
 }
 
@@ -365,14 +372,11 @@ void add_modules(Library& library) {
       {"torch.nn.Module.to", "torch.nn.Module.cpu", "torch.nn.Module.cuda", "torch.nn.Module.float",
        "torch.nn.Module.double", "torch.nn.Module.half", "torch.nn.Module.bfloat16",
        "torch.nn.Module.type", "torch.nn.Module.to_empty", "torch.nn.Module.share_memory"},
-      return_first);
-  library.add(
-      {"torch.nn.Module.zero_grad", "torch.nn.Module.register_state_dict_pre_hook",
-       "torch.nn.Module.register_state_dict_post_hook", "torch.nn.Module._register_state_dict_hook",
-       "torch.nn.Module._register_load_state_dict_pre_hook",
-       "torch.nn.Module.register_load_state_dict_post_hook",
-       "torch.nn.Module.register_load_state_dict_pre_hook"},
-      return_none);
+      convert);
+  library.add({"torch.nn.Module.zero_grad", "torch.nn.Module.register_state_dict_pre_hook",
+               "torch.nn.Module.register_state_dict_post_hook",
+               "torch.nn.Module._register_state_dict_hook"},
+              return_none);
   library.add({
       {"torch.nn.Module.__call__", call_module},
       {"torch.nn.Module.register_parameter", register_as<Role::Parameter>},
