@@ -325,7 +325,7 @@ class ArgumentParser(_ArgumentGroup):
         return options
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        words = sys.argv[1:] if args is None else list(args)
+        words: Any = sys.argv[1:] if args is None else list(args)
         are_all = is_known(words)
         namespace = Namespace() if namespace is None else namespace
         words = words if are_all else known_words(words)
