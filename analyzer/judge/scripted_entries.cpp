@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "analyzer/eval/explore/inputs.h"
@@ -327,9 +326,11 @@ class Search {
     const auto may_replace = [&](const Site& caller) {
       return may_replace_default(caller, *function, site.enclosing.front() != definition);
     };
+    const auto has_such_caller = [&](const std::vector<Site>& group) {
+      return std::ranges::any_of(group, may_replace);
+    };
     const auto known = callers_.find(definition);
-    return (known != callers_.end() &&
-            std::ranges::any_of(known->second | std::views::join, may_replace)) ||
+    return (known != callers_.end() && std::ranges::any_of(known->second, has_such_caller)) ||
            hands_on(*runner_.project().tree(site.span.file->path()), function->name.text);
   }
 
