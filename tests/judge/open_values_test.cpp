@@ -188,6 +188,12 @@ TEST_CASE("a callback, a hook or an override that is not run may add what a mode
       {"Bare._apply = lambda self, convert: self.grow()\nmodel.float()", "undetermined"},
       {"Bare._load_from_state_dict = lambda self, *rest: self.grow()\nmodel.load_state_dict({})",
        "undetermined"},
+      {"model[0]._register_load_state_dict_pre_hook(lambda part, *rest: attach(part), True)\n"
+       "model.load_state_dict({})",
+       "undetermined"},
+      {"model[0]._register_load_state_dict_pre_hook(lambda state, *rest: state.pop('old', None))\n"
+       "model.load_state_dict({})",
+       "fails"},
       {"missing.run(freeze)", "fails"},
       {"missing.run(lambda: model.eval())", "fails"},
       {"model.float().load_state_dict({})", "fails"},

@@ -274,9 +274,12 @@ Value load_state_dict(Interpreter& in, const Arguments& arguments) {
   return result;
 }
 
+template <bool with_module>
 Value register_load_hook(Interpreter& in, const Arguments& arguments) {
+  std::vector<Value> given;
+  if (flag(in, arguments.get(2, "with_module"), with_module)) given.push_back(arguments[0]);
   if (Value hook = arguments.get(1, "hook"))
-    doubt_stores(in, hook, std::array{arguments[0]}, {"a hook may change this", in.here});
+    doubt_stores(in, hook, given, {"a hook may change this", in.here});
   return in.unknown("a hook's handle is not known");
 }
 
@@ -305,10 +308,10 @@ Value load_saved(Interpreter& in, const Arguments& arguments) {
 
 void add_archives(Library& library) {
   library.add({"torch.jit.save", "torch.jit.ScriptModule.save"}, save_archive);
-  library.add({"torch.nn.Module._register_load_state_dict_pre_hook",
-               "torch.nn.Module.register_load_state_dict_pre_hook",
+  library.add({"torch.nn.Module._register_load_state_dict_pre_hook"}, register_load_hook<false>);
+  library.add({"torch.nn.Module.register_load_state_dict_pre_hook",
                "torch.nn.Module.register_load_state_dict_post_hook"},
-              register_load_hook);
+              register_load_hook<true>);
   library.add({"copyreg.pickle"}, register_reducer);
   library.add({"pickle.dump", "pickle.dumps"}, dump_with_pickle);
   library.add({
