@@ -175,9 +175,9 @@ void doubt_stores(Interpreter& in, Value callable, std::span<const Value> argume
   StoreSearch(in, cause).add_call(callable, {arguments.begin(), arguments.end()});
 }
 
-void doubt_overrides(Interpreter& in, Instance& root, std::string_view method) {
+void doubt_overrides(Interpreter& in, std::span<Instance* const> modules, std::string_view method) {
   const HashedName name(method);
-  for (Instance* module : modules_in(root)) {
+  for (Instance* module : modules) {
     const Member* const member = module->cls->find(name);
     if (member == nullptr) continue;
     const Doubt cause{fmt::format("`{}` may change this", method), in.here};

@@ -12,7 +12,7 @@ namespace scriptlint::eval {
 /// unknown. One that only runs a model or changes its weights leaves all as it is.
 void doubt_stores(Interpreter& in, Value callable, std::span<const Value> arguments,
                   const Doubt& cause);
-/// The same for a method that torch calls on each module of a tree, where a class overrides it.
-void doubt_overrides(Interpreter& in, Instance& root, std::string_view method);
+/// The same for a method that torch calls on each of these modules, where a class overrides it.
+void doubt_overrides(Interpreter& in, std::span<Instance* const> modules, std::string_view method);
 
 }  // namespace scriptlint::eval

@@ -380,7 +380,8 @@ struct Instance : ObjectOf<Kind::Instance> {
   std::optional<Doubt> doubt;
   /// Code that we could not follow may have changed even those that we know.
   bool has_escaped = false;
-  /// It may be the module that was picked by an unknown name or index, and then changed or dropped.
+  /// Its refusals are not certain: a callback or a hook may change it, or it may have been picked
+  /// by an unknown name or index, and then changed or dropped.
   bool may_be_mended = false;
 };
 

@@ -256,8 +256,9 @@ Value load_state_dict(Interpreter& in, const Arguments& arguments) {
   const Argument* const given = arguments.find(1, "state_dict");
   Instance* const target = as_module(arguments[0]);
   if (given == nullptr || target == nullptr) return result;
-  for (Instance* part : modules_in(*target)) forget_restored(in, *part);
-  for (const char* loader : loaders) doubt_overrides(in, *target, loader);
+  const std::vector<Instance*> parts = modules_in(*target);
+  for (Instance* part : parts) forget_restored(in, *part);
+  for (const char* loader : loaders) doubt_overrides(in, parts, loader);
   if (const Compiled* record =
           as_module(given->value) ? compiled_record(in, *given->value) : nullptr)
     fail_compiled(in, *record, in.here,

@@ -175,7 +175,8 @@ Value apply(Interpreter& in, const Arguments& arguments) {
 
 /// `to`, `float` and their kin.
 Value convert(Interpreter& in, const Arguments& arguments) {
-  if (Instance* module = as_module(arguments[0])) doubt_overrides(in, *module, "_apply");
+  if (Instance* module = as_module(arguments[0]))
+    doubt_overrides(in, modules_in(*module), "_apply");
   return arguments[0];
 }
 
